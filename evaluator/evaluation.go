@@ -1,0 +1,60 @@
+// Package evaluator answers examples, grades the answers and scores the grades, as separate steps.
+package evaluator
+
+import (
+	"hone/budget"
+	"hone/llm"
+)
+
+// Answer is a target's reply to one example under one prompt. It depends on no judge.
+type Answer struct {
+	ExampleID string `json:"prompt_id"`
+	Prompt    string `json:"prompt_name"`
+	Target    string `json:"target"`
+	Repeat    int    `json:"repeat"`
+
+	Text      string        `json:"completion"`
+	Finish    llm.Finish    `json:"finish,omitempty"`
+	ToolCalls int           `json:"tool_calls,omitempty"`
+	Cost      budget.Amount `json:"cost,omitzero"`
+
+	Failure
+}
+
+// Failure says why an answer or a grade is missing. Its zero value means that it is not.
+type Failure struct {
+	Missing string `json:"missing,omitempty"`
+	// TooLong marks a context overflow, which fails the example for every prompt alike.
+	TooLong bool `json:"too_long,omitempty"`
+}
+
+// Verdict is a judge's decision on one criterion.
+type Verdict struct {
+	// Credit is 1 when the criterion is met and 0 when it is not. A task with partial credit uses the range between.
+	Credit      float64  `json:"credit"`
+	Explanation string   `json:"explanation,omitempty"`
+	Confidence  *float64 `json:"confidence,omitempty"` // the judge's probability that the criterion is met
+	Missing     bool     `json:"missing,omitempty"`    // the judge gave no usable verdict
+}
+
+// Met reports whether the criterion was met, at least in the greater part.
+func (v Verdict) Met() bool { return v.Credit > 0.5 }
+
+// Grade is one judge's assessment of one answer. With any verdict missing it has no score.
+type Grade struct {
+	Judge    string        `json:"judge"`
+	Grading  Grading       `json:"grading,omitempty"`
+	Score    float64       `json:"score"`              // not clipped
+	Verdicts []Verdict     `json:"verdicts,omitempty"` // in the rubric's order
+	Cost     budget.Amount `json:"cost,omitzero"`
+	// Measures are a task's own figures about the answer, which results average by name.
+	Measures map[string]float64 `json:"measures,omitempty"`
+
+	Failure
+}
+
+// Evaluation is an answer with its grades, one for each judge.
+type Evaluation struct {
+	Answer
+	Grades []Grade `json:"grades"`
+}

@@ -1,0 +1,64 @@
+package evaluator
+
+import (
+	"context"
+
+	"hone/budget"
+	"hone/dataset"
+	"hone/llm"
+)
+
+// Task is a way to answer an example and to grade the answer. Its JSON form is frozen with the run.
+// Callers use it through an [Evaluator], which fills in names and costs, counts evaluations,
+// and turns an error for which [llm.Missing] holds into a [Failure].
+type Task interface {
+	Name() string
+	Answer(ctx context.Context, client *llm.Client, q Question) (Answer, error)
+	Grade(ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer) (Grade, error)
+	// Estimate returns the likely cost of answering q and of grading that answer, without calling a model.
+	// A side whose model is nil costs nothing.
+	Estimate(q Question, judge Judge) (answer, grade budget.Amount)
+}
+
+// Question is an example put to a target under a system prompt.
+type Question struct {
+	Example    *dataset.Example
+	Target     *llm.Model
+	PromptName string
+	Prompt     string
+	Repeat     int
+}
+
+// Grading is how many criteria a judge decides in one call.
+type Grading string
+
+// The two ways to grade.
+const (
+	ByCriterion Grading = "criterion" // one call for each criterion, with reasons, as in the benchmark
+	ByRubric    Grading = "rubric"    // one call for the whole rubric, without reasons
+)
+
+// Judge is a model with the way in which it grades.
+type Judge struct {
+	Model       *llm.Model  `json:"model"`
+	Instruction Instruction `json:"instruction,omitzero"` // default: the first built-in one
+	Grading     Grading     `json:"grading,omitempty"`    // default: ByCriterion
+	Confidence  bool        `json:"confidence,omitempty"` // also ask how likely each criterion is met; needs ByCriterion
+}
+
+// Instruction tells a judge how to decide. The evaluator adds the form of the reply.
+type Instruction struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Name is the model's name, with the instruction's when one was chosen.
+func (j Judge) Name() string {
+	switch {
+	case j.Model == nil:
+		return "scorer"
+	case j.Instruction.Name == "":
+		return j.Model.Name
+	}
+	return j.Model.Name + " (" + j.Instruction.Name + ")"
+}

@@ -1,0 +1,39 @@
+// Package llm is the one path to a model. Every call goes through a [Client]:
+// journal look-up, reservation of its worst-case cost, rate limit, provider, and one synced
+// write that settles the cost and keeps the reply.
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"hone/budget"
+)
+
+// Provider makes exactly one attempt at a request. It neither retries nor keeps accounts.
+// The request's MaxTokens and Temperature are final. A failure is an [*Error].
+type Provider interface {
+	Complete(ctx context.Context, req Request) (Reply, error)
+}
+
+// Model is a Provider with what a run must know about it. Its JSON form is what a run freezes,
+// and never holds a key.
+type Model struct {
+	Name  string        `json:"name"`            // what results call it
+	ID    string        `json:"id"`              // what its server calls it; default: Name
+	Price *budget.Price `json:"price,omitempty"` // nil when unknown
+
+	Temperature *float64 `json:"temperature,omitempty"` // replaces the request's
+	MaxTokens   int      `json:"max_tokens,omitempty"`  // replaces the request's
+	// ReasoningTokens is added to a request's cap, for a model that thinks before it writes.
+	ReasoningTokens int `json:"reasoning_tokens,omitempty"`
+	// Options is whatever else can change a reply, such as the kind of provider and extra body fields.
+	Options json.RawMessage `json:"options,omitempty"`
+
+	// The rest may change when a run resumes.
+	Provider Provider      `json:"-"`
+	Endpoint string        `json:"-"` // models at one endpoint share a rate limiter
+	RPM, TPM int           `json:"-"` // requests and tokens per minute; zero finds the rate from the server
+	Timeout  time.Duration `json:"-"` // of one attempt
+}

@@ -1,0 +1,61 @@
+package llm
+
+import (
+	"encoding/json"
+
+	"hone/budget"
+)
+
+// Role is the part that a model plays in a call. Spending is reported by role.
+type Role string
+
+// The roles of a run.
+const (
+	Target Role = "target"
+	Judge  Role = "judge"
+	Writer Role = "writer"
+)
+
+// Request is one call to a model.
+type Request struct {
+	Role     Role
+	System   string
+	Messages []Message
+	Tools    []Tool
+	// Schema asks for structured output. Not every server has it, so the text must ask for the same form.
+	Schema *Schema
+
+	// MaxTokens caps the visible reply and Temperature sets the sampling, unless the Model has its own.
+	MaxTokens   int
+	Temperature *float64
+
+	// Repeat tells apart requests that are otherwise the same, so that each gets its own reply.
+	Repeat int
+	// Accept, when set, says whether a reply is usable. One that is not is paid for,
+	// asked for again a few times, and never journaled as the result.
+	Accept func(Reply) error
+}
+
+// Schema is a named JSON Schema for an object: all properties required, no others allowed, no $ref.
+type Schema struct {
+	Name       string
+	Definition json.RawMessage
+}
+
+// Finish is why a model stopped writing.
+type Finish string
+
+// The ways in which a reply ends.
+const (
+	Complete Finish = "complete" // also when it ends in tool calls
+	CutOff   Finish = "cut_off"
+	Refused  Finish = "refused"
+)
+
+// Reply is a model's answer to a Request. Its text holds no reasoning.
+type Reply struct {
+	Message Message       `json:"message"`
+	Finish  Finish        `json:"finish"`
+	Usage   budget.Usage  `json:"usage"` // zero when the server reports none
+	Cost    budget.Amount `json:"cost"`  // set by the Client; a Provider sets USD only where its server states the charge
+}

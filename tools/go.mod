@@ -1,0 +1,3 @@
+module hone/tools
+
+go 1.26.8
