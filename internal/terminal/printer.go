@@ -1,0 +1,159 @@
+// Package terminal shows plans, progress and results to a person.
+//
+// Everything goes through a [Printer], which cleans the text that it is given, so that nothing
+// a model or a file says can act on the terminal, and fits it to the window.
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+)
+
+// Tone is the emphasis of a piece of text. It never carries meaning that the words lack.
+type Tone int
+
+// The tones.
+const (
+	Plain Tone = iota
+	Strong
+	Faint
+	Good
+	Caution
+	Bad
+)
+
+var styles = map[Tone]lipgloss.Style{
+	Strong:  lipgloss.NewStyle().Bold(true),
+	Faint:   lipgloss.NewStyle().Faint(true),
+	Good:    lipgloss.NewStyle().Bold(true).Foreground(lipgloss.Green),
+	Caution: lipgloss.NewStyle().Foreground(lipgloss.Yellow),
+	Bad:     lipgloss.NewStyle().Bold(true).Foreground(lipgloss.Red),
+}
+
+const (
+	narrowest = 20  // columns; less is treated as this
+	readable  = 100 // columns; prose is wrapped here even in a wider window
+	fallback  = 80  // columns of a terminal that does not tell its size
+)
+
+// Printer writes to one stream. It is not safe for concurrent use.
+type Printer struct {
+	out     io.Writer
+	columns func() int // of the window; 0 off a terminal, where nothing is wrapped or redrawn
+	color   bool
+	started bool // whether anything has been written
+	err     error
+}
+
+// New returns a Printer that wraps and colours its text when out is a terminal. It honours NO_COLOR.
+func New(out io.Writer) *Printer {
+	file, isFile := out.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+		return &Printer{out: out, columns: func() int { return 0 }}
+	}
+	lipgloss.EnableLegacyWindowsANSI(file)
+	return &Printer{out: out, color: os.Getenv("NO_COLOR") == "", columns: func() int {
+		columns, _, err := term.GetSize(int(file.Fd()))
+		if err != nil || columns == 0 {
+			return fallback
+		}
+		return max(columns, narrowest)
+	}}
+}
+
+// Err returns the first error met in writing.
+func (p *Printer) Err() error { return p.err }
+
+// Heading starts a section.
+func (p *Printer) Heading(format string, args ...any) {
+	p.Blank()
+	p.Say(Strong, format, args...)
+}
+
+// Blank writes an empty line, unless it would be the first.
+func (p *Printer) Blank() {
+	if p.started {
+		p.write("\n")
+	}
+}
+
+// Line writes a paragraph.
+func (p *Printer) Line(format string, args ...any) { p.Say(Plain, format, args...) }
+
+// Say writes a paragraph in a tone.
+func (p *Printer) Say(tone Tone, format string, args ...any) {
+	p.hang("", tone, fmt.Sprintf(format, args...))
+}
+
+// Notes writes what a reader must know, one note to a paragraph.
+func (p *Printer) Notes(notes ...string) {
+	for _, note := range notes {
+		p.hang(p.paint(Caution, "note:")+" ", Plain, note)
+	}
+}
+
+// Block writes a text of many lines, such as a prompt, indented so that it cannot pass for hone's own words.
+func (p *Printer) Block(text string) { p.hang("    ", Plain, strings.TrimRight(text, "\r\n")) }
+
+// Verbatim writes a line that the reader may copy, such as a command or a path. It is never wrapped.
+func (p *Printer) Verbatim(label, text string) {
+	p.write(p.paint(Faint, oneLine(label)) + " " + oneLine(text) + "\n")
+}
+
+// Field is a labelled value.
+type Field struct{ Label, Value string }
+
+// Fields writes values beside their aligned labels. It leaves out the empty ones.
+func (p *Printer) Fields(fields ...Field) {
+	widest := 0
+	for _, field := range fields {
+		if field.Value != "" {
+			widest = max(widest, ansi.StringWidth(oneLine(field.Label)))
+		}
+	}
+	columns := p.columns()
+	for _, field := range fields {
+		label := p.paint(Faint, oneLine(field.Label))
+		switch {
+		case field.Value == "":
+		case columns > 0 && widest > columns/3:
+			p.hang(gap, Plain, field.Label+": "+oneLine(field.Value))
+		default:
+			p.hang(gap+pad(label, widest, false)+gap, Plain, oneLine(field.Value))
+		}
+	}
+}
+
+// hang writes text after a prefix, with its further lines indented to match.
+func (p *Printer) hang(prefix string, tone Tone, text string) {
+	indent := ansi.StringWidth(prefix)
+	text = Clean(text)
+	if columns := p.columns(); columns > 0 {
+		text = wrap(text, min(columns, readable)-indent)
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		p.write(strings.TrimRight(prefix+p.paint(tone, line), " ") + "\n")
+		prefix = strings.Repeat(" ", indent)
+	}
+}
+
+// paint colours one line of clean text.
+func (p *Printer) paint(tone Tone, text string) string {
+	if !p.color || tone == Plain || text == "" {
+		return text
+	}
+	return styles[tone].Render(text)
+}
+
+func (p *Printer) write(text string) {
+	p.started = true
+	if _, err := io.WriteString(p.out, text); p.err == nil {
+		p.err = err
+	}
+}
