@@ -13,6 +13,8 @@ import (
 // and turns an error for which [llm.Missing] holds into a [Failure].
 type Task interface {
 	Name() string
+	// Brief tells the writer of prompts, in a sentence, what the target is asked to do.
+	Brief() string
 	Answer(ctx context.Context, client *llm.Client, q Question) (Answer, error)
 	Grade(ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer) (Grade, error)
 	// Estimate returns the likely cost of answering q and of grading that answer, without calling a model.

@@ -1,0 +1,92 @@
+package evaluator
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"hone/budget"
+	"hone/dataset"
+	"hone/llm"
+)
+
+// The benchmark's sampling, for models that set none of their own.
+const (
+	Temperature  = 0.5
+	AnswerTokens = 2048
+)
+
+// Lengths that estimates assume, in tokens.
+const (
+	typicalAnswerTokens  = 550
+	typicalReasonTokens  = 90
+	typicalVerdictTokens = 4
+)
+
+// Rubric is the HealthBench task: continue a conversation, and be graded on a rubric's criteria.
+type Rubric struct{}
+
+// Name implements [Task].
+func (Rubric) Name() string { return "rubric" }
+
+// Brief implements [Task].
+func (Rubric) Brief() string {
+	return "The assistant answers conversations, and each answer is graded against a rubric that experts wrote for that conversation."
+}
+
+// Answer implements [Task]. A refusal or a reply that was cut off is an answer like any other.
+func (Rubric) Answer(ctx context.Context, client *llm.Client, q Question) (Answer, error) {
+	reply, err := client.Call(ctx, q.Target, answerRequest(q))
+	return Answer{Text: reply.Message.Text, Finish: reply.Finish}, err
+}
+
+func answerRequest(q Question) llm.Request {
+	return llm.Request{
+		Role: llm.Target, System: q.Prompt, Messages: q.Example.Conversation,
+		MaxTokens: AnswerTokens, Temperature: new(Temperature), Repeat: q.Repeat,
+	}
+}
+
+// Grade implements [Task]. The verdicts that were had are returned even when others were not.
+func (Rubric) Grade(ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer) (Grade, error) {
+	grade := Grade{Verdicts: make([]Verdict, len(example.Rubric))}
+	requests := judgeRequests(judge, example, answer)
+	lost := make([]error, len(requests))
+	var group errgroup.Group
+	for i, request := range requests {
+		group.Go(func() error {
+			verdicts, err := request.ask(ctx, client, judge.Model)
+			copy(grade.Verdicts[request.first:], verdicts)
+			if llm.Missing(err) {
+				lost[i], err = err, nil
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return Grade{}, err
+	}
+	grade.Score, _ = Score(example.Rubric, grade.Verdicts)
+	return grade, cmp.Or(lost...)
+}
+
+// Estimate implements [Task].
+func (Rubric) Estimate(q Question, judge Judge) (answer, grade budget.Amount) {
+	answerTokens := typicalAnswerTokens
+	if q.Target != nil {
+		if q.Target.MaxTokens > 0 {
+			answerTokens = min(answerTokens, q.Target.MaxTokens)
+		}
+		answer = q.Target.Estimate(answerRequest(q), answerTokens)
+	}
+	if judge.Model == nil {
+		return answer, grade
+	}
+	grade.Evaluations = 1
+	for _, request := range judgeRequests(judge, q.Example, Answer{Text: strings.Repeat("word", answerTokens)}) {
+		grade = grade.Add(judge.Model.Estimate(request.Request, request.typicalTokens))
+	}
+	return answer, grade
+}
