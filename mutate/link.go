@@ -1,0 +1,43 @@
+package mutate
+
+import (
+	"context"
+
+	"hone/internal/lenient"
+	"hone/internal/schema"
+	"hone/llm"
+)
+
+// Unlinked is the link of a criterion on which no directive bears.
+const Unlinked = -1
+
+const (
+	linkInstruction = `For each criterion, give the number of the one instruction that does most to decide whether an answer meets it, or 0 if none bears on it directly. Many criteria ask for a particular fact that no general instruction supplies: give those 0.
+Reply with one JSON object that maps each criterion's number to an instruction's number, and nothing else.`
+	longestLinkedCriterion = 1500 // characters
+)
+
+// Link returns, for each criterion, the index of the directive that bears on it, or [Unlinked].
+// It returns nil when the writer's reply was cut off.
+func (w Writer) Link(ctx context.Context, directives, criteria []string) ([]int, error) {
+	excerpts := make([]string, len(criteria))
+	for i, criterion := range criteria {
+		excerpts[i] = Excerpt(criterion, longestLinkedCriterion)
+	}
+	n := len(criteria)
+	ask := request(linkInstruction, "links", schema.Numbered(n, schema.Integer), 48+10*n, numbered("instructions", directives))
+	ask.Messages = append(ask.Messages, llm.Message{Role: llm.User, Text: numbered("criteria", excerpts)})
+	ask.Temperature = new(0.2)
+	numbers, _, err := edit(ctx, w, ask, func(reply string) ([]*lenient.Number, error) {
+		return lenient.Numbered[*lenient.Number](reply, n)
+	})
+	var links []int
+	for _, number := range numbers {
+		link := Unlinked
+		if number != nil && *number >= 1 && *number <= lenient.Number(len(directives)) {
+			link = int(*number) - 1
+		}
+		links = append(links, link)
+	}
+	return links, err
+}

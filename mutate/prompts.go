@@ -1,0 +1,85 @@
+package mutate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"hone/internal/lenient"
+	"hone/internal/schema"
+	"hone/llm"
+)
+
+const (
+	mergeInstruction = "Merge the two prompts below into one that keeps the most useful guidance of each and says nothing twice."
+	// rewordInstruction is CAPO's mutation.
+	rewordInstruction = "Reword the prompt below. Keep what it asks for, and change how it asks: clearer, more direct, in other words."
+	promptRules       = ` Keep it general, with no details of any one case, and address only the assistant. Copy any marker such as [[1]] as it stands.
+Use at most %d words. Length counts against a prompt, so leave out what adds little.
+Reply with one JSON object: {"prompt": "the whole new prompt"}.`
+)
+
+// Merge returns a prompt that takes from both parents.
+func (w Writer) Merge(ctx context.Context, mother, father string) (Child, error) {
+	return w.editPrompt(ctx, mergeInstruction, mother, father)
+}
+
+// Reword returns the parent in other words.
+func (w Writer) Reword(ctx context.Context, parent string) (Child, error) {
+	return w.editPrompt(ctx, rewordInstruction, parent)
+}
+
+// editPrompt hides pinned passages behind markers, so that the writer cannot change them.
+func (w Writer) editPrompt(ctx context.Context, instruction string, parents ...string) (Child, error) {
+	var hide, restore []string
+	room := w.MaxWords
+	for i, pin := range w.Pinned {
+		marker := fmt.Sprintf("[[%d]]", i+1)
+		hide, restore = append(hide, pin, marker), append(restore, marker, pin)
+		room -= Length(pin)
+	}
+	blocks := make([]string, len(parents))
+	for i, parent := range parents {
+		blocks[i] = llm.Quote("parent", strings.NewReplacer(hide...).Replace(parent))
+	}
+	output := schema.Object(schema.Property{Name: "prompt", Schema: schema.String})
+	text, cutOff, err := edit(ctx, w, request(instruction+fmt.Sprintf(promptRules, room), "prompt", output, 2*room+128, blocks...), readPrompt)
+	switch {
+	case err != nil:
+		return Child{}, err
+	case cutOff:
+		return Child{Rejected: CutOff}, nil
+	case text == "":
+		return Child{Rejected: Empty}, nil
+	}
+	text = WithPinned(strings.NewReplacer(restore...).Replace(text), w.Pinned)
+	return Child{text, w.Guard.Check(text, w.MaxWords, "")}, nil
+}
+
+// WithPinned returns the prompt with any pinned passage that it lacks added at the end.
+func WithPinned(prompt string, pinned []string) string {
+	for _, pin := range pinned {
+		if !strings.Contains(prompt, pin) {
+			prompt += "\n\n" + pin
+		}
+	}
+	return prompt
+}
+
+var enclosedPrompt = regexp.MustCompile("(?s)<prompt>(.*)</prompt>|```[a-z]*\n(.*)```")
+
+// readPrompt takes JSON, or else text that the writer set apart. Bare text could be commentary.
+func readPrompt(reply string) (string, error) {
+	var fields struct{ Prompt *string }
+	if lenient.Decode(reply, &fields) == nil && fields.Prompt != nil {
+		return strings.TrimSpace(*fields.Prompt), nil
+	}
+	if match := enclosedPrompt.FindStringSubmatch(reply); match != nil {
+		if text := strings.TrimSpace(match[1] + match[2]); !strings.HasPrefix(text, "{") {
+			return text, nil
+		}
+	}
+	return "", errors.New("the reply holds no prompt")
+}
