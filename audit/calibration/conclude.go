@@ -1,0 +1,148 @@
+package calibration
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"hone/internal/stats"
+)
+
+const (
+	// maxOutside is the share of a policy's scores that may lie beyond the labelled ones.
+	maxOutside = 0.05
+	// implausible is the chance below which a policy's labels are not taken for a random sample of its rows.
+	implausible = 0.001
+)
+
+// conclude gives a policy its estimate, or the reason why it has none.
+func (f *fit) conclude(policy *Policy, precisions []float64) {
+	p := f.table.policyIndex[policy.Policy]
+	policy.Withheld = f.objection(p)
+	if probe := policy.Probe; probe != nil && probe.Failed {
+		policy.Withheld = fmt.Sprintf("the calibration does not carry over: its %d probe labels average %.3f, where the map predicts %.3f",
+			probe.N, probe.Mean, probe.Mean+probe.Gap)
+	}
+	if policy.Withheld != "" {
+		return
+	}
+	estimate, low, high := f.interval(p)
+	policy.Estimate, policy.Low, policy.High = &estimate, &low, &high
+	policy.Needed = f.needs(p, precisions)
+	switch {
+	case f.figures[p].ownLabels():
+		policy.Basis = OwnLabels
+	case policy.Probe != nil && policy.Probe.N >= MinLabels:
+		policy.Basis = Probed
+	default:
+		policy.Basis = Unchecked
+	}
+}
+
+// objection says why the labels cannot speak for a policy, or returns "".
+func (f *fit) objection(policy int) string {
+	figure := f.figures[policy]
+	if figure.conversations < MinLabels {
+		return fmt.Sprintf("it has only %d conversations, and %d are needed", figure.conversations, MinLabels)
+	}
+	// A random sample leaves some scores outside its range too, and its mean is none the worse for that.
+	n := float64(figure.labelledConversations)
+	byChance := figure.ownLabels() && math.Pow(1-figure.outside, n-1)*(1+(n-1)*figure.outside) > implausible
+	if figure.outside > maxOutside && !byChance {
+		return fmt.Sprintf("%.0f%% of its scores lie outside the labelled range, %g to %g", 100*figure.outside, f.lowest, f.highest)
+	}
+	return ""
+}
+
+// units is the number of independent observations behind a target's mean.
+func (f *fit) units(target int) float64 {
+	figure := f.figures[target]
+	if figure.ownLabels() {
+		return float64(figure.labelledConversations)
+	}
+	return float64(min(figure.conversations, f.labelled))
+}
+
+// interval returns a policy's estimate with its 95% interval.
+//
+// Labels near the end of their scale are skewed, and a sample that misses the rare ones looks both
+// too extreme and too certain. So the interval is Wilson's, for as many yes-or-no labels as would have
+// the same variance. It leans towards the middle of the scale, and with many labels is mean ± t × SE.
+func (f *fit) interval(policy int) (estimate, low, high float64) {
+	figure, units := f.figures[policy], f.units(policy)
+	origin, span := f.table.low, f.table.high-f.table.low
+	p := min(max((figure.mean-origin)/span, 0), 1)
+	n := units
+	if variance := figure.variance / square(span); variance > 1e-20 && p > 0 && p < 1 {
+		n = p * (1 - p) / variance
+	}
+	t2 := square(studentsT(units).Quantile(1 - stats.Alpha/2))
+	centre := (p + t2/(2*n)) / (1 + t2/n)
+	half := math.Sqrt(t2*(p*(1-p)/n+t2/(4*n*n))) / (1 + t2/n)
+	return origin + span*p, origin + span*max(0, min(p, centre-half)), origin + span*min(1, max(p, centre+half))
+}
+
+func studentsT(units float64) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: units - 1} }
+
+// checkProbes tests each policy's probes against the map. A policy with fewer than two has no entry.
+func (f *fit) checkProbes() map[int]*Probe {
+	t := f.table
+	labels := make([]sum, len(f.figures))
+	for _, conv := range t.conversations {
+		for _, c := range conv.cells {
+			labels[c.target].add(1, c.probe)
+		}
+	}
+	byPolicy := map[int]*Probe{}
+	var probes []*Probe
+	var pValues []float64
+	for policy := range t.policies() {
+		target := t.policies() + policy
+		figure, units := f.figures[target], f.units(target)
+		if units < 2 {
+			continue
+		}
+		// A few probes may agree by luck, so they are taken to scatter no less than the labels do.
+		se := math.Sqrt(max(figure.variance*units/(units-1), f.residualVariance/float64(figure.rows), 1e-20))
+		half := se * studentsT(units).Quantile(1-stats.Alpha/2)
+		probe := &Probe{N: figure.rows, Mean: labels[target].mean(), Gap: figure.mean, Low: figure.mean - half, High: figure.mean + half}
+		byPolicy[policy] = probe
+		probes = append(probes, probe)
+		pValues = append(pValues, 2*studentsT(units).Survival(math.Abs(figure.mean)/se))
+	}
+	for i, p := range stats.Holm(pValues) {
+		probes[i].Failed = p < stats.Alpha
+	}
+	return byPolicy
+}
+
+// needs counts the labels for each precision. The variance above the floor falls as one over their number.
+func (f *fit) needs(policy int, precisions []float64) []Need {
+	if len(precisions) == 0 {
+		span := f.table.high - f.table.low
+		precisions = []float64{0.05 * span, 0.02 * span, 0.01 * span}
+	}
+	available := 0 // rows of the policies that are being labelled
+	for _, figure := range f.figures[:f.table.policies()] {
+		if figure.labels > 0 {
+			available += figure.rows
+		}
+	}
+	figure, labels := f.figures[policy], float64(f.labels)
+	fewest := MinLabels * labels / f.units(policy)
+	z := distuv.UnitNormal.Quantile(1 - stats.Alpha/2)
+	needs := make([]Need, len(precisions))
+	for i, precision := range precisions {
+		needs[i].Precision = precision
+		room := square(precision/z) - figure.floor
+		// Labels that all agree so far show no variance, which does not mean that they have none.
+		if figure.variance < 1e-20 || room <= 0 {
+			continue
+		}
+		if n := math.Ceil(max(fewest, labels*(figure.variance-figure.floor)/room)); n <= float64(available) {
+			needs[i].Labels = new(int(n))
+		}
+	}
+	return needs
+}

@@ -1,0 +1,119 @@
+package calibration
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// sweepShares are the shares of the labels that a sweep tries.
+var sweepShares = []float64{1, 0.5, 0.25, 0.1, 0.05}
+
+// sweep estimates the policies again with fewer and fewer of the labels.
+func (t *table) sweep(ctx context.Context, policies []Policy, opts Options) error {
+	labelled := countLabelled(t.conversations)
+	fits := make([]*fit, len(sweepShares))
+	err := parallel(ctx, len(fits), func(i int) {
+		if keep := part(sweepShares[i], labelled); keep >= MinLabels {
+			fits[i] = t.fit(keepLabels(t.conversations, keep), opts.Resamples, newRand(opts.Seed, 0))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for i := range policies {
+		policy := &policies[i]
+		if policy.Withheld != "" {
+			continue
+		}
+		p := t.policyIndex[policy.Policy]
+		for j, f := range fits {
+			// A policy that has lost its own labels would borrow a map that nothing has checked.
+			if f == nil || f.objection(p) != "" || f.figures[p].ownLabels() != (policy.Basis == OwnLabels) {
+				break
+			}
+			point := SweepPoint{Share: sweepShares[j], Labels: f.labels}
+			point.Estimate, point.Low, point.High = f.interval(p)
+			policy.Sweep = append(policy.Sweep, point)
+		}
+		if policy.Basis == OwnLabels && opts.Splits > 0 {
+			last := len(policy.Sweep) - 1
+			if policy.Sweep[last].Coverage, err = t.coverage(ctx, p, fits[last].figures[p].count, opts); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func part(share float64, n int) int { return int(math.Round(share * float64(n))) }
+
+// keepLabels returns the conversations with the labels of all but the first few hidden.
+func keepLabels(conversations []conversation, keep int) []conversation {
+	kept := slices.Clone(conversations)
+	for i := range kept {
+		if kept[i].labelled {
+			kept[i].labelled = keep > 0
+			keep--
+		}
+	}
+	return kept
+}
+
+// coverage treats a policy's labelled rows as the whole world, and calibrates many data sets of the given size
+// drawn from it. Merely hiding labels would flatter the intervals, which also allow for the draw of conversations.
+func (t *table) coverage(ctx context.Context, policy int, size count, opts Options) (*Coverage, error) {
+	var world [][]cell
+	var truth sum
+	for _, conv := range t.conversations {
+		cells := slices.DeleteFunc(slices.Clone(conv.cells), func(c cell) bool { return int(c.target) != policy || !c.labelled })
+		for _, c := range cells {
+			truth.add(1, c.label)
+		}
+		if len(cells) > 0 {
+			world = append(world, cells)
+		}
+	}
+	type outcome struct{ estimate, low, high float64 }
+	outcomes := make([]outcome, opts.Splits)
+	err := parallel(ctx, opts.Splits, func(split int) {
+		rng := newRand(opts.Seed, uint64(2+split))
+		drawn := make([]conversation, size.conversations)
+		for i := range drawn {
+			drawn[i] = conversation{world[rng.IntN(len(world))], i < size.labelledConversations}
+		}
+		o := &outcomes[split]
+		o.estimate, o.low, o.high = t.fit(drawn, opts.Resamples, rng).interval(policy)
+	})
+	if err != nil {
+		return nil, err
+	}
+	var covered, width, squares float64
+	for _, o := range outcomes {
+		if o.low <= truth.mean() && truth.mean() <= o.high {
+			covered++
+		}
+		width += o.high - o.low
+		squares += square(o.estimate - truth.mean())
+	}
+	n := float64(opts.Splits)
+	return &Coverage{Splits: opts.Splits, Covered: covered / n, HalfWidth: width / n / 2, Error: math.Sqrt(squares / n)}, nil
+}
+
+// parallel calls do for 0 to n−1, on every processor, until ctx is cancelled.
+func parallel(ctx context.Context, n int, do func(i int)) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				do(i)
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
