@@ -1,7 +1,20 @@
 // Package dataset reads, downloads and splits examples.
+//
+// An [Example] is a conversation with a rubric, in HealthBench's form. [Load] takes the name of
+// an official set or a user's own file, [Check] holds examples built in code to the same rules,
+// and [Split] sets some aside for an honest final score. No result depends on a file's order.
 package dataset
 
-import "hone/llm"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hone/llm"
+)
 
 // Example is a conversation to answer and the rubric that an answer is graded against.
 type Example struct {
@@ -23,4 +36,57 @@ type Criterion struct {
 	Text   string   `json:"criterion"`
 	Points float64  `json:"points"`
 	Tags   []string `json:"tags,omitempty"` // such as axis:accuracy
+}
+
+const themeTag = "theme:"
+
+// Theme returns the name in the example's theme tag, such as "hedging", or "" when it has none.
+func (e *Example) Theme() string {
+	for _, tag := range e.Tags {
+		if theme, ok := strings.CutPrefix(tag, themeTag); ok {
+			return theme
+		}
+	}
+	return ""
+}
+
+// Cluster names the examples that are not independent of this one: its Group, or else
+// a hash of its conversation, in which letter case and spacing do not count.
+func (e *Example) Cluster() string {
+	if e.Group != "" {
+		return e.Group
+	}
+	hash := sha256.New()
+	for _, m := range e.Conversation {
+		words := strings.Join(strings.Fields(strings.ToLower(m.Text)), " ")
+		fmt.Fprintf(hash, "%s\n%s\n%s\n", m.Role, words, m.Images)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:12])
+}
+
+// Possible returns the sum of the rubric's positive points, by which a score is divided.
+func (e *Example) Possible() float64 {
+	sum := 0.0
+	for _, c := range e.Rubric {
+		sum += max(c.Points, 0)
+	}
+	return sum
+}
+
+// Hash identifies a set of examples by all that they hold, in any order.
+func Hash(examples []*Example) string {
+	digests := make([]string, len(examples))
+	for i, e := range examples {
+		digests[i] = e.digest()
+	}
+	slices.Sort(digests)
+	sum := sha256.Sum256([]byte(strings.Join(digests, "")))
+	return hex.EncodeToString(sum[:])
+}
+
+// digest needs an example that has a JSON form, which Check ensures.
+func (e *Example) digest() string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode([]any{e, e.Case})
+	return hex.EncodeToString(hash.Sum(nil))
 }

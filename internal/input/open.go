@@ -1,0 +1,168 @@
+// Package input is the one place where a user's file becomes text or records.
+//
+// It streams JSON Lines, JSON arrays, CSV, TSV and Parquet, plain or gzipped, from a file or
+// standard input. A [Record] gives lenient access to its fields, so that a file as people really
+// save it reads like a clean one. Every error is a [fault.Misuse] that names the file and,
+// where there is one, the record and the field.
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"hone/internal/fault"
+)
+
+// Limits on one record. Input past any of them is refused without being read to its end.
+const (
+	MaxRecordBytes = 32 << 20 // also the limit on a file read by ReadText
+	MaxDepth       = 64       // of nested lists and objects
+	MaxItems       = 100_000  // in one list or object inside a record
+)
+
+const bufferSize = 256 << 10
+
+var (
+	errTooLarge = fmt.Errorf("is larger than the limit of %d MiB", MaxRecordBytes>>20)
+	errNotText  = errors.New("is not UTF-8 text")
+)
+
+// Name is what messages call the file at path.
+func Name(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}
+
+// Open returns the text of the file at path, or of standard input for "-", unzipped and as UTF-8.
+// Reading fails at the first bytes that are neither UTF-8 nor UTF-16 with a byte-order mark.
+func Open(path string) (io.ReadCloser, error) {
+	src, err := openSource(path)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{src.text(), src}, nil
+}
+
+// ReadText returns all the text of a small file, with LF line ends and no byte-order mark.
+func ReadText(path string) (string, error) {
+	file, err := Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, MaxRecordBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(text) > MaxRecordBytes {
+		return "", fault.Misusef("%s %w", Name(path), errTooLarge)
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
+}
+
+// source is the unzipped bytes of a file.
+type source struct {
+	*bufio.Reader
+	name    string
+	file    *os.File
+	gzipped bool
+}
+
+func openSource(path string) (*source, error) {
+	src := &source{name: Name(path), file: os.Stdin}
+	if path != "-" {
+		var err error
+		if src.file, err = os.Open(path); err != nil {
+			return nil, unreadable(path, err)
+		}
+	}
+	src.Reader = bufio.NewReaderSize(src.file, bufferSize)
+	_, err := src.Peek(1)
+	if err == nil && src.startsWith("\x1f\x8b") {
+		var unzipped io.Reader
+		unzipped, err = gzip.NewReader(src.Reader)
+		src.Reader, src.gzipped = bufio.NewReaderSize(unzipped, bufferSize), true
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		src.Close()
+		return nil, unreadable(src.name, err)
+	}
+	if !src.gzipped && src.startsWith("PK\x03\x04") {
+		src.Close()
+		return nil, fault.WithHint(fault.Misusef("%s is a zip archive or an Office document", src.name),
+			"unpack it, or save it as CSV UTF-8 or plain text")
+	}
+	return src, nil
+}
+
+func (s *source) Close() error {
+	if s.file == os.Stdin {
+		return nil
+	}
+	return s.file.Close()
+}
+
+func (s *source) startsWith(magic string) bool {
+	head, _ := s.Peek(len(magic))
+	return string(head) == magic
+}
+
+func (s *source) text() io.Reader {
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
+	return &textReader{decoded: transform.NewReader(s, decoder), name: s.name, line: 1}
+}
+
+// textReader says where decoding failed. It keeps its error, which a look ahead would otherwise lose.
+type textReader struct {
+	decoded io.Reader
+	name    string
+	line    int
+	err     error
+}
+
+func (t *textReader) Read(p []byte) (int, error) {
+	if t.err != nil {
+		return 0, t.err
+	}
+	n, err := t.decoded.Read(p)
+	if nul := bytes.IndexByte(p[:n], 0); nul >= 0 {
+		n, err = nul, encoding.ErrInvalidUTF8
+	}
+	t.line += bytes.Count(p[:n], []byte{'\n'})
+	switch {
+	case err == nil || errors.Is(err, io.EOF):
+		t.err = err
+	case errors.Is(err, encoding.ErrInvalidUTF8):
+		t.err = fault.WithHint(fault.Misusef("%s: line %d %w", t.name, t.line, errNotText),
+			`save the file as UTF-8 (in Excel, as "CSV UTF-8")`)
+	default:
+		t.err = unreadable(t.name, err)
+	}
+	return n, t.err
+}
+
+func unreadable(name string, err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fault.Misusef("cannot read %s: the file is cut short", name)
+	}
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onPath.Err
+	}
+	return fault.Misusef("cannot read %s: %w", name, err)
+}

@@ -1,0 +1,106 @@
+package input
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"os"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/tidwall/gjson"
+
+	"hone/internal/fault"
+)
+
+func readParquet(src *source, emit emitter) error {
+	file, size, err := src.seekable()
+	if err != nil {
+		return unreadable(src.name, err)
+	}
+	if file != src.file {
+		defer os.Remove(file.Name())
+		defer file.Close()
+	}
+	var rows *parquet.Reader
+	if err := guard(func() error {
+		table, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		if err == nil {
+			rows = parquet.NewReader(table)
+		}
+		return err
+	}); err != nil {
+		return fault.Misusef("%s is a damaged or unfinished Parquet file: %w", src.name, err)
+	}
+	defer rows.Close()
+
+	for number := 1; ; number++ {
+		at := &origin{file: src.name, number: number}
+		row := map[string]any{}
+		err := guard(func() error { return rows.Read(&row) })
+		if errors.Is(err, io.EOF) && int64(number) > rows.NumRows() {
+			return nil
+		}
+		var text []byte
+		if err == nil {
+			text, err = json.Marshal(withoutNaN(row))
+		}
+		if err != nil {
+			return Record{at: at}.Errorf("cannot be read: %w", err)
+		}
+		if len(text) > MaxRecordBytes {
+			return Record{at: at}.Errorf("%w", errTooLarge)
+		}
+		if err := emit(newRecord(at, "", value{kind: gjson.JSON, raw: string(text)})); err != nil {
+			return err
+		}
+	}
+}
+
+// seekable returns the source's own file or, for a stream, a private temporary copy:
+// Parquet keeps its index at the end.
+func (s *source) seekable() (file *os.File, size int64, err error) {
+	if info, err := s.file.Stat(); err == nil && info.Mode().IsRegular() && !s.gzipped {
+		return s.file, info.Size(), nil
+	}
+	if file, err = os.CreateTemp("", "hone-*.parquet"); err != nil {
+		return nil, 0, err
+	}
+	if size, err = io.Copy(file, s); err != nil {
+		return nil, 0, errors.Join(err, file.Close(), os.Remove(file.Name()))
+	}
+	return file, size, nil
+}
+
+// guard turns the panics of the Parquet library on a damaged file into errors.
+func guard(read func() error) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("its data does not fit its schema")
+		}
+	}()
+	return read()
+}
+
+// withoutNaN replaces the NaN that pandas stores for a missing number, which JSON cannot hold.
+func withoutNaN(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		for name, member := range v {
+			v[name] = withoutNaN(member)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = withoutNaN(item)
+		}
+	case float32:
+		if math.IsNaN(float64(v)) {
+			return nil
+		}
+	case float64:
+		if math.IsNaN(v) {
+			return nil
+		}
+	}
+	return v
+}

@@ -1,0 +1,90 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"iter"
+	"path/filepath"
+	"strings"
+)
+
+// Records streams the records of the file at path: the objects of JSON Lines or of a JSON array,
+// a lone object, or the rows of Parquet, CSV or TSV. An empty file has none. An error ends the sequence.
+func Records(path string) iter.Seq2[Record, error] { return Layout{}.Records(path) }
+
+// Table is [Records] for a file that may be a spreadsheet's: see [Layout.Columns].
+func Table(path string, columns ...string) iter.Seq2[Record, error] {
+	return Layout{Columns: columns}.Records(path)
+}
+
+// Layout says where in a file its records are.
+type Layout struct {
+	// Columns are those that the header of a CSV file must have; rows above it are skipped.
+	// A column with several names is written "id|prompt_id".
+	Columns []string
+	// Lists are the fields under which a top-level JSON object may wrap the records, such as
+	// the entry of a FHIR Bundle. Such a list is streamed, and the rest of its object is skipped.
+	Lists []string
+}
+
+// errStopped unwinds a reader whose caller wants no more records.
+var errStopped = errors.New("stopped")
+
+// emitter takes a record. An error from it ends the reading.
+type emitter func(Record) error
+
+// Records streams the records of the file at path, as the function [Records] does.
+func (l Layout) Records(path string) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		err := l.read(path, func(r Record) error {
+			if r.err != nil {
+				return r.err
+			}
+			if !yield(r, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Record{}, err)
+		}
+	}
+}
+
+func (l Layout) read(path string, emit emitter) error {
+	src, err := openSource(path)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	if src.startsWith("PAR1") {
+		return readParquet(src, emit)
+	}
+	return l.readText(src, emit)
+}
+
+func (l Layout) readText(src *source, emit emitter) error {
+	text := bufio.NewReaderSize(src.text(), bufferSize)
+	head, _ := text.Peek(bufferSize) // an error comes again, in its place, when the text is read
+	if isJSON(src.name, head) {
+		return readJSON(src.name, text, l.Lists, emit)
+	}
+	return readCSV(src.name, text, l.Columns, emit)
+}
+
+// isJSON goes by the content where that is plain, since files are often misnamed.
+func isJSON(name string, head []byte) bool {
+	head = bytes.TrimSpace(head)
+	inList, isList := bytes.CutPrefix(head, []byte("["))
+	if len(head) == 0 || bytes.HasPrefix(bytes.TrimSpace(inList), []byte("{")) {
+		return true
+	}
+	switch filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")) {
+	case ".json", ".jsonl", ".ndjson":
+		return true
+	case ".csv", ".tsv":
+		return false
+	}
+	return isList
+}
