@@ -1,4 +1,4 @@
-// Package strategies holds the hand-written prompts, and compares prompts across models and judges.
+// Package strategies holds the built-in prompts, and compares prompts across models and judges.
 package strategies
 
 // Prompt is a named system prompt.
