@@ -4,10 +4,35 @@ import "cmp"
 
 // Price is what a model charges, in dollars per million tokens. The zero Price is a free model.
 type Price struct {
-	Input       float64 `json:"input"`
-	CachedInput float64 `json:"cached_input,omitempty"` // zero means the Input price
-	CacheWrite  float64 `json:"cache_write,omitempty"`  // zero means the Input price
-	Output      float64 `json:"output"`
+	Input       float64 `yaml:"input" json:"input"`
+	CachedInput float64 `yaml:"cached_input" json:"cached_input,omitempty"` // zero means the Input price
+	CacheWrite  float64 `yaml:"cache_write" json:"cache_write,omitempty"`   // zero means the Input price
+	Output      float64 `yaml:"output" json:"output"`
+
+	Long *LongPrice `yaml:"-" json:"long,omitempty"`
+}
+
+// LongPrice replaces a Price, for the whole call, when the input is above a number of tokens.
+type LongPrice struct {
+	Above int64 `json:"above"`
+	Price
+}
+
+// For returns the rates of a call with this many input tokens.
+func (p Price) For(input int64) Price {
+	if p.Long != nil && input > p.Long.Above {
+		return p.Long.Price
+	}
+	return p
+}
+
+// Scale returns p with every rate multiplied by factor.
+func (p Price) Scale(factor float64) Price {
+	scaled := Price{Input: p.Input * factor, CachedInput: p.CachedInput * factor, CacheWrite: p.CacheWrite * factor, Output: p.Output * factor}
+	if p.Long != nil {
+		scaled.Long = &LongPrice{p.Long.Above, p.Long.Scale(factor)}
+	}
+	return scaled
 }
 
 // Usage counts the tokens of one call.
@@ -21,6 +46,7 @@ type Usage struct {
 
 // Cost returns what one call with this usage takes from a budget.
 func (p Price) Cost(u Usage) Amount {
+	p = p.For(u.Input)
 	perMillion := float64(u.Input-u.Cached-u.CacheWrite)*p.Input +
 		float64(u.Cached)*cmp.Or(p.CachedInput, p.Input) +
 		float64(u.CacheWrite)*cmp.Or(p.CacheWrite, p.Input) +

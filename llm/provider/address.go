@@ -1,0 +1,122 @@
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hone/internal/fault"
+)
+
+// address returns the root of the Spec's API. Its errors do not quote base_url, which might hold a secret.
+func (s Spec) address() (*url.URL, error) {
+	k := kinds[s.Provider]
+	text := cmp.Or(strings.TrimSpace(s.BaseURL), k.baseURL, os.Getenv(k.baseURLEnv))
+	if text == "" {
+		return nil, fmt.Errorf("the %s provider needs a base_url", s.Provider)
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+		return nil, errors.New("base_url must be an http:// or https:// address, such as http://127.0.0.1:8000/v1")
+	}
+	query := u.Query()
+	if s.Provider == "azure" {
+		query.Del("api-version") // the portal's addresses carry one; the v1 API needs none
+	}
+	if u.User != nil || len(query) > 0 {
+		return nil, errors.New("base_url cannot hold a user, a password or a query: " +
+			"put the key in an environment variable, and name that in api_key_env")
+	}
+	return &url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host), Path: apiRoot(s.Provider, u.Path)}, nil
+}
+
+// apiRoot turns a path as people copy it, with or without the version and the method, into the one a dialect builds on.
+func apiRoot(provider, path string) string {
+	trim := func(suffixes ...string) string {
+		path = strings.TrimRight(path, "/")
+		for _, suffix := range suffixes {
+			path = strings.TrimSuffix(path, suffix)
+		}
+		return path
+	}
+	switch provider {
+	case "anthropic":
+		return trim("/messages", "/v1")
+	case "gemini":
+		return trim("/v1beta", "/v1")
+	case "ollama":
+		return trim("/chat", "/api", "/v1")
+	case "azure":
+		gateway, _, _ := strings.Cut(trim()+"/", "/openai/")
+		return strings.TrimSuffix(gateway, "/") + "/openai/v1"
+	case "openrouter":
+		return cmp.Or(trim("/chat/completions"), "/api/v1")
+	}
+	if trim() == "" {
+		return "/v1"
+	}
+	return trim("/chat/completions")
+}
+
+// keyVariables returns the environment variables whose value may be sent to address.
+func (s Spec) keyVariables(address *url.URL) []string {
+	if s.APIKeyEnv != "" {
+		return []string{s.APIKeyEnv}
+	}
+	k := kinds[s.Provider]
+	own := strings.HasPrefix(k.baseURL+"/", "https://"+address.Host+"/") ||
+		slices.ContainsFunc(k.ownHosts, func(domain string) bool { return strings.HasSuffix(address.Host, "."+domain) })
+	if own && address.Scheme == "https" {
+		return k.keyEnvs
+	}
+	return nil
+}
+
+// CheckKey reports a key that the model needs and the environment lacks. [New] does not, so that a run can be planned without keys.
+func (s Spec) CheckKey() error {
+	s, address, err := s.resolve()
+	if err != nil {
+		return err
+	}
+	variables := s.keyVariables(address)
+	switch key := firstSet(variables); {
+	case len(variables) > 0 && key == "":
+		return fault.WithHint(fault.Misusef("model %s needs a key, and %s is not set", s.Name, variables[0]),
+			"export "+variables[0]+"=...")
+	case strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return fault.Misusef("model %s: %s holds a space or a character that no key has", s.Name, strings.Join(variables, " or "))
+	}
+	return nil
+}
+
+func firstSet(variables []string) string {
+	for _, name := range variables {
+		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+var (
+	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	randomRun  = regexp.MustCompile(`[A-Za-z0-9]{24}`)
+)
+
+// isVariableName tells the name of a variable from a key, some of which are valid names too.
+func isVariableName(text string) bool {
+	return identifier.MatchString(text) && !randomRun.MatchString(text)
+}
+
+func withoutCredentials(baseURL string) string {
+	u, err := url.Parse(strings.TrimSpace(baseURL))
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}

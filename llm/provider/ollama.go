@@ -1,0 +1,164 @@
+package provider
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"hone/budget"
+	"hone/llm"
+)
+
+// ollamaContextTokens is the default context, before room to think. Ollama's own, 4,096 on most machines,
+// is too small for a conversation with its answer and rubric.
+const ollamaContextTokens = 16384
+
+// ollama speaks Ollama's native protocol. Its OpenAI-compatible one cannot set the context,
+// and cuts the start of a prompt that overflows it, which is where the system prompt is.
+type ollama struct {
+	*connection
+	contextTokens int
+	think         any
+}
+
+type ollamaRequest struct {
+	Model    string          `json:"model"`
+	Messages []ollamaMessage `json:"messages"`
+	Tools    []functionTool  `json:"tools,omitempty"`
+	Format   json.RawMessage `json:"format,omitempty"`
+	Think    any             `json:"think,omitempty"`
+	Options  ollamaOptions   `json:"options"`
+	Stream   bool            `json:"stream"`
+	Truncate bool            `json:"truncate"`
+	Shift    bool            `json:"shift"`
+}
+
+type ollamaOptions struct {
+	NumCtx      int      `json:"num_ctx"`
+	NumPredict  int      `json:"num_predict,omitempty"`
+	Temperature *float64 `json:"temperature,omitempty"`
+}
+
+type ollamaMessage struct {
+	Role       string           `json:"role"`
+	Content    string           `json:"content"`
+	Thinking   string           `json:"thinking,omitempty"`
+	Images     []string         `json:"images,omitempty"`
+	ToolCalls  []ollamaToolCall `json:"tool_calls,omitempty"`
+	ToolName   string           `json:"tool_name,omitempty"`
+	ToolCallID string           `json:"tool_call_id,omitempty"`
+}
+
+type ollamaToolCall struct {
+	ID       string `json:"id,omitempty"`
+	Function struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments"`
+	} `json:"function"`
+}
+
+type ollamaResponse struct {
+	Message         ollamaMessage `json:"message"`
+	Done            bool          `json:"done"`
+	DoneReason      string        `json:"done_reason"`
+	PromptEvalCount int64         `json:"prompt_eval_count"`
+	EvalCount       int64         `json:"eval_count"`
+}
+
+func newOllama(c *connection) *ollama {
+	o := &ollama{connection: c, contextTokens: cmp.Or(c.spec.ContextTokens, ollamaContextTokens+c.spec.reasoningTokens())}
+	switch effort := c.spec.ReasoningEffort; {
+	case effort == "":
+	case effort != "none" && strings.Contains(c.spec.Model, "gpt-oss"): // it has levels; the rest think or do not
+		o.think = effort
+	default:
+		o.think = effort != "none"
+	}
+	return o
+}
+
+func (o *ollama) complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	body, err := o.request(req)
+	if err != nil {
+		return llm.Reply{}, &llm.Error{Class: llm.Rejected, Message: err.Error()}
+	}
+	var response ollamaResponse
+	if err := o.call(ctx, http.MethodPost, "/api/chat", body, &response); err != nil {
+		return llm.Reply{}, err
+	}
+	return response.reply(req)
+}
+
+func (o *ollama) call(ctx context.Context, method, path string, body []byte, into any) error {
+	req, err := http.NewRequestWithContext(ctx, method, o.address.String()+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	resp, err := o.client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	return json.NewDecoder(resp.Body).Decode(into)
+}
+
+func (o *ollama) request(req llm.Request) ([]byte, error) {
+	r := ollamaRequest{
+		Model: o.spec.Model, Tools: functionTools(req.Tools), Think: o.think,
+		Options: ollamaOptions{o.contextTokens, req.MaxTokens, req.Temperature},
+	}
+	if req.Schema != nil {
+		r.Format = req.Schema.Definition
+	}
+	for _, t := range turns(req) {
+		m := ollamaMessage{Role: t.role(), Content: t.text()}
+		if t.role() == llm.ToolResult {
+			m.ToolCallID, m.ToolName = t[0].ToolCallID, toolName(req, t[0].ToolCallID)
+		}
+		_ = json.Unmarshal(t[0].ProviderState, &m.Thinking) // no state, no thinking
+		for _, call := range t[0].ToolCalls {
+			sent := ollamaToolCall{ID: call.ID}
+			sent.Function.Name, sent.Function.Arguments = call.Name, arguments(call)
+			m.ToolCalls = append(m.ToolCalls, sent)
+		}
+		for _, part := range t {
+			for _, url := range part.Images {
+				_, data, ok := inlineImage(url)
+				if !ok {
+					return nil, errors.New("the ollama provider takes an image only as a base64 data: URL")
+				}
+				m.Images = append(m.Images, data)
+			}
+		}
+		r.Messages = append(r.Messages, m)
+	}
+	return json.Marshal(r)
+}
+
+func (r *ollamaResponse) reply(req llm.Request) (llm.Reply, error) {
+	if !r.Done {
+		return llm.Reply{}, &llm.Error{Class: llm.Transient, Message: "the server gave up part of the way through its reply", MaybeBilled: true}
+	}
+	reply := llm.Reply{
+		Message: llm.Message{Text: r.Message.Content}, Finish: llm.Complete,
+		Usage: budget.Usage{Input: r.PromptEvalCount, Output: r.EvalCount},
+	}
+	if r.DoneReason == "length" {
+		reply.Finish = llm.CutOff
+	}
+	for i, call := range r.Message.ToolCalls {
+		reply.Message.ToolCalls = append(reply.Message.ToolCalls, llm.ToolCall{
+			ID: cmp.Or(call.ID, callID(req, i)), Name: call.Function.Name, Arguments: string(call.Function.Arguments),
+		})
+	}
+	var err error
+	if len(r.Message.ToolCalls) > 0 && r.Message.Thinking != "" {
+		reply.Message.ProviderState, err = json.Marshal(r.Message.Thinking)
+	}
+	return reply, err
+}

@@ -1,0 +1,109 @@
+// Package provider connects hone to the servers that run models: OpenAI, Azure OpenAI, Anthropic, Gemini,
+// OpenRouter, Ollama, vLLM, llama.cpp and any other that speaks OpenAI's chat protocol.
+//
+// [New] turns a [Spec] into an [llm.Model]. Its provider makes one attempt per request and classes
+// each failure; retries, rate limits and accounts belong to the llm package. Keys are read from the
+// environment, sent only to the model's own address, and removed from every error.
+package provider
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"hone/budget"
+	"hone/internal/fault"
+	"hone/internal/modelid"
+	"hone/llm"
+)
+
+// The default limits on one attempt. Flex calls and calls to a local server wait in a queue first.
+const (
+	hostedTimeout = 10 * time.Minute
+	queuedTimeout = 30 * time.Minute
+)
+
+// New returns the model that spec describes. It uses no network and needs no key: see [Spec.CheckKey].
+func New(spec Spec) (*llm.Model, error) {
+	spec, address, err := spec.resolve()
+	if err != nil {
+		return nil, err
+	}
+	// What can change a reply. The address and the key cannot, so a run may resume on another.
+	options, err := json.Marshal(struct {
+		Provider        string         `json:"provider"`
+		Deployment      string         `json:"deployment,omitempty"`
+		ReasoningEffort string         `json:"reasoning_effort,omitempty"`
+		ExtraBody       map[string]any `json:"extra_body,omitempty"`
+	}{spec.Provider, spec.Deployment, spec.ReasoningEffort, spec.ExtraBody})
+	if err != nil {
+		return nil, fault.Misusef("model %s: extra_body cannot be sent as JSON: %w", spec.Name, err)
+	}
+	conn, err := connect(spec, address)
+	if err != nil {
+		return nil, fmt.Errorf("model %s: %w", spec.Name, err)
+	}
+	timeout := hostedTimeout
+	if spec.Flex || kinds[spec.Provider].local {
+		timeout = queuedTimeout
+	}
+	return &llm.Model{
+		Name: spec.Name, ID: spec.Model, Price: spec.price(),
+		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens, ReasoningTokens: spec.reasoningTokens(),
+		Options:  options,
+		Provider: conn, Endpoint: address.String(),
+		RPM: spec.RPM, TPM: spec.TPM, Timeout: cmp.Or(spec.Timeout, timeout),
+	}, nil
+}
+
+// resolve fills in a Spec's defaults, checks it, and finds its address.
+func (s Spec) resolve() (Spec, *url.URL, error) {
+	s.Provider = strings.ToLower(strings.TrimSpace(s.Provider))
+	s.ReasoningEffort = strings.ToLower(s.ReasoningEffort)
+	s.Name, s.Model = cmp.Or(s.Name, s.Model), cmp.Or(s.Model, s.Name)
+	if _, known := kinds[s.Provider]; !known {
+		return s, nil, fault.Misusef("model %s: provider %q is not one of: %s", s.Name, s.Provider, strings.Join(Names(), ", "))
+	}
+	address, err := s.address()
+	if err = cmp.Or(s.check(), err); err != nil {
+		return s, nil, fault.Misusef("model %s: %w", s.Name, err)
+	}
+	return s, address, nil
+}
+
+// cacheWritePremium is what the models that take cache markers charge for a write, against plain input.
+const cacheWritePremium = 1.25
+
+// price returns what the model's calls cost, or nil when that is unknown.
+func (s Spec) price() *budget.Price {
+	k := kinds[s.Provider]
+	if s.Price != nil {
+		price := *s.Price
+		if s.cacheMarker() != unmarked {
+			price.CacheWrite = cmp.Or(price.CacheWrite, price.Input*cacheWritePremium)
+		}
+		return &price
+	}
+	// Ollama passes a model tagged "cloud" on to a paid service.
+	if k.local && !strings.HasSuffix(s.Model, "cloud") {
+		return &budget.Price{}
+	}
+	maker, id := k.maker, strings.TrimPrefix(s.Model, "models/")
+	if s.Provider == "openrouter" { // it passes on the makers' prices, and spells Claude's versions with a dot
+		maker, id, _ = strings.Cut(id, "/")
+		if modelid.Family(id) == "claude" {
+			id = strings.ReplaceAll(id, ".", "-")
+		}
+	}
+	price, listed := budget.ListPrice(maker, id)
+	if !listed {
+		return nil
+	}
+	if s.Flex {
+		price = price.Scale(flexDiscount)
+	}
+	return &price
+}

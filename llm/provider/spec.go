@@ -1,0 +1,108 @@
+package provider
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"hone/budget"
+	"hone/internal/fault"
+)
+
+// Spec describes a model and where it is served. It is one entry of `models:` in a settings file.
+// Only Provider, and Name or Model, are required. Its JSON form never holds a key.
+type Spec struct {
+	Name     string `yaml:"name" json:"name"`             // what results call it; default: Model
+	Provider string `yaml:"provider" json:"provider"`     // one of [Names]
+	Model    string `yaml:"model" json:"model,omitempty"` // the id sent; default: Name
+	// Deployment is sent to Azure in place of Model, where the two differ.
+	Deployment string `yaml:"deployment" json:"deployment,omitempty"`
+
+	BaseURL string `yaml:"base_url" json:"base_url,omitempty"`
+	// APIKeyEnv names the environment variable that holds the key. Without it, the provider's usual
+	// variable is read, but only for the provider's own host.
+	APIKeyEnv string `yaml:"api_key_env" json:"api_key_env,omitempty"`
+
+	Price *budget.Price `yaml:"price" json:"price,omitempty"` // replaces the list price
+	Flex  bool          `yaml:"flex" json:"flex,omitempty"`   // OpenAI's slower tier, at half the list price
+
+	RPM     int           `yaml:"rpm" json:"rpm,omitempty"`
+	TPM     int           `yaml:"tpm" json:"tpm,omitempty"`
+	Timeout time.Duration `yaml:"timeout" json:"timeout,omitempty"` // of one attempt
+
+	Temperature *float64 `yaml:"temperature" json:"temperature,omitempty"`
+	MaxTokens   int      `yaml:"max_tokens" json:"max_tokens,omitempty"` // of the visible reply
+	// ReasoningEffort is none, minimal, low, medium, high, xhigh or max; default: the server's.
+	ReasoningEffort string `yaml:"reasoning_effort" json:"reasoning_effort,omitempty"`
+	// ReasoningTokens is the room to think, on top of the reply; default: by the model's id and effort.
+	ReasoningTokens *int `yaml:"reasoning_tokens" json:"reasoning_tokens,omitempty"`
+	// ContextTokens is the context that Ollama loads the model with.
+	ContextTokens int `yaml:"context_tokens" json:"context_tokens,omitempty"`
+
+	// ExtraBody is merged into every request. Fields that would change a call's cost are refused.
+	ExtraBody map[string]any `yaml:"extra_body" json:"extra_body,omitempty"`
+}
+
+// Parse reads a reference of the form provider/model, such as "openai/gpt-4.1-mini".
+func Parse(ref string) (Spec, error) {
+	ref = strings.TrimSpace(ref)
+	name, id, _ := strings.Cut(ref, "/")
+	name = strings.ToLower(name)
+	if _, known := kinds[name]; !known || id == "" {
+		return Spec{}, fault.WithHint(fault.Misusef("unknown model %q", ref),
+			"name an entry of `models`, or write provider/model with one of: "+strings.Join(Names(), ", "))
+	}
+	return Spec{Name: ref, Provider: name, Model: id}, nil
+}
+
+// MarshalJSON leaves out whatever could be a key that was typed in the wrong place.
+func (s Spec) MarshalJSON() ([]byte, error) {
+	type fields Spec
+	s.BaseURL = withoutCredentials(s.BaseURL)
+	if !isVariableName(s.APIKeyEnv) {
+		s.APIKeyEnv = ""
+	}
+	if checkExtraBody(s.ExtraBody) != nil {
+		s.ExtraBody = nil
+	}
+	return json.Marshal(fields(s))
+}
+
+// check returns the first fault in a Spec whose defaults are filled in.
+func (s Spec) check() error {
+	_, knownEffort := reasoningTokensByEffort[s.ReasoningEffort]
+	switch {
+	case s.Model == "":
+		return errors.New("name or model is required")
+	case s.APIKeyEnv != "" && !isVariableName(s.APIKeyEnv):
+		return errors.New("api_key_env must be the name of an environment variable, not the key itself")
+	case min(s.RPM, s.TPM, s.MaxTokens, s.ContextTokens) < 0 || s.ReasoningTokens != nil && *s.ReasoningTokens < 0:
+		return errors.New("rpm, tpm and numbers of tokens cannot be negative")
+	case s.Timeout != 0 && s.Timeout < time.Millisecond:
+		return errors.New("timeout must be a positive time with a unit, such as 90s")
+	case s.Temperature != nil && !(*s.Temperature >= 0 && *s.Temperature <= 2):
+		return errors.New("temperature must be between 0 and 2")
+	case s.ReasoningEffort != "" && !knownEffort:
+		efforts := slices.Sorted(maps.Keys(reasoningTokensByEffort))
+		return fmt.Errorf("reasoning_effort %q is not one of: %s", s.ReasoningEffort, strings.Join(efforts, ", "))
+	case s.Price != nil && !validPrice(*s.Price):
+		return errors.New("a price must be zero or more dollars per million tokens")
+	case s.Flex && s.Provider != "openai":
+		return errors.New("flex is only for the openai provider")
+	case s.Deployment != "" && s.Provider != "azure":
+		return errors.New("deployment is only for the azure provider")
+	case s.ContextTokens != 0 && s.Provider != "ollama":
+		return errors.New("context_tokens is only for the ollama provider: other servers fix their context when they start")
+	}
+	return checkExtraBody(s.ExtraBody)
+}
+
+func validPrice(p budget.Price) bool {
+	return min(p.Input, p.CachedInput, p.CacheWrite, p.Output) >= 0 &&
+		!math.IsInf(p.Input+p.CachedInput+p.CacheWrite+p.Output, 0) && (p.Long == nil || validPrice(p.Long.Price))
+}

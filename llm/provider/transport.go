@@ -1,0 +1,115 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+
+	"hone/llm"
+)
+
+// maxReplyBytes bounds a reply's body. The longest that a model writes is under a megabyte.
+const maxReplyBytes = 16 << 20
+
+// pool keeps a connection for each of thousands of calls in flight; the standard one keeps two per host.
+var pool = &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+	TLSHandshakeTimeout: 30 * time.Second,
+	ForceAttemptHTTP2:   true,
+	HTTP2:               &http.HTTP2Config{SendPingTimeout: time.Minute},
+	MaxIdleConnsPerHost: 1 << 14,
+	IdleConnTimeout:     50 * time.Second, // under the minute after which load balancers drop one
+	WriteBufferSize:     16 << 10,         // most requests go in one write
+}
+
+// attempt records how far a request got, which the SDKs' errors do not tell.
+type attempt struct {
+	sent      atomic.Bool // the server may have it
+	answered  bool        // a successful reply was read whole
+	complaint *complaint  // the server turned it down
+}
+
+type attemptKey struct{}
+
+func beginAttempt(ctx context.Context) (context.Context, *attempt) {
+	a := new(attempt)
+	trace := &httptrace.ClientTrace{WroteHeaders: func() { a.sent.Store(true) }}
+	return httptrace.WithClientTrace(context.WithValue(ctx, attemptKey{}, a), trace), a
+}
+
+// transport lies under every SDK. It alone holds the key, and hands up nothing but whole, successful
+// replies. So no redirect is followed, and every provider's failures are read in one way.
+type transport struct {
+	authorize func(http.Header) // a closure, so that printing a model cannot show the key
+	extraBody map[string]any
+}
+
+func newTransport(header, key string, extraBody map[string]any) *transport {
+	value := key
+	if header == "" {
+		header, value = "Authorization", "Bearer "+key
+	}
+	authorize := func(h http.Header) {
+		h.Del(header)
+		if key != "" {
+			h.Set(header, value)
+		}
+	}
+	return &transport{authorize, extraBody}
+}
+
+// RoundTrip implements [http.RoundTripper], for requests made under [beginAttempt].
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	attempt := req.Context().Value(attemptKey{}).(*attempt)
+	req = req.Clone(req.Context())
+	t.authorize(req.Header)
+	if len(t.extraBody) > 0 && req.Body != nil {
+		if err := t.addExtraBody(req); err != nil {
+			return nil, &llm.Error{Class: llm.Misconfigured, Message: "extra_body: " + err.Error()}
+		}
+	}
+	resp, err := pool.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	body, err := readBody(resp)
+	if attempt.complaint = complaintIn(resp, body); attempt.complaint != nil {
+		return nil, attempt.complaint
+	}
+	if err != nil {
+		return nil, err
+	}
+	attempt.answered = true
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
+}
+
+func (t *transport) addExtraBody(req *http.Request) error {
+	defer req.Body.Close()
+	body, err := io.ReadAll(req.Body)
+	if err != nil {
+		return err
+	}
+	if body, err = mergeJSON(body, t.extraBody); err != nil {
+		return err
+	}
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return nil
+}
+
+func readBody(resp *http.Response) ([]byte, error) {
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
+	if len(body) > maxReplyBytes {
+		return nil, &llm.Error{Class: llm.Unusable, Message: fmt.Sprintf("the reply is over %d MB", maxReplyBytes>>20), MaybeBilled: true}
+	}
+	return body, err
+}
