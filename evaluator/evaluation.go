@@ -13,10 +13,11 @@ type Answer struct {
 	Target    string `json:"target"`
 	Repeat    int    `json:"repeat"`
 
-	Text      string        `json:"completion"`
-	Finish    llm.Finish    `json:"finish,omitempty"`
-	ToolCalls int           `json:"tool_calls,omitempty"`
-	Cost      budget.Amount `json:"cost,omitzero"`
+	Text       string        `json:"completion"`
+	Finish     llm.Finish    `json:"finish,omitempty"`
+	ToolCalls  int           `json:"tool_calls,omitempty"`
+	ToolErrors int           `json:"tool_errors,omitempty"`
+	Cost       budget.Amount `json:"cost,omitzero"`
 
 	Failure
 }
