@@ -74,7 +74,7 @@ func (Rubric) Grade(ctx context.Context, client *llm.Client, judge Judge, exampl
 
 // Estimate implements [Task].
 func (Rubric) Estimate(q Question, judge Judge) (answer, grade budget.Amount) {
-	answerTokens := typicalAnswerTokens
+	answerTokens := cmp.Or(q.AnswerTokens, typicalAnswerTokens)
 	if q.Target != nil {
 		if q.Target.MaxTokens > 0 {
 			answerTokens = min(answerTokens, q.Target.MaxTokens)

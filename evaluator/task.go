@@ -29,6 +29,8 @@ type Question struct {
 	PromptName string
 	Prompt     string
 	Repeat     int
+	// AnswerTokens is the answer's length, where it is known. Only estimates read it.
+	AnswerTokens int
 }
 
 // Grading is how many criteria a judge decides in one call.
