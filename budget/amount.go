@@ -1,9 +1,16 @@
-// Package budget keeps a run inside its caps: the ledger, prices and rate limits.
+// Package budget keeps a run inside its caps. An [Amount] is a cap or a cost, a [Price] turns
+// tokens into one, a [Ledger] admits only calls whose worst case fits, and a [Limiter] paces
+// the requests to one endpoint.
 package budget
 
 import (
+	"fmt"
 	"math"
+	"strconv"
+	"strings"
 	"time"
+
+	"hone/internal/fault"
 )
 
 // Amount is a quantity in every unit that a run can be capped in.
@@ -42,6 +49,70 @@ func (a Amount) Share(caps Amount) float64 {
 		}
 	}
 	return share
+}
+
+// String lists the units that are set, as in "$10.00, 500 calls".
+func (a Amount) String() string {
+	var parts []string
+	if a.USD != 0 {
+		parts = append(parts, Dollars(a.USD))
+	}
+	count := func(n int64, unit string) {
+		if n == 1 {
+			parts = append(parts, "1 "+unit)
+		} else if n != 0 {
+			parts = append(parts, fmt.Sprintf("%d %ss", n, unit))
+		}
+	}
+	count(a.Tokens, "token")
+	count(a.Calls, "call")
+	count(a.Evaluations, "evaluation")
+	if a.Time >= time.Second {
+		parts = append(parts, a.Time.Round(time.Second).String())
+	} else if a.Time != 0 {
+		parts = append(parts, a.Time.Round(time.Microsecond).String())
+	}
+	if parts == nil {
+		return "nothing"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Dollars writes a sum to the cent, or to two significant digits when it is under a cent.
+func Dollars(usd float64) string {
+	decimals := 2
+	if usd > 0 && usd < 0.01 {
+		decimals = 1 - int(math.Floor(math.Log10(usd)))
+	}
+	return "$" + strconv.FormatFloat(usd, 'f', decimals, 64)
+}
+
+// In returns a with only the units that are set in caps.
+func (a Amount) In(caps Amount) Amount {
+	return Amount{
+		ifSet(caps.USD, a.USD), ifSet(caps.Tokens, a.Tokens), ifSet(caps.Calls, a.Calls),
+		ifSet(caps.Evaluations, a.Evaluations), ifSet(caps.Time, a.Time),
+	}
+}
+
+func ifSet[T comparable](limit, value T) (zero T) {
+	if limit == zero {
+		return zero
+	}
+	return value
+}
+
+// Check returns an error unless a can serve as a run's caps.
+func (a Amount) Check() error {
+	if a == (Amount{}) {
+		return fault.WithHint(fault.Misusef("a run needs a budget"), "set a cap in usd, tokens, calls, evaluations or time")
+	}
+	for _, limit := range a.units() {
+		if !(limit >= 0) || math.IsInf(limit, 0) {
+			return fault.Misusef("every cap of a budget must be a positive number, got %v", a)
+		}
+	}
+	return nil
 }
 
 func (a Amount) units() [5]float64 {

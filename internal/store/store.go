@@ -1,0 +1,136 @@
+// Package store is a run's durable key-value store, on Pebble.
+//
+// Writes become durable in the order in which they were made, and all that are waiting share one
+// sync. The first failure of the disk is final: every later operation returns it, and the files
+// stay as a crash at that moment would have left them.
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+)
+
+const (
+	memTableBytes = 16 << 20
+	cacheBytes    = 2*memTableBytes + 32<<20 // Pebble takes the memtables out of the cache
+)
+
+// Store is safe for concurrent use.
+type Store struct {
+	db    *pebble.DB
+	guard *guard
+
+	closing sync.RWMutex // held for reading while db is in use, which panics once closed
+	closed  bool
+
+	mu      sync.Mutex
+	pending *group // collects writes while another group is being synced
+	last    *group // the newest group, in any state
+	syncing bool
+}
+
+// Open opens the store in dir. Unless create is set, a missing store is a damaged one.
+func Open(dir string, create bool) (*Store, error) {
+	guard := newGuard(dir)
+	options := &pebble.Options{
+		FS:                          guard,
+		Logger:                      guard,
+		EventListener:               &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) { guard.damaged(info.Details) }},
+		FormatMajorVersion:          pebble.FormatTableFormatV6, // tells a damaged log from one that a crash cut short
+		ErrorIfNotExists:            !create,
+		CacheSize:                   cacheBytes,
+		MemTableSize:                memTableBytes,
+		MemTableStopWritesThreshold: 4,
+		MaxOpenFiles:                256,
+	}
+	for level := range options.Levels {
+		// Most look-ups are for calls not yet made, which a filter answers without a read.
+		options.Levels[level].FilterPolicy = bloom.FilterPolicy(10)
+	}
+	s := &Store{guard: guard}
+	err := guard.run(func() (err error) {
+		s.db, err = pebble.Open(dir, options)
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(guard.damaged(err), guard.unlock())
+	}
+	return s, nil
+}
+
+// Get returns the value of key. It sees every write that has been waited for.
+func (s *Store) Get(key string) (value []byte, found bool, err error) {
+	err = s.use(func() error {
+		stored, closer, err := s.db.Get([]byte(key))
+		if errors.Is(err, pebble.ErrNotFound) {
+			return nil
+		}
+		if err != nil {
+			return s.guard.damaged(err)
+		}
+		value, found = bytes.Clone(stored), true
+		return closer.Close()
+	})
+	return value, found, err
+}
+
+// List returns the entries whose keys start with prefix.
+func (s *Store) List(prefix string) (map[string][]byte, error) {
+	entries := map[string][]byte{}
+	err := s.use(func() error {
+		iter, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: endOf(prefix)})
+		if err != nil {
+			return s.guard.damaged(err)
+		}
+		for iter.First(); iter.Valid(); iter.Next() {
+			entries[string(iter.Key())] = bytes.Clone(iter.Value())
+		}
+		return s.guard.damaged(iter.Close())
+	})
+	return entries, err
+}
+
+// Err returns the failure that has put the store out of use, if any.
+func (s *Store) Err() error { return s.use(func() error { return nil }) }
+
+// Close syncs what is pending and releases the store. It returns the store's failure, if any.
+func (s *Store) Close() error {
+	s.closing.Lock()
+	defer s.closing.Unlock()
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	if err := s.Sync(); err != nil {
+		_ = s.guard.run(s.db.Close) // the earlier failure is the one to report
+		return errors.Join(err, s.guard.unlock())
+	}
+	return errors.Join(s.guard.run(s.db.Close), s.guard.unlock())
+}
+
+func (s *Store) use(do func() error) error {
+	s.closing.RLock()
+	defer s.closing.RUnlock()
+	if s.closed {
+		return fmt.Errorf("the store in %s is closed", s.guard.dir)
+	}
+	if err := s.guard.failure(); err != nil {
+		return err
+	}
+	return do()
+}
+
+// endOf returns the first key after all those that start with prefix, which must hold a byte below 0xff.
+func endOf(prefix string) []byte {
+	end := []byte(prefix)
+	for end[len(end)-1] == 0xff {
+		end = end[:len(end)-1]
+	}
+	end[len(end)-1]++
+	return end
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"errors"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// A group is the writes that share one sync.
+type group struct {
+	batch *pebble.Batch
+	done  chan struct{}
+	err   error
+}
+
+func (g *group) wait() error {
+	<-g.done
+	return g.err
+}
+
+// Put writes all the entries or none, after every earlier write. It does not block:
+// wait returns once they are durable, which they become whether or not it is called.
+func (s *Store) Put(entries map[string][]byte) (wait func() error) {
+	return s.write(func(batch *pebble.Batch) (err error) {
+		for key, value := range entries {
+			err = errors.Join(err, batch.Set([]byte(key), value, nil))
+		}
+		return err
+	})
+}
+
+// DeletePrefix removes every key that starts with prefix, in the manner of [Store.Put].
+func (s *Store) DeletePrefix(prefix string) (wait func() error) {
+	return s.write(func(batch *pebble.Batch) error { return batch.DeleteRange([]byte(prefix), endOf(prefix), nil) })
+}
+
+// Sync waits until every write so far is durable.
+func (s *Store) Sync() error {
+	s.mu.Lock()
+	last := s.last
+	s.mu.Unlock()
+	if last != nil {
+		<-last.done
+	}
+	return s.guard.failure()
+}
+
+func (s *Store) write(fill func(*pebble.Batch) error) (wait func() error) {
+	err := s.use(func() error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.pending == nil {
+			s.pending = &group{batch: s.db.NewBatch(), done: make(chan struct{})}
+			s.last = s.pending
+		}
+		if !s.syncing {
+			s.syncing = true
+			go s.commitPending()
+		}
+		wait = s.pending.wait
+		return s.guard.damaged(fill(s.pending.batch))
+	})
+	if err != nil {
+		return func() error { return err }
+	}
+	return wait
+}
+
+// commitPending commits one group after another until none is waiting.
+func (s *Store) commitPending() {
+	for {
+		s.mu.Lock()
+		next := s.pending
+		s.pending, s.syncing = nil, next != nil
+		s.mu.Unlock()
+		if next == nil {
+			return
+		}
+		if s.guard.failure() == nil {
+			s.guard.damaged(s.guard.run(func() error { //nolint:errcheck // read back below
+				return errors.Join(next.batch.Commit(pebble.Sync), next.batch.Close())
+			}))
+		}
+		next.err = s.guard.failure()
+		close(next.done)
+	}
+}

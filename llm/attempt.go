@@ -1,0 +1,168 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"hone/budget"
+)
+
+const defaultTimeout = 10 * time.Minute
+
+// errModelDown sends back a call that was queued for a slot when an outage began.
+var errModelDown = errors.New("the model is down")
+
+// failure is an attempt's [Error], with what only the client knows about it.
+type failure struct {
+	Error
+	onlyThought bool // the reply spent its whole cap on reasoning
+	news        bool // no attempt at this request had failed before
+}
+
+// attempt sends the request once, and returns when the outcome is durable.
+// It returns an error if it could not send the request or journal the outcome.
+func (c *call) attempt(ctx context.Context) (reply Reply, failed *failure, err error) {
+	leave, err := c.client.prefixes.enter(ctx, c.prefixes)
+	if err != nil {
+		return Reply{}, nil, err
+	}
+	defer func() { leave(reply.Cost.Calls > 0) }()
+
+	reply, failed, durable, err := c.attemptInSlot(ctx)
+	if err != nil {
+		return Reply{}, nil, err
+	}
+	// The slot is free during this wait. Writes are ordered, so its next request goes out only after it.
+	if err := durable(); err != nil {
+		c.client.halt(err)
+		return Reply{}, nil, err
+	}
+	return reply, failed, nil
+}
+
+func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable func() error, err error) {
+	client := c.client
+	if err := client.slots.Acquire(ctx, 1); err != nil {
+		return Reply{}, nil, nil, err
+	}
+	defer client.slots.Release(1)
+
+	req := c.model.finalize(c.request)
+	limiter := client.limiter(c.model)
+	worst, err := c.reserve(ctx, req, limiter)
+	if err != nil {
+		return Reply{}, nil, nil, err
+	}
+
+	sent := time.Now()
+	reply, failed := c.complete(ctx, req)
+	if failed != nil && failed.Class == RateLimited {
+		limiter.Throttled(sent, failed.RetryAfter)
+	}
+	result := outcome{sent: req, reply: reply}
+	result.billed = failed == nil || failed.Class == Unusable || reply.Usage != (budget.Usage{})
+	result.lost = !result.billed && failed.MaybeBilled
+	result.reply.Cost = budget.Amount{}
+	if result.billed {
+		result.reply.Cost, result.confirmed = worst.charge(c.model, reply)
+	}
+	if failed == nil {
+		result.reply.Message.Role = Assistant
+		result.reply.Message.Text = strings.ToValidUTF8(withoutThinking(reply.Message.Text), "\uFFFD") // as the journal would
+		result.reply.Finish = cmp.Or(reply.Finish, Complete)
+		failed = c.inspect(req, result.reply)
+	}
+	result.kept = failed == nil && c.purpose != forCanary
+	c.observe(failed, result.billed)
+	return result.reply, failed, client.books.settle(c, worst, result), nil
+}
+
+// reserve clears an attempt for sending: its worst case is held, the rate allows it, and the
+// journal would count it as spent if the process died.
+func (c *call) reserve(ctx context.Context, req Request, limiter *budget.Limiter) (bound, error) {
+	books := c.client.books
+	for {
+		known := books.overrun(c.model)
+		worst := known.bound(c.model, req)
+		if err := c.cleared(ctx); err != nil {
+			return bound{}, err
+		}
+		if err := books.ledger.Reserve(ctx, worst.Cost); err != nil {
+			return bound{}, err
+		}
+		err := limiter.Wait(ctx, int(likely.input(req))+req.MaxTokens) // providers count the whole cap
+		if err = cmp.Or(err, c.cleared(ctx)); err == nil && books.overrun(c.model) == known {
+			if err = books.send(c, worst); err == nil {
+				return worst, nil
+			}
+			c.client.halt(err)
+		}
+		books.ledger.Settle(worst.Cost, budget.Amount{})
+		if err != nil {
+			return bound{}, err
+		}
+		// The model overran its bounds while this attempt waited, so it needs a larger reservation.
+	}
+}
+
+func (c *call) cleared(ctx context.Context) error {
+	if err := c.client.stopped(ctx); err != nil {
+		return err
+	}
+	if c.purpose == forResult && c.health.outage() != nil {
+		return errModelDown
+	}
+	return nil
+}
+
+// complete asks the provider. Cancelling ctx does not stop it, as the reply is being paid for.
+func (c *call) complete(ctx context.Context, req Request) (Reply, *failure) {
+	timeout := cmp.Or(c.model.Timeout, defaultTimeout)
+	if c.purpose != forResult {
+		timeout = cmp.Or(c.model.Timeout, probeTimeout)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	defer cancel()
+	c.client.traffic.inFlight.Add(1)
+	defer c.client.traffic.inFlight.Add(-1)
+
+	reply, err := c.model.Provider.Complete(ctx, req)
+	if err == nil {
+		return reply, nil
+	}
+	if ctx.Err() != nil {
+		return reply, &failure{Error: Error{Class: Transient, Message: fmt.Sprintf("no reply within %v", timeout), MaybeBilled: true}}
+	}
+	if classified, is := errors.AsType[*Error](err); is {
+		return reply, &failure{Error: *classified}
+	}
+	return reply, &failure{Error: Error{Class: Transient, Message: err.Error(), MaybeBilled: true}}
+}
+
+// inspect returns why a reply cannot be the call's result, or nil.
+func (c *call) inspect(req Request, reply Reply) *failure {
+	if c.purpose != forResult {
+		return nil
+	}
+	empty := strings.TrimSpace(reply.Message.Text) == "" && len(reply.Message.ToolCalls) == 0
+	switch {
+	case empty && reply.Finish == CutOff:
+		message := fmt.Sprintf("the model spent all %d output tokens on thinking and wrote no reply: raise max_tokens for %s", req.MaxTokens, c.model.Name)
+		return &failure{Error: Error{Class: Unusable, Message: message}, onlyThought: true}
+	case empty && reply.Finish != Refused:
+		return &failure{Error: Error{Class: Unusable, Message: "the reply is empty"}}
+	case req.Accept != nil:
+		if err := req.Accept(reply); err != nil {
+			message := err.Error()
+			if reply.Finish == CutOff {
+				message += fmt.Sprintf(" (the reply was cut off at max_tokens, %d)", req.MaxTokens)
+			}
+			return &failure{Error: Error{Class: Unusable, Message: message}}
+		}
+	}
+	return nil
+}

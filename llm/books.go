@@ -1,0 +1,240 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"hone/budget"
+)
+
+// Account is what one model has cost in one role.
+type Account struct {
+	Role  Role          `json:"role"`
+	Model string        `json:"model"`
+	Spent budget.Amount `json:"spent"`
+	// Unconfirmed is the part of Spent that is a worst case, because the server's bill never arrived.
+	Unconfirmed budget.Amount `json:"unconfirmed,omitzero"`
+	// Wasted is the part of Spent that bought no journaled result.
+	Wasted    budget.Amount `json:"wasted,omitzero"`
+	Usage     budget.Usage  `json:"usage"` // as far as the server reported it
+	Simulated bool          `json:"simulated,omitempty"`
+}
+
+// lose charges an amount that bought nothing and may not have been billed.
+func (a *Account) lose(amount budget.Amount) {
+	a.Spent, a.Unconfirmed, a.Wasted = a.Spent.Add(amount), a.Unconfirmed.Add(amount), a.Wasted.Add(amount)
+}
+
+// account is an Account as it is journaled.
+type account struct {
+	Account
+	Open budget.Amount `json:"open,omitzero"` // the worst case of the attempts in flight
+}
+
+// books keeps the ledger and the journal in step. Each change to an account is written together
+// with the record that causes it, so the totals never need to be added up again.
+type books struct {
+	ledger  *budget.Ledger
+	journal Journal
+	lost    budget.Amount // what was in flight when the last process died
+
+	mu       sync.Mutex // also orders the writes, so that the newest total is written last
+	accounts map[string]*account
+	overruns map[string]overrun // by model
+}
+
+func openBooks(journal Journal, caps budget.Amount, elapsed time.Duration) (*books, error) {
+	b := &books{journal: journal, accounts: map[string]*account{}, overruns: map[string]overrun{}}
+	evaluations, err := load[int64](journal, evaluationsKey)
+	if err != nil {
+		return nil, err
+	}
+	spent := budget.Amount{Evaluations: evaluations, Time: elapsed}
+
+	stored, err := journal.List(accountKeys)
+	if err != nil {
+		return nil, err
+	}
+	for key, data := range stored {
+		a, err := decode[account](data)
+		if err != nil {
+			return nil, err
+		}
+		if a.Open != (budget.Amount{}) {
+			b.lost = b.lost.Add(a.Open)
+			a.lose(a.Open)
+			a.Open = budget.Amount{}
+			if err := b.write(map[string]any{key: a})(); err != nil {
+				return nil, err
+			}
+		}
+		b.accounts[key] = &a
+		spent = spent.Add(a.Spent)
+	}
+	b.ledger = budget.NewLedger(caps, spent)
+
+	if stored, err = journal.List(overrunKeys); err != nil {
+		return nil, err
+	}
+	for key, data := range stored {
+		if b.overruns[strings.TrimPrefix(key, overrunKeys)], err = decode[overrun](data); err != nil {
+			return nil, err
+		}
+	}
+	return b, nil
+}
+
+func (b *books) overrun(m *Model) overrun {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.overruns[m.Name]
+}
+
+// send records an attempt as lost, which is what it is if the process dies before it is settled.
+// The attempt may go out once send has returned.
+func (b *books) send(c *call, worst bound) error {
+	inFlight := c.record
+	inFlight.Lost = append(slices.Clip(inFlight.Lost), worst)
+	return b.post(c, inFlight, func(a *account, _ map[string]any) { a.Open = a.Open.Add(worst.Cost) })()
+}
+
+// An outcome is how an attempt ended, as far as the accounts go.
+type outcome struct {
+	sent      Request
+	reply     Reply // with its Cost, if it was billed
+	billed    bool
+	confirmed bool // by the server's count of tokens
+	lost      bool // it may have been billed, and nothing came back
+	kept      bool // the reply is the call's result
+}
+
+// settle closes an attempt's reservation and updates the call's record, in one write.
+func (b *books) settle(c *call, worst bound, o outcome) (wait func() error) {
+	var refund budget.Amount
+	switch {
+	case o.lost:
+		c.record.Lost = append(c.record.Lost, worst)
+	case o.kept:
+		refund = b.overcharge(c, o.reply.Usage.Input)
+		c.record = record{Reply: &o.reply}
+	}
+	return b.post(c, c.record, func(a *account, also map[string]any) {
+		before := a.Spent
+		a.Open = a.Open.Sub(worst.Cost)
+		a.lose(budget.Amount{}.Sub(refund))
+		if o.lost {
+			a.lose(worst.Cost)
+		}
+		if o.billed {
+			a.bill(o)
+			if known := b.overruns[a.Model]; known.after(c.model, o.sent, o.reply) != known {
+				b.overruns[a.Model] = known.after(c.model, o.sent, o.reply)
+				also[overrunKeys+a.Model] = b.overruns[a.Model]
+			}
+		}
+		b.ledger.Settle(worst.Cost, a.Spent.Sub(before))
+	})
+}
+
+func (a *account) bill(o outcome) {
+	a.Spent = a.Spent.Add(o.reply.Cost)
+	if !o.confirmed {
+		a.Unconfirmed = a.Unconfirmed.Add(o.reply.Cost)
+	}
+	if !o.kept {
+		a.Wasted = a.Wasted.Add(o.reply.Cost)
+	}
+	a.Usage.Input += o.reply.Usage.Input
+	a.Usage.Cached += o.reply.Usage.Cached
+	a.Usage.CacheWrite += o.reply.Usage.CacheWrite
+	a.Usage.Output += o.reply.Usage.Output
+	a.Usage.Reasoning += o.reply.Usage.Reasoning
+}
+
+// overcharge returns how much too much a call's lost attempts were charged, now that the server
+// has counted the same input.
+func (b *books) overcharge(c *call, input int64) (excess budget.Amount) {
+	for _, lost := range c.record.Lost {
+		if input > 0 && input < lost.Input {
+			most := b.overrun(c.model).ceiling(c.model, input, lost.Output)
+			excess = excess.Add(budget.Amount{USD: max(lost.Cost.USD-most.USD, 0), Tokens: lost.Input - input})
+		}
+	}
+	return excess
+}
+
+// post changes a call's account, and journals it with the call's record and whatever change adds.
+func (b *books) post(c *call, r record, change func(a *account, also map[string]any)) (wait func() error) {
+	encoded, err := json.Marshal(r) // outside the lock, as a reply may be long
+	key := accountKeys + string(c.request.Role) + "/" + c.model.Name
+	entries := map[string]any{c.key: encoded}
+	if err != nil {
+		delete(entries, c.key) // the charge must be kept even so
+	}
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	a := b.accounts[key]
+	if a == nil {
+		a = &account{Account: Account{Role: c.request.Role, Model: c.model.Name}}
+		b.accounts[key] = a
+	}
+	if provider, says := c.model.Provider.(interface{ Simulated() bool }); says && provider.Simulated() {
+		a.Simulated = true
+	}
+	change(a, entries)
+	entries[key] = a
+	wait = b.write(entries)
+	if err != nil {
+		return func() error { return fmt.Errorf("journal the reply of %s: %w", c.model.Name, err) }
+	}
+	return wait
+}
+
+// write journals values as JSON. A []byte is JSON already.
+func (b *books) write(values map[string]any) (wait func() error) {
+	entries := make(map[string][]byte, len(values))
+	for key, value := range values {
+		encoded, ready := value.([]byte)
+		if !ready {
+			var err error
+			if encoded, err = json.Marshal(value); err != nil {
+				return func() error { return fmt.Errorf("journal the accounts: %w", err) }
+			}
+		}
+		entries[key] = encoded
+	}
+	return b.journal.Put(entries)
+}
+
+func (b *books) countEvaluation(key string) error {
+	b.mu.Lock()
+	if err := b.ledger.Spend(budget.Amount{Evaluations: 1}); err != nil {
+		b.mu.Unlock()
+		return err
+	}
+	total := strconv.AppendInt(nil, b.ledger.Spent().Evaluations, 10)
+	wait := b.journal.Put(map[string][]byte{key: nil, evaluationsKey: total})
+	b.mu.Unlock()
+	return wait()
+}
+
+// Accounts returns what each model has cost in each role, over all resumes, sorted by role and model.
+func (c *Client) Accounts() []Account {
+	c.books.mu.Lock()
+	defer c.books.mu.Unlock()
+	accounts := make([]Account, 0, len(c.books.accounts))
+	for _, a := range c.books.accounts {
+		accounts = append(accounts, a.Account)
+	}
+	slices.SortFunc(accounts, func(a, b Account) int {
+		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Model, b.Model))
+	})
+	return accounts
+}

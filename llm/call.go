@@ -1,0 +1,162 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"hone/internal/fault"
+)
+
+const (
+	transientAttempts = 8 // with one attempt in five failing, one call in 400,000 is lost
+	unusableAttempts  = 3
+
+	firstBackoff = 100 * time.Millisecond
+	maxBackoff   = 10 * time.Second
+)
+
+// call is one request on its way to a result. It belongs to the goroutine that holds its key.
+type call struct {
+	client   *Client
+	model    *Model
+	health   *health
+	request  Request
+	key      string
+	prefixes []string
+	record   record
+	purpose  purpose
+}
+
+// purpose is what a call is for.
+type purpose int
+
+const (
+	forResult purpose = iota
+	forProbe          // any reply will do
+	forCanary         // any reply will do, and it is thrown away
+)
+
+func (c *Client) newCall(m *Model, req Request) *call {
+	key, prefixes := identify(m, req)
+	return &call{client: c, model: m, health: lazily(&c.healths, m.Name, newHealth), request: req, key: key, prefixes: prefixes}
+}
+
+// do returns the journaled reply, or else the one that fetch gets.
+func (c *call) do(ctx context.Context, fetch func(context.Context) (Reply, error)) (reply Reply, err error) {
+	if err := CheckPrices(c.client.books.ledger.Caps(), c.model); err != nil {
+		return Reply{}, err
+	}
+	err = c.client.keys.with(ctx, c.key, func() (err error) {
+		if c.record, err = load[record](c.client.journal, c.key); err != nil {
+			return err
+		}
+		if stored := c.record.Reply; stored != nil && (c.request.Accept == nil || c.request.Accept(*stored) == nil) {
+			reply = *stored
+			c.client.traffic.replayed.Add(1)
+			c.noteResult()
+			return nil
+		}
+		reply, err = c.untilHalted(ctx, fetch)
+		return err
+	})
+	if err != nil {
+		return Reply{}, err
+	}
+	addToTabs(ctx, reply.Cost)
+	return reply, nil
+}
+
+// untilHalted calls fetch with a context that also ends when the client halts.
+func (c *call) untilHalted(ctx context.Context, fetch func(context.Context) (Reply, error)) (Reply, error) {
+	if c.model.Provider == nil {
+		return Reply{}, fault.Misusef("the model %s has no provider", c.model.Name)
+	}
+	c.client.traffic.active.Add(1)
+	defer c.client.traffic.active.Add(-1)
+	waits, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.client.running, cancel)()
+
+	reply, err := fetch(waits)
+	if errors.Is(err, context.Canceled) {
+		err = cmp.Or(c.client.stopped(ctx), err)
+	}
+	return reply, err
+}
+
+// retry makes attempts until one succeeds or there is a reason to give up.
+func (c *call) retry(ctx context.Context) (Reply, error) {
+	failures := map[Class]int{}
+	started := time.Now()
+	for {
+		if err := c.awaitService(ctx); err != nil {
+			return Reply{}, err
+		}
+		reply, failure, err := c.attempt(ctx)
+		if errors.Is(err, errModelDown) {
+			continue
+		}
+		if err != nil || failure == nil {
+			return reply, err
+		}
+		if failure.Class == RateLimited && failures[RateLimited] == 0 {
+			started = time.Now()
+		}
+		failures[failure.Class]++
+		if err := c.pauseFor(failure, started); err != nil {
+			return Reply{}, err
+		}
+
+		count := failures[failure.Class]
+		switch {
+		case failure.Class == RateLimited, failure.Class == Transient && count < transientAttempts:
+			if err := sleep(ctx, failure.RetryAfter+backoff(count)); err != nil {
+				return Reply{}, err
+			}
+		case failure.Class == Unusable && count < unusableAttempts && !failure.onlyThought:
+			if reply.Finish == CutOff { // a cap that the user set replaces this one
+				c.request.MaxTokens = 2 * cmp.Or(c.request.MaxTokens, defaultMaxTokens)
+			}
+		default:
+			return Reply{}, c.giveUp(ctx, failure)
+		}
+	}
+}
+
+// giveUp ends a call as missing, unless the whole model turns out to be failing.
+func (c *call) giveUp(ctx context.Context, failure *failure) error {
+	if failure.Class == Transient {
+		if err := c.awaitService(ctx); err != nil {
+			return err
+		}
+	}
+	if err := context.Cause(c.client.running); errors.Is(err, ErrPaused) {
+		return err
+	}
+	c.client.traffic.missing.Add(1)
+	return c.named(failure)
+}
+
+// named returns a failure as an error that says whose it is.
+func (c *call) named(failure *failure) error {
+	return fmt.Errorf("%s %s: %w", c.request.Role, c.model.Name, &failure.Error)
+}
+
+// backoff returns how long to wait after the n-th failure. The jitter spreads out calls that failed together.
+func backoff(n int) time.Duration {
+	longest := min(firstBackoff<<min(n-1, 16), maxBackoff)
+	return longest/2 + rand.N(longest/2)
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

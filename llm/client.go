@@ -1,0 +1,127 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"hone/budget"
+	"hone/internal/fault"
+)
+
+// DefaultConcurrency is how many attempts a [Client] keeps in flight unless told otherwise.
+const DefaultConcurrency = 64
+
+var errClosed = errors.New("the run is closed")
+
+// Options configures a [Client].
+type Options struct {
+	Caps        budget.Amount // with none set, the Client makes no calls
+	Elapsed     time.Duration // what earlier sittings used of the time cap
+	Concurrency int
+}
+
+// Client makes every call of a run. It is safe for use by any number of goroutines.
+//
+// Cancelling a call's context drains it: no new attempt starts, and one in flight finishes and is journaled.
+type Client struct {
+	journal     Journal
+	books       *books
+	concurrency int
+	slots       *semaphore.Weighted
+	keys        keyLocks
+	prefixes    prefixGate
+	traffic     traffic
+
+	limiters sync.Map // endpoint → *budget.Limiter
+	healths  sync.Map // model name → *health
+
+	// running ends, for good, when no further attempt may start. Its cause says why.
+	running  context.Context
+	halt     context.CancelCauseFunc
+	deadline *time.Timer
+}
+
+// NewClient returns a client that goes on from what journal holds. Most programs get theirs from a run.
+func NewClient(journal Journal, options Options) (*Client, error) {
+	if options.Concurrency < 0 {
+		return nil, fault.Misusef("concurrency must be at least 1, got %d", options.Concurrency)
+	}
+	books, err := openBooks(journal, options.Caps, options.Elapsed)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{journal: journal, books: books, concurrency: cmp.Or(options.Concurrency, DefaultConcurrency)}
+	c.slots = semaphore.NewWeighted(int64(c.concurrency))
+	c.running, c.halt = context.WithCancelCause(context.Background())
+	if err := options.Caps.Check(); err != nil {
+		c.halt(err)
+	}
+	if limit := options.Caps.Time; limit > 0 {
+		c.deadline = time.AfterFunc(limit-options.Elapsed, func() {
+			c.halt(fmt.Errorf("%w: the run has had its %v", budget.ErrExhausted, limit))
+		})
+	}
+	return c, nil
+}
+
+// Close refuses further attempts, and waits until those in flight have been handed to the journal.
+func (c *Client) Close() {
+	c.halt(errClosed)
+	if c.deadline != nil {
+		c.deadline.Stop()
+	}
+	if c.slots.Acquire(context.Background(), int64(c.concurrency)) == nil {
+		c.slots.Release(int64(c.concurrency))
+	}
+}
+
+// Concurrency returns the number of slots: the most attempts in flight at once.
+func (c *Client) Concurrency() int { return c.concurrency }
+
+// Spent returns what the run has used of its budget, over all resumes.
+func (c *Client) Spent() budget.Amount { return c.books.ledger.Spent() }
+
+// Lost returns the charge for the attempts that were in flight when the previous process died.
+func (c *Client) Lost() budget.Amount { return c.books.lost }
+
+// Call returns the model's reply to req, from the journal if it is there. Otherwise it waits for a
+// slot, first come, first served, and tries until it has a usable reply. A refusal is a reply.
+// Request.Accept also sees a reply that comes from the journal.
+//
+// An error either costs only this result (see [Missing]) or means that the run must stop:
+// [budget.ErrExhausted], [ErrPaused], the context's error, or a failure of the journal.
+func (c *Client) Call(ctx context.Context, m *Model, req Request) (Reply, error) {
+	call := c.newCall(m, req)
+	return call.do(ctx, call.retry)
+}
+
+// stopped returns why no new attempt may start under ctx, or nil.
+func (c *Client) stopped(ctx context.Context) error {
+	return cmp.Or(ctx.Err(), context.Cause(c.running))
+}
+
+// pause halts the client until the user has acted on the hint and resumed the run.
+func (c *Client) pause(cause error, hint string) error {
+	c.halt(fault.WithHint(fmt.Errorf("%w: %w", ErrPaused, cause), hint))
+	return context.Cause(c.running)
+}
+
+func (c *Client) limiter(m *Model) *budget.Limiter {
+	limiter := lazily(&c.limiters, cmp.Or(m.Endpoint, m.Name), budget.NewLimiter)
+	limiter.Restrict(m.RPM, m.TPM)
+	return limiter
+}
+
+func lazily[T any](table *sync.Map, key string, create func() *T) *T {
+	value, found := table.Load(key)
+	if !found {
+		value, _ = table.LoadOrStore(key, create())
+	}
+	return value.(*T)
+}

@@ -1,0 +1,126 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"hone/budget"
+)
+
+// Journal is where a [Client] keeps replies and accounts. A run supplies one.
+type Journal interface {
+	// Get and List see every Put that has been waited for.
+	Get(key string) (value []byte, found bool, err error)
+	List(prefix string) (map[string][]byte, error)
+	// Put writes all the entries or none, after every earlier Put. It does not block:
+	// wait returns once they are durable.
+	Put(entries map[string][]byte) (wait func() error)
+}
+
+// The journal's keys. They and the JSON stored under them are part of the run format.
+const (
+	callKeys       = "call/"       // a record
+	onceKeys       = "once/"       // the result given to Once
+	evaluationKeys = "evaluation/" // nothing: the key marks it as counted
+	accountKeys    = "account/"    // an account
+	overrunKeys    = "overrun/"    // an overrun
+	evaluationsKey = "evaluations" // how many were counted
+)
+
+// record is what the journal knows of one request. It does not hold the request itself.
+type record struct {
+	Reply *Reply `json:"reply,omitempty"`
+	// Lost holds the charges for attempts whose cost is unknown, among them the one in flight.
+	Lost []bound `json:"lost,omitempty"`
+	// Failed says that an attempt has failed before, so that another failure is no news.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// load decodes the value of key into a T, which is zero if there is none.
+func load[T any](journal Journal, key string) (value T, err error) {
+	data, found, err := journal.Get(key)
+	if err != nil || !found {
+		return value, err
+	}
+	return decode[T](data)
+}
+
+func decode[T any](data []byte) (value T, err error) {
+	if err := json.Unmarshal(data, &value); err != nil {
+		return value, fmt.Errorf("the journal is damaged: %w", err)
+	}
+	return value, nil
+}
+
+// CountEvaluation takes one evaluation from the budget, once for each key, also across crashes.
+func (c *Client) CountEvaluation(ctx context.Context, key string) error {
+	key = keyOf(evaluationKeys, key)
+	err := c.keys.with(ctx, key, func() error {
+		if _, counted, err := c.journal.Get(key); err != nil || counted {
+			return err
+		}
+		if err := c.stopped(ctx); err != nil {
+			return err
+		}
+		return c.books.countEvaluation(key)
+	})
+	if err == nil {
+		addToTabs(ctx, budget.Amount{Evaluations: 1})
+	}
+	return err
+}
+
+// Once returns the journaled result for key, calling do if there is none. It is for results that
+// are no model's reply, such as a tool's. A failure is not journaled.
+func (c *Client) Once(ctx context.Context, key string, do func(context.Context) ([]byte, error)) (result []byte, err error) {
+	key = keyOf(onceKeys, key)
+	err = c.keys.with(ctx, key, func() (err error) {
+		var found bool
+		if result, found, err = c.journal.Get(key); err != nil || found {
+			return err
+		}
+		if err := c.stopped(ctx); err != nil {
+			return err
+		}
+		if result, err = do(ctx); err != nil {
+			return err
+		}
+		return c.journal.Put(map[string][]byte{key: result})()
+	})
+	return result, err
+}
+
+// keyLocks lets one goroutine at a time work on a journal key, so that those who ask for the same
+// thing together find the first one's result in the journal.
+type keyLocks struct {
+	held sync.Map // key → *keyLock
+}
+
+type keyLock struct {
+	released chan struct{}
+	err      error
+}
+
+// with calls do while holding key. A [Missing] result is shared with those who waited for it.
+func (k *keyLocks) with(ctx context.Context, key string, do func() error) error {
+	mine := &keyLock{released: make(chan struct{})}
+	for ctx.Err() == nil {
+		holder, busy := k.held.LoadOrStore(key, mine)
+		if !busy {
+			defer close(mine.released)
+			defer k.held.Delete(key)
+			mine.err = do()
+			return mine.err
+		}
+		select {
+		case <-holder.(*keyLock).released:
+			if err := holder.(*keyLock).err; Missing(err) {
+				return err
+			}
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,129 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"hone/budget"
+	"hone/internal/fault"
+	"hone/llm"
+)
+
+// Stop is why a run is not running.
+type Stop string
+
+// The ways in which a run stops.
+const (
+	Running     Stop = ""
+	Done        Stop = "done"
+	Budget      Stop = "budget"
+	Converged   Stop = "converged"
+	Paused      Stop = "paused"
+	Interrupted Stop = "interrupted"
+	Failed      Stop = "failed"
+)
+
+// StopFor returns why a run stopped whose work ended with err.
+func StopFor(err error) Stop {
+	switch {
+	case err == nil:
+		return Done
+	case errors.Is(err, llm.ErrPaused):
+		return Paused
+	case errors.Is(err, budget.ErrExhausted):
+		return Budget
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return Interrupted
+	}
+	return Failed
+}
+
+// Summary is what every kind of result says of its run. Results embed it.
+type Summary struct {
+	Kind      string        `json:"kind"`
+	Stopped   Stop          `json:"stopped"`
+	Simulated bool          `json:"simulated"` // some model was no real one
+	Budget    budget.Amount `json:"budget"`
+	Spent     Spending      `json:"spent"`
+	ByRole    []RoleCost    `json:"by_role"`
+}
+
+// Spending is what a run has used of its budget.
+type Spending struct {
+	budget.Amount
+	// Unconfirmed is the part that is a worst case, because the server's bill never arrived.
+	Unconfirmed budget.Amount `json:"unconfirmed,omitzero"`
+	// Wasted is the part that bought no result.
+	Wasted budget.Amount `json:"wasted,omitzero"`
+}
+
+// RoleCost is what one model has cost in one role.
+type RoleCost struct {
+	Role   llm.Role     `json:"role"`
+	Model  string       `json:"model"`
+	Calls  int64        `json:"calls"`
+	Tokens int64        `json:"tokens"`
+	USD    float64      `json:"usd"`
+	Usage  budget.Usage `json:"usage"` // the tokens by kind, as far as the server reported them
+}
+
+// Summarize returns the run's summary as of now.
+func (r *Run) Summarize(stopped Stop) Summary {
+	accounts := r.client.Accounts()
+	summary := Summary{Stopped: stopped, Budget: r.caps, Spent: r.spending(accounts), ByRole: []RoleCost{}}
+	r.reporter.update(func() { summary.Kind = r.reporter.kind })
+	for _, a := range accounts {
+		summary.Simulated = summary.Simulated || a.Simulated
+		summary.ByRole = append(summary.ByRole, RoleCost{a.Role, a.Model, a.Spent.Calls, a.Spent.Tokens, a.Spent.USD, a.Usage})
+	}
+	return summary
+}
+
+// spending adds up accounts, so that a summary agrees with itself while calls go on.
+func (r *Run) spending(accounts []llm.Account) Spending {
+	spent := r.Spent()
+	total := Spending{Amount: budget.Amount{Evaluations: spent.Evaluations, Time: spent.Time}}
+	for _, a := range accounts {
+		total = Spending{total.Add(a.Spent), total.Unconfirmed.Add(a.Unconfirmed), total.Wasted.Add(a.Wasted)}
+	}
+	return total
+}
+
+// stop is promoted to the results that embed a Summary.
+func (s Summary) stop() Stop { return s.Stopped }
+
+// Publish rewrites result.json. If the result embeds a [Summary], the status takes over whether
+// and why the run has stopped.
+func (r *Run) Publish(result any) error {
+	if err := r.writeJSON(resultFile, result); err != nil {
+		return err
+	}
+	summary, embeds := result.(interface{ stop() Stop })
+	if !embeds {
+		return nil
+	}
+	r.reporter.update(func() { r.reporter.stopped, r.reporter.published = summary.stop(), true })
+	if summary.stop() == Running {
+		return nil
+	}
+	return r.report(true)
+}
+
+// ReadResult decodes the latest result of the run in dir, which may be live.
+// Read it into a [Summary] to learn its kind. With no result yet, the error is [fs.ErrNotExist].
+func ReadResult(dir string, into any) error {
+	if err := checkFormat(dir); err != nil {
+		return err
+	}
+	err := readJSON(dir, resultFile, into)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.WithHint(noResult{dir}, "see how far it has come with: hone status "+dir)
+	}
+	return err
+}
+
+type noResult struct{ dir string }
+
+func (e noResult) Error() string { return "the run in " + e.dir + " has no result yet" }
+func (e noResult) Unwrap() error { return fs.ErrNotExist }
