@@ -5,8 +5,8 @@ import "cmp"
 // Price is what a model charges, in dollars per million tokens. The zero Price is a free model.
 type Price struct {
 	Input       float64 `yaml:"input" json:"input"`
-	CachedInput float64 `yaml:"cached_input" json:"cached_input,omitempty"` // zero means the Input price
-	CacheWrite  float64 `yaml:"cache_write" json:"cache_write,omitempty"`   // zero means the Input price
+	CachedInput float64 `yaml:"cached_input,omitempty" json:"cached_input,omitempty"` // zero means the Input price
+	CacheWrite  float64 `yaml:"cache_write,omitempty" json:"cache_write,omitempty"`   // zero means the Input price
 	Output      float64 `yaml:"output" json:"output"`
 
 	Long *LongPrice `yaml:"-" json:"long,omitempty"`

@@ -84,12 +84,13 @@ func (s Spec) CheckKey() error {
 		return err
 	}
 	variables := s.keyVariables(address)
+	names := strings.Join(variables, " or ")
 	switch key := firstSet(variables); {
 	case len(variables) > 0 && key == "":
-		return fault.WithHint(fault.Misusef("model %s needs a key, and %s is not set", s.Name, variables[0]),
-			"export "+variables[0]+"=...")
+		return fault.WithHint(fault.Misusef("model %s needs a key, and %s is not set", s.Name, names),
+			"export "+variables[len(variables)-1]+"=...")
 	case strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return fault.Misusef("model %s: %s holds a space or a character that no key has", s.Name, strings.Join(variables, " or "))
+		return fault.Misusef("model %s: %s holds a space or a character that no key has", s.Name, names)
 	}
 	return nil
 }

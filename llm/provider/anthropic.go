@@ -57,7 +57,7 @@ func (c *claude) request(req llm.Request) anthropic.MessageNewParams {
 		}})
 	}
 	c.setThinking(&params)
-	for _, t := range turns(req) {
+	for _, t := range markedTurns(req) {
 		for _, m := range t {
 			addClaudeMessage(&params, m)
 		}
@@ -121,7 +121,7 @@ func claudeBlocks(m llm.Message) []anthropic.ContentBlockParamUnion {
 		return append(blocks, anthropic.NewToolResultBlock(m.ToolCallID, cmp.Or(m.Text, "(empty)"), false))
 	}
 	for _, url := range m.Images {
-		if mediaType, data, ok := inlineImage(url); ok {
+		if mediaType, data, ok := llm.InlineImage(url); ok {
 			blocks = append(blocks, anthropic.NewImageBlockBase64(mediaType, data))
 		} else {
 			blocks = append(blocks, anthropic.NewImageBlock(anthropic.URLImageSourceParam{URL: url}))

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -71,58 +73,41 @@ func (c *complaint) Error() string {
 		cmp.Or(detail.Message, parsed.Message, text, string(parsed.Detail), c.body, http.StatusText(c.status)))
 }
 
-// What servers say, matched against the whole body in lower case.
-var (
-	spentQuota = regexp.MustCompile(`insufficient[_ ](quota|credit|balance)|credit[_ ]balance|spend(ing)?[_ ](limit|cap)|billing_(error|hard_limit|not_active)` +
-		`|usage[_ ]limit|key limit exceeded|credits are depleted|perday|per[- ]day`)
-	overflow = regexp.MustCompile(`context[_ ](length|size|window|limit)|(prompt|input) is too long|input token count|maximum model length` +
-		`|max_model_len|request too large|string_above_max_length|reduce the length`)
-	refusesInput = regexp.MustCompile(`content[_ ](filter|policy|management)|moderation|flagged|invalid_prompt|image`)
-	mentionsKey  = regexp.MustCompile(`api[_ ]key|authentication_error`)
-	badSetting   = regexp.MustCompile(`(unsupported|unknown|unrecognized|unexpected)[_ ](parameter|value|field|name|request argument|keyword)` +
-		`|not support|is deprecated|extra inputs|extra_forbidden|model_not_found|(invalid|valid|unknown) model|failed_precondition` +
-		`|temperature|max_(completion_)?tokens|reasoning[_.]effort|service_tier|tool.choice|--jinja|requires more system memory`)
-	slowDown = regexp.MustCompile(`rate[_ ]limit|slow_down|too many requests`)
-
-	rejectsTemperature    = regexp.MustCompile(`temperature`)
-	wantsCompletionTokens = regexp.MustCompile(`use .?max_completion_tokens`)
-	namesSchema           = regexp.MustCompile(`response_?format|json.?(schema|mode)|response_?(schema|mime)|output_(config\.)?format|structured.output|grammar`)
-
-	retryDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+)s"`)
-)
-
-func (c *complaint) classify() *llm.Error {
-	return &llm.Error{Class: c.class(), Message: c.Error(), RetryAfter: c.retryAfter()}
+func (c *complaint) failure() *llm.Error {
+	return &llm.Error{Class: llm.Classify(c.status, c.words()), Message: c.Error(), RetryAfter: c.retryAfter()}
 }
 
-func (c *complaint) class() llm.Class {
-	says := func(pattern *regexp.Regexp) bool { return pattern.MatchString(strings.ToLower(c.body)) }
-	switch status := c.status; {
-	case status == http.StatusPaymentRequired, status < 500 && says(spentQuota):
-		return llm.OutOfCredit
-	case status == http.StatusRequestEntityTooLarge, says(overflow):
-		return llm.TooLong
-	case status == http.StatusTooManyRequests, status < 300 && says(slowDown):
-		return llm.RateLimited
-	case status == http.StatusNotImplemented:
-		return llm.Misconfigured
-	case status < 300, status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict,
-		status == http.StatusTooEarly, status == statusClientClosed:
-		return llm.Transient
-	case status == http.StatusBadRequest, status == http.StatusUnprocessableEntity:
-		// An unexplained objection fails one call. Were it to pause the run, no resume could get past that input.
-		if says(mentionsKey) || says(badSetting) && !says(refusesInput) {
-			return llm.Misconfigured
-		}
-		return llm.Rejected
-	case status == http.StatusForbidden && says(refusesInput) && !strings.HasPrefix(strings.TrimSpace(c.body), "<"):
-		return llm.Rejected
+// echoes are the fields in which servers quote the request or the reply, whose words must not be taken for theirs.
+var echoes = []string{"input", "body", "flagged_input", "failed_generation"}
+
+// words returns all that the server said, in lower case: messages, codes and details.
+func (c *complaint) words() string {
+	var body any
+	if json.Unmarshal([]byte(c.body), &body) != nil {
+		return strings.ToLower(strings.TrimSpace(c.body))
 	}
-	return llm.Misconfigured
+	return strings.ToLower(strings.Join(appendStrings(nil, body), "\n"))
 }
 
-// statusClientClosed is what Gemini and some proxies send for a request that was cancelled on the way.
-const statusClientClosed = 499
+func appendStrings(all []string, value any) []string {
+	switch v := value.(type) {
+	case string:
+		return append(all, v)
+	case []any:
+		for _, item := range v {
+			all = appendStrings(all, item)
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if !slices.Contains(echoes, name) {
+				all = appendStrings(all, v[name])
+			}
+		}
+	}
+	return all
+}
+
+var retryDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+)s"`)
 
 // retryAfter returns the wait that the server asks for, in a header or, for Gemini, in the body.
 func (c *complaint) retryAfter() time.Duration {

@@ -2,8 +2,6 @@ package provider
 
 import (
 	"context"
-	"crypto/tls"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -60,7 +58,10 @@ func (c *connection) Complete(ctx context.Context, req llm.Request) (llm.Reply, 
 	ctx, attempt := beginAttempt(ctx)
 	reply, err := c.dialect.complete(ctx, req)
 	if err != nil {
-		failure := c.classify(err, attempt, req)
+		failure := attempt.failure(err)
+		if attempt.complaint != nil && c.learn(attempt.complaint, failure.Class, req) {
+			failure.Class = llm.Transient
+		}
 		failure.Message = printable(c.redact(failure.Message))
 		return llm.Reply{}, failure
 	}
@@ -72,32 +73,11 @@ func (c *connection) Complete(ctx context.Context, req llm.Request) (llm.Reply, 
 	return reply, nil
 }
 
-func (c *connection) classify(err error, attempt *attempt, req llm.Request) *llm.Error {
-	var failure *llm.Error
-	var badCertificate *tls.CertificateVerificationError
-	var notTLS tls.RecordHeaderError
-	switch {
-	case errors.As(err, &failure):
-		return failure
-	case attempt.complaint != nil:
-		failure = attempt.complaint.classify()
-		if c.learn(attempt.complaint, failure.Class, req) {
-			failure.Class = llm.Transient
-		}
-		return failure
-	case attempt.answered && !errors.Is(err, context.DeadlineExceeded):
-		return &llm.Error{Class: llm.Unusable, Message: "unreadable reply: " + err.Error(), MaybeBilled: true}
-	case errors.As(err, &badCertificate), errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
-		return &llm.Error{Class: llm.Misconfigured, Message: err.Error()}
-	}
-	return &llm.Error{Class: llm.Transient, Message: err.Error(), MaybeBilled: attempt.sent.Load()}
-}
-
 // credible returns no usage, which is charged as the worst case, in place of counts that cannot be true.
 func credible(u budget.Usage, reply llm.Message) budget.Usage {
-	wrote := reply.Text != "" || len(reply.ToolCalls) > 0
+	wrote := len(reply.Text) > bytesPerToken || len(reply.ToolCalls) > 0
 	if u.Input <= 0 || min(u.Cached, u.CacheWrite, u.Output, u.Reasoning) < 0 ||
-		u.Cached+u.CacheWrite > u.Input || wrote && u.Output == 0 && len(reply.Text) > bytesPerToken {
+		u.Cached+u.CacheWrite > u.Input || wrote && u.Output == 0 {
 		return budget.Usage{}
 	}
 	return u

@@ -2,7 +2,7 @@ package provider
 
 import (
 	"net/http"
-	"strings"
+	"regexp"
 
 	"hone/llm"
 )
@@ -32,27 +32,37 @@ func (c *connection) withoutUnsupported(req llm.Request) llm.Request {
 	return req
 }
 
+// How servers turn down an optional feature, in lower case.
+var (
+	rejectsTemperature = regexp.MustCompile(`temperature.{0,40}(not supp|deprecated|may only|not allowed|not permitted)` +
+		`|(unsupported|unknown|unrecognized|not support)[^.\n]{0,40}temperature`)
+	wantsCompletionTokens = regexp.MustCompile(`use .?max_completion_tokens`)
+	namesSchema           = regexp.MustCompile(`response.?(format|schema|mime)|json.?(schema|mode)|output_(config\.)?format|structured.output|grammar`)
+)
+
 // learn notes an optional feature that the server turned down, and reports whether the next attempt will go without it.
 func (c *connection) learn(about *complaint, class llm.Class, req llm.Request) bool {
-	text := strings.ToLower(about.body)
-	invalid := (class == llm.Misconfigured || class == llm.Rejected) &&
-		(about.status == http.StatusBadRequest || about.status == http.StatusUnprocessableEntity)
+	if class != llm.Misconfigured && class != llm.Rejected && class != llm.Transient {
+		return false
+	}
+	words := about.words()
+	invalid := about.status == http.StatusBadRequest || about.status == http.StatusUnprocessableEntity ||
+		about.status == http.StatusNotImplemented
 	switch {
-	case invalid && req.Temperature != nil && c.spec.Temperature == nil && rejectsTemperature.MatchString(text):
+	case invalid && req.Temperature != nil && c.spec.Temperature == nil && rejectsTemperature.MatchString(words):
 		c.supports.Store(temperatureFeature, false)
-		return true
-	case invalid && !c.spec.capsCompletionTokens() && wantsCompletionTokens.MatchString(text):
+	case invalid && !c.spec.capsCompletionTokens() && wantsCompletionTokens.MatchString(words):
 		c.supports.Store(maxTokensFeature, false)
-		return true
 	case req.Schema == nil:
 		return false
-	case namesSchema.MatchString(text) && class != llm.TooLong && class != llm.RateLimited && class != llm.OutOfCredit:
+	case class != llm.Transient && namesSchema.MatchString(words):
 		c.supports.Store(schemaFeature(req.Schema), false)
-		return true
-	case invalid && !mentionsKey.MatchString(text) && !refusesInput.MatchString(text), about.status == http.StatusNotImplemented:
-		// Some servers do not say what they object to. Suspect the schema unless it has worked before.
+	case invalid || namesSchema.MatchString(words):
+		// Some servers do not say what they object to, or just break. Suspect the schema unless it has worked before.
 		supported, _ := c.supports.LoadOrStore(schemaFeature(req.Schema), false)
 		return !supported.(bool)
+	default:
+		return false
 	}
-	return false
+	return true
 }

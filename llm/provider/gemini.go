@@ -44,18 +44,18 @@ func newGemini(c *connection) (*gemini, error) {
 func (g *gemini) complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	config := g.config(req)
 	var contents []*genai.Content
-	for _, t := range turns(req) {
+	for _, t := range req.Turns() {
 		parts, err := geminiParts(req, t)
 		if err != nil {
 			return llm.Reply{}, &llm.Error{Class: llm.Rejected, Message: err.Error()}
 		}
 		role := genai.RoleUser
-		if t.role() == llm.Assistant {
+		if t.Role() == llm.Assistant {
 			role = genai.RoleModel
 		}
 		switch last := len(contents) - 1; {
 		case len(parts) == 0:
-		case t.role() == llm.System:
+		case t.Role() == llm.System:
 			config.SystemInstruction = cmp.Or(config.SystemInstruction, &genai.Content{})
 			config.SystemInstruction.Parts = append(config.SystemInstruction.Parts, parts...)
 		case last >= 0 && contents[last].Role == role:
@@ -106,16 +106,16 @@ func (g *gemini) thinking() *genai.ThinkingConfig {
 	return &genai.ThinkingConfig{ThinkingLevel: genai.ThinkingLevel(strings.ToUpper(effort))}
 }
 
-func geminiParts(req llm.Request, t turn) ([]*genai.Part, error) {
+func geminiParts(req llm.Request, t llm.Turn) ([]*genai.Part, error) {
 	var parts []*genai.Part
 	// A turn with signed thinking must go back as it came.
 	if json.Unmarshal(t[0].ProviderState, &parts) == nil {
 		return parts, nil
 	}
-	if t.role() == llm.ToolResult {
+	if t.Role() == llm.ToolResult {
 		id := t[0].ToolCallID
 		return []*genai.Part{{FunctionResponse: &genai.FunctionResponse{
-			ID: id, Name: toolName(req, id), Response: map[string]any{"output": t.text()},
+			ID: id, Name: toolName(req, id), Response: map[string]any{"output": t.Text()},
 		}}}, nil
 	}
 	for _, m := range t {
@@ -141,7 +141,7 @@ func geminiParts(req llm.Request, t turn) ([]*genai.Part, error) {
 }
 
 func geminiImage(url string) (*genai.Part, error) {
-	mediaType, encoded, inline := inlineImage(url)
+	mediaType, encoded, inline := llm.InlineImage(url)
 	if !inline {
 		file, _, _ := strings.Cut(url, "?")
 		return genai.NewPartFromURI(url, cmp.Or(mime.TypeByExtension(path.Ext(file)), "image/jpeg")), nil

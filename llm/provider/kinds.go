@@ -42,7 +42,7 @@ var kinds = map[string]kind{
 	},
 	"gemini": {
 		baseURL: "https://generativelanguage.googleapis.com",
-		keyEnvs: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, keyHeader: "X-Goog-Api-Key", maker: "google",
+		keyEnvs: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, keyHeader: "X-Goog-Api-Key", maker: "google",
 		target: "gemini-3.1-flash-lite", judge: "gemini-3.5-flash",
 	},
 	"compatible": {},

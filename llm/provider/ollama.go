@@ -6,8 +6,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"hone/budget"
 	"hone/llm"
@@ -23,6 +25,7 @@ type ollama struct {
 	*connection
 	contextTokens int
 	think         any
+	recent        atomic.Bool // the server is known to be able to refuse a prompt that overflows
 }
 
 type ollamaRequest struct {
@@ -86,11 +89,35 @@ func (o *ollama) complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	if err != nil {
 		return llm.Reply{}, &llm.Error{Class: llm.Rejected, Message: err.Error()}
 	}
+	if err := o.checkVersion(ctx); err != nil {
+		return llm.Reply{}, err
+	}
 	var response ollamaResponse
 	if err := o.call(ctx, http.MethodPost, "/api/chat", body, &response); err != nil {
 		return llm.Reply{}, err
 	}
 	return response.reply(req)
+}
+
+// checkVersion refuses a server so old that it would ignore "truncate": false.
+func (o *ollama) checkVersion(ctx context.Context) error {
+	if o.recent.Load() {
+		return nil
+	}
+	var server struct{ Version string }
+	ctx, attempt := beginAttempt(ctx)
+	if err := o.call(ctx, http.MethodGet, "/api/version", nil, &server); err != nil {
+		failure := attempt.failure(err)
+		failure.MaybeBilled = false
+		return failure
+	}
+	var major, minor int
+	_, err := fmt.Sscanf(server.Version, "%d.%d", &major, &minor)
+	if err == nil && major == 0 && minor > 0 && minor < 13 { // a build from source is 0.0.0
+		return &llm.Error{Class: llm.Misconfigured, Message: "Ollama " + server.Version + " cuts a long prompt short in silence: upgrade to 0.13 or later"}
+	}
+	o.recent.Store(true)
+	return nil
 }
 
 func (o *ollama) call(ctx context.Context, method, path string, body []byte, into any) error {
@@ -115,9 +142,9 @@ func (o *ollama) request(req llm.Request) ([]byte, error) {
 	if req.Schema != nil {
 		r.Format = req.Schema.Definition
 	}
-	for _, t := range turns(req) {
-		m := ollamaMessage{Role: t.role(), Content: t.text()}
-		if t.role() == llm.ToolResult {
+	for _, t := range req.Turns() {
+		m := ollamaMessage{Role: t.Role(), Content: t.Text()}
+		if t.Role() == llm.ToolResult {
 			m.ToolCallID, m.ToolName = t[0].ToolCallID, toolName(req, t[0].ToolCallID)
 		}
 		_ = json.Unmarshal(t[0].ProviderState, &m.Thinking) // no state, no thinking
@@ -126,14 +153,12 @@ func (o *ollama) request(req llm.Request) ([]byte, error) {
 			sent.Function.Name, sent.Function.Arguments = call.Name, arguments(call)
 			m.ToolCalls = append(m.ToolCalls, sent)
 		}
-		for _, part := range t {
-			for _, url := range part.Images {
-				_, data, ok := inlineImage(url)
-				if !ok {
-					return nil, errors.New("the ollama provider takes an image only as a base64 data: URL")
-				}
-				m.Images = append(m.Images, data)
+		for _, url := range t.Images() {
+			_, data, ok := llm.InlineImage(url)
+			if !ok {
+				return nil, errors.New("the ollama provider takes an image only as a base64 data: URL")
 			}
+			m.Images = append(m.Images, data)
 		}
 		r.Messages = append(r.Messages, m)
 	}
@@ -142,7 +167,7 @@ func (o *ollama) request(req llm.Request) ([]byte, error) {
 
 func (r *ollamaResponse) reply(req llm.Request) (llm.Reply, error) {
 	if !r.Done {
-		return llm.Reply{}, &llm.Error{Class: llm.Transient, Message: "the server gave up part of the way through its reply", MaybeBilled: true}
+		return llm.Reply{}, abandoned()
 	}
 	reply := llm.Reply{
 		Message: llm.Message{Text: r.Message.Content}, Finish: llm.Complete,

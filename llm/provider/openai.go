@@ -53,7 +53,7 @@ func (o *openAI) request(req llm.Request) *chatRequest {
 		Model: cmp.Or(o.spec.Deployment, o.spec.Model), Temperature: req.Temperature,
 		ReasoningEffort: o.spec.ReasoningEffort, Tools: functionTools(req.Tools),
 	}
-	for _, t := range turns(req) {
+	for _, t := range markedTurns(req) {
 		r.Messages = append(r.Messages, o.message(t))
 	}
 	if o.spec.capsCompletionTokens() || !o.offers(maxTokensFeature) {
@@ -79,7 +79,7 @@ func (o *openAI) request(req llm.Request) *chatRequest {
 
 // route adds what only OpenRouter takes.
 func (o *openAI) route(r *chatRequest) {
-	r.Transforms = []string{} // else it cuts the middle out of a prompt that overflows
+	r.Plugins = noCompression
 	if r.ReasoningEffort != "" {
 		r.Reasoning, r.ReasoningEffort = map[string]string{"effort": r.ReasoningEffort}, ""
 	}
@@ -89,8 +89,8 @@ func (o *openAI) route(r *chatRequest) {
 	}
 }
 
-func (o *openAI) message(t turn) chatMessage {
-	m := chatMessage{Role: t.role(), Content: o.content(t), ToolCallID: t[0].ToolCallID}
+func (o *openAI) message(t llm.Turn) chatMessage {
+	m := chatMessage{Role: t.Role(), Content: o.content(t), ToolCallID: t[0].ToolCallID}
 	for _, call := range t[0].ToolCalls {
 		m.ToolCalls = append(m.ToolCalls, chatToolCall{
 			ID: call.ID, Type: "function", Function: chatFunction{call.Name, looseText(arguments(call))},
@@ -107,10 +107,10 @@ func (o *openAI) message(t turn) chatMessage {
 }
 
 // content is plain text where it can be, since not every server takes a list of parts.
-func (o *openAI) content(t turn) any {
+func (o *openAI) content(t llm.Turn) any {
 	marked := o.marker != unmarked && slices.ContainsFunc(t, func(m llm.Message) bool { return m.EndsPrefix && m.Text != "" })
-	if !marked && !t.hasImages() {
-		return t.text()
+	if !marked && len(t.Images()) == 0 {
+		return t.Text()
 	}
 	var parts []chatPart
 	for _, m := range t {
@@ -150,7 +150,7 @@ func (o *openAI) reply(req llm.Request, r *chatResponse) (llm.Reply, error) {
 	reply.Message.Text = string(choice.Message.Content)
 	switch {
 	case choice.FinishReason == "error", choice.FinishReason == "abort", choice.FinishReason == "insufficient_system_resource":
-		return reply, &llm.Error{Class: llm.Transient, Message: "the server gave up part of the way through its reply", MaybeBilled: true}
+		return reply, abandoned()
 	case choice.Message.Refusal != "", choice.FinishReason == "content_filter":
 		reply.Finish, reply.Message.Text = llm.Refused, cmp.Or(reply.Message.Text, choice.Message.Refusal)
 	case choice.FinishReason == "length", choice.FinishReason == "model_length":

@@ -22,14 +22,16 @@ type chatRequest struct {
 	PromptCacheOptions  json.RawMessage `json:"prompt_cache_options,omitempty"`
 
 	// OpenRouter's.
-	Reasoning  map[string]string `json:"reasoning,omitempty"`
-	Provider   map[string]any    `json:"provider,omitempty"`
-	Transforms []string          `json:"transforms,omitzero"`
+	Reasoning map[string]string `json:"reasoning,omitempty"`
+	Provider  map[string]any    `json:"provider,omitempty"`
+	Plugins   json.RawMessage   `json:"plugins,omitempty"`
 }
 
 var (
 	explicitMode  = json.RawMessage(`{"mode":"explicit"}`)
 	ephemeralType = json.RawMessage(`{"type":"ephemeral"}`)
+	// noCompression stops OpenRouter from cutting the middle out of a prompt that overflows.
+	noCompression = json.RawMessage(`[{"id":"context-compression","enabled":false}]`)
 )
 
 type chatMessage struct {

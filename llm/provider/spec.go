@@ -17,35 +17,35 @@ import (
 // Spec describes a model and where it is served. It is one entry of `models:` in a settings file.
 // Only Provider, and Name or Model, are required. Its JSON form never holds a key.
 type Spec struct {
-	Name     string `yaml:"name" json:"name"`             // what results call it; default: Model
-	Provider string `yaml:"provider" json:"provider"`     // one of [Names]
-	Model    string `yaml:"model" json:"model,omitempty"` // the id sent; default: Name
+	Name     string `yaml:"name" json:"name"`                       // what results call it; default: Model
+	Provider string `yaml:"provider" json:"provider"`               // one of [Names]
+	Model    string `yaml:"model,omitempty" json:"model,omitempty"` // the id sent; default: Name
 	// Deployment is sent to Azure in place of Model, where the two differ.
-	Deployment string `yaml:"deployment" json:"deployment,omitempty"`
+	Deployment string `yaml:"deployment,omitempty" json:"deployment,omitempty"`
 
-	BaseURL string `yaml:"base_url" json:"base_url,omitempty"`
+	BaseURL string `yaml:"base_url,omitempty" json:"base_url,omitempty"`
 	// APIKeyEnv names the environment variable that holds the key. Without it, the provider's usual
 	// variable is read, but only for the provider's own host.
-	APIKeyEnv string `yaml:"api_key_env" json:"api_key_env,omitempty"`
+	APIKeyEnv string `yaml:"api_key_env,omitempty" json:"api_key_env,omitempty"`
 
-	Price *budget.Price `yaml:"price" json:"price,omitempty"` // replaces the list price
-	Flex  bool          `yaml:"flex" json:"flex,omitempty"`   // OpenAI's slower tier, at half the list price
+	Price *budget.Price `yaml:"price,omitempty" json:"price,omitempty"` // replaces the list price
+	Flex  bool          `yaml:"flex,omitempty" json:"flex,omitempty"`   // OpenAI's slower tier, at half the list price
 
-	RPM     int           `yaml:"rpm" json:"rpm,omitempty"`
-	TPM     int           `yaml:"tpm" json:"tpm,omitempty"`
-	Timeout time.Duration `yaml:"timeout" json:"timeout,omitempty"` // of one attempt
+	RPM     int           `yaml:"rpm,omitempty" json:"rpm,omitempty"`
+	TPM     int           `yaml:"tpm,omitempty" json:"tpm,omitempty"`
+	Timeout time.Duration `yaml:"timeout,omitempty" json:"timeout,omitempty"` // of one attempt
 
-	Temperature *float64 `yaml:"temperature" json:"temperature,omitempty"`
-	MaxTokens   int      `yaml:"max_tokens" json:"max_tokens,omitempty"` // of the visible reply
+	Temperature *float64 `yaml:"temperature,omitempty" json:"temperature,omitempty"`
+	MaxTokens   int      `yaml:"max_tokens,omitempty" json:"max_tokens,omitempty"` // of the visible reply
 	// ReasoningEffort is none, minimal, low, medium, high, xhigh or max; default: the server's.
-	ReasoningEffort string `yaml:"reasoning_effort" json:"reasoning_effort,omitempty"`
+	ReasoningEffort string `yaml:"reasoning_effort,omitempty" json:"reasoning_effort,omitempty"`
 	// ReasoningTokens is the room to think, on top of the reply; default: by the model's id and effort.
-	ReasoningTokens *int `yaml:"reasoning_tokens" json:"reasoning_tokens,omitempty"`
+	ReasoningTokens *int `yaml:"reasoning_tokens,omitempty" json:"reasoning_tokens,omitempty"`
 	// ContextTokens is the context that Ollama loads the model with.
-	ContextTokens int `yaml:"context_tokens" json:"context_tokens,omitempty"`
+	ContextTokens int `yaml:"context_tokens,omitempty" json:"context_tokens,omitempty"`
 
 	// ExtraBody is merged into every request. Fields that would change a call's cost are refused.
-	ExtraBody map[string]any `yaml:"extra_body" json:"extra_body,omitempty"`
+	ExtraBody map[string]any `yaml:"extra_body,omitempty" json:"extra_body,omitempty"`
 }
 
 // Parse reads a reference of the form provider/model, such as "openai/gpt-4.1-mini".

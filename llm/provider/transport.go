@@ -2,13 +2,10 @@ package provider
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptrace"
-	"sync/atomic"
 	"time"
 
 	"hone/llm"
@@ -27,21 +24,6 @@ var pool = &http.Transport{
 	MaxIdleConnsPerHost: 1 << 14,
 	IdleConnTimeout:     50 * time.Second, // under the minute after which load balancers drop one
 	WriteBufferSize:     16 << 10,         // most requests go in one write
-}
-
-// attempt records how far a request got, which the SDKs' errors do not tell.
-type attempt struct {
-	sent      atomic.Bool // the server may have it
-	answered  bool        // a successful reply was read whole
-	complaint *complaint  // the server turned it down
-}
-
-type attemptKey struct{}
-
-func beginAttempt(ctx context.Context) (context.Context, *attempt) {
-	a := new(attempt)
-	trace := &httptrace.ClientTrace{WroteHeaders: func() { a.sent.Store(true) }}
-	return httptrace.WithClientTrace(context.WithValue(ctx, attemptKey{}, a), trace), a
 }
 
 // transport lies under every SDK. It alone holds the key, and hands up nothing but whole, successful
@@ -67,8 +49,7 @@ func newTransport(header, key string, extraBody map[string]any) *transport {
 
 // RoundTrip implements [http.RoundTripper], for requests made under [beginAttempt].
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	attempt := req.Context().Value(attemptKey{}).(*attempt)
-	req = req.Clone(req.Context())
+	attempt, req := traced(req)
 	t.authorize(req.Header)
 	if len(t.extraBody) > 0 && req.Body != nil {
 		if err := t.addExtraBody(req); err != nil {

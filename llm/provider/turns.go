@@ -12,57 +12,22 @@ import (
 // maxCacheMarkers is the most that Anthropic and OpenAI take in one request.
 const maxCacheMarkers = 4
 
-// turn is the messages that a server sees as one. Only system and user turns have several.
-type turn []llm.Message
-
-// turns returns a request's conversation, led by its system prompt. EndsPrefix is left on the
-// messages that should carry a cache marker: the system prompt and the last few that ask for one.
-func turns(req llm.Request) []turn {
-	messages := make([]llm.Message, 0, len(req.Messages)+1)
-	if req.System != "" {
-		messages = append(messages, llm.Message{Role: llm.System, Text: req.System, EndsPrefix: true})
-	}
-	first, spare := len(messages), maxCacheMarkers-len(messages)
-	messages = append(messages, req.Messages...)
-	for i := len(messages) - 1; i >= first; i-- {
-		if messages[i].EndsPrefix {
-			messages[i].EndsPrefix = spare > 0
-			spare--
+// markedTurns returns a request's turns with EndsPrefix left on only as many messages as can carry
+// a cache marker: the first that asks for one, and the last few.
+func markedTurns(req llm.Request) []llm.Turn {
+	turns := req.Turns()
+	var marked []*llm.Message
+	for _, t := range turns {
+		for i := range t {
+			if t[i].EndsPrefix {
+				marked = append(marked, &t[i])
+			}
 		}
 	}
-	var all []turn
-	for _, m := range messages {
-		if last := len(all) - 1; last >= 0 && all[last].role() == m.Role && (m.Role == llm.User || m.Role == llm.System) {
-			all[last] = append(all[last], m)
-		} else {
-			all = append(all, turn{m})
-		}
+	for i := 1; i <= len(marked)-maxCacheMarkers; i++ {
+		marked[i].EndsPrefix = false
 	}
-	return all
-}
-
-func (t turn) role() string { return t[0].Role }
-
-func (t turn) text() string {
-	texts := make([]string, 0, len(t))
-	for _, m := range t {
-		if m.Text != "" {
-			texts = append(texts, m.Text)
-		}
-	}
-	return strings.Join(texts, "\n\n")
-}
-
-func (t turn) hasImages() bool {
-	return slices.ContainsFunc(t, func(m llm.Message) bool { return len(m.Images) > 0 })
-}
-
-// inlineImage splits a base64 data: URL. It reports false for any other URL.
-func inlineImage(url string) (mediaType, base64 string, ok bool) {
-	rest, isData := strings.CutPrefix(url, "data:")
-	mediaType, base64, ok = strings.Cut(rest, ";base64,")
-	mediaType, _, _ = strings.Cut(mediaType, ";")
-	return mediaType, base64, ok && isData
+	return turns
 }
 
 // arguments returns a call's arguments for a server that takes nothing but an object, whatever the model wrote.
