@@ -36,3 +36,14 @@ func Builtin() []Prompt {
 	}
 	return prompts
 }
+
+// LookUp returns the built-in prompt with this name, in any letter case and with - or _ between its words.
+func LookUp(name string) (prompt Prompt, found bool) {
+	name = strings.NewReplacer("_", "-", " ", "-", "centered", "centred").Replace(strings.ToLower(name))
+	for _, p := range Builtin() {
+		if p.Name == name {
+			return p, true
+		}
+	}
+	return Prompt{}, false
+}

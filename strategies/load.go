@@ -49,16 +49,15 @@ type sourcedPrompt struct {
 }
 
 func resolvePromptRef(ref string) ([]sourcedPrompt, error) {
-	var names []string
-	spelling := strings.NewReplacer("_", "-", " ", "-", "centered", "centred").Replace(strings.ToLower(ref))
-	for _, p := range Builtin() {
-		if p.Name == spelling {
-			return []sourcedPrompt{{p, "the built-in one"}}, nil
-		}
-		names = append(names, p.Name)
+	if p, builtin := LookUp(ref); builtin {
+		return []sourcedPrompt{{p, "the built-in one"}}, nil
 	}
 	paths, err := promptFiles(ref)
 	if errors.Is(err, fs.ErrNotExist) {
+		var names []string
+		for _, p := range Builtin() {
+			names = append(names, p.Name)
+		}
 		return nil, fault.WithHint(fault.Misusef("there is no prompt, file or folder named %q", ref),
 			"the built-in prompts are "+strings.Join(names, ", "))
 	} else if err != nil {
