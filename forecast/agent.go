@@ -1,0 +1,183 @@
+package forecast
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"hone/evaluator"
+	"hone/llm"
+)
+
+// maxCallsPerTurn bounds, with the size of a result, how fast a conversation can grow.
+const maxCallsPerTurn = 8
+
+// toolResult is what a tool call gave. A failure is a result too: the agent reads it and goes on.
+type toolResult struct {
+	Text   string `json:"text"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+func failure(format string, args ...any) toolResult {
+	return toolResult{"Error: " + fmt.Sprintf(format, args...), true}
+}
+
+// toolbox holds the tools of one forecast.
+type toolbox struct {
+	client *llm.Client
+	record string
+	tools  []llm.Tool
+	remote map[string]remoteTool
+}
+
+type remoteTool struct {
+	server *connection
+	name   string // on that server
+}
+
+func agentRequest(q evaluator.Question, c *sealedCase, tools []llm.Tool, turns int) llm.Request {
+	request := targetRequest(q, fmt.Sprintf("%s%s Read it with the tools, in at most %d turns, and then answer.\n%s",
+		c.patient, outline(c.record), turns-1, question(c)))
+	request.Tools = tools
+	return request
+}
+
+// investigate lets the target call tools until it answers. Each turn is a journaled call, and so is
+// each result from a server, so after a crash the same conversation unfolds again for free.
+func (t *Task) investigate(ctx context.Context, client *llm.Client, q evaluator.Question, c *sealedCase) (evaluator.Answer, error) {
+	box, err := t.openToolbox(ctx, client, c)
+	if err != nil {
+		return evaluator.Answer{}, err
+	}
+	var answer evaluator.Answer
+	var findings strings.Builder
+	request := agentRequest(q, c, box.tools, t.settings.MaxTurns)
+	for turn := 1; ; turn++ {
+		if turn == t.settings.MaxTurns {
+			// Not every server can be told to call no more tools, or takes past calls without their tools.
+			request = forecastRequest(q, c, "You looked up these parts of the record, and have no more tools.\n"+llm.Quote("findings", findings.String()))
+		}
+		reply, err := client.Call(ctx, q.Target, request)
+		if err != nil {
+			return answer, err
+		}
+		calls := reply.Message.ToolCalls
+		if len(calls) == 0 || turn == t.settings.MaxTurns {
+			answer.Text, answer.Finish = reply.Message.Text, reply.Finish
+			return answer, nil
+		}
+		request.Messages = append(request.Messages, reply.Message)
+		results, err := box.runAll(ctx, conversationKey(q, request), calls)
+		if err != nil {
+			return answer, err
+		}
+		for i, call := range calls {
+			answer.ToolCalls++
+			if results[i].Failed {
+				answer.ToolErrors++
+			}
+			request.Messages = append(request.Messages, llm.Message{Role: llm.ToolResult, ToolCallID: call.ID, Text: results[i].Text})
+			fmt.Fprintf(&findings, "%s(%s)\n%s\n\n", call.Name, call.Arguments, results[i].Text)
+		}
+		markPrefix(request.Messages)
+	}
+}
+
+// markPrefix lets the next turn read this one from a provider's cache. Providers allow only a few marks.
+func markPrefix(messages []llm.Message) {
+	for i := range messages {
+		messages[i].EndsPrefix = i == len(messages)-1
+	}
+}
+
+// conversationKey names one point of one conversation. A result is journaled under it, and not under
+// its arguments, so that one timeout is not served to every other forecast that asks the same.
+func conversationKey(q evaluator.Question, request llm.Request) string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %q %d", q.Target.Name, q.Example.ID, q.Prompt, q.Repeat)
+	for _, message := range request.Messages {
+		fmt.Fprintf(hash, " %q %q", message.Text, message.ToolCalls)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// openToolbox lists each server's tools once in a run. They are part of every request,
+// so a resumed run must see the same ones, even from a server that has since changed or died.
+func (t *Task) openToolbox(ctx context.Context, client *llm.Client, c *sealedCase) (*toolbox, error) {
+	box := &toolbox{client: client, record: c.record, tools: slices.Clone(recordTools), remote: map[string]remoteTool{}}
+	for _, server := range t.servers {
+		tools, err := journaled(ctx, client, "forecast/tools/"+server.Name, server.listTools)
+		if err != nil {
+			return nil, err
+		}
+		for _, tool := range tools {
+			remote := remoteTool{server, tool.Name}
+			tool.Name = freeName(server.Name+"_"+tool.Name, box.tools)
+			box.tools, box.remote[tool.Name] = append(box.tools, tool), remote
+		}
+	}
+	return box, nil
+}
+
+// freeName makes a name that every provider takes and that no other tool has.
+func freeName(name string, taken []llm.Tool) string {
+	name = notInToolName.ReplaceAllString(name, "_")
+	name = name[:min(len(name), 60)]
+	free := name
+	for n := 2; slices.ContainsFunc(taken, func(tool llm.Tool) bool { return tool.Name == free }); n++ {
+		free = fmt.Sprintf("%s_%d", name, n)
+	}
+	return free
+}
+
+func (b *toolbox) runAll(ctx context.Context, conversation string, calls []llm.ToolCall) ([]toolResult, error) {
+	results := make([]toolResult, len(calls))
+	var group errgroup.Group
+	for i, call := range calls {
+		remote, isRemote := b.remote[call.Name]
+		switch {
+		case i >= maxCallsPerTurn:
+			results[i] = failure("at most %d tools run in one turn.", maxCallsPerTurn)
+		case !isRemote:
+			results[i] = readRecord(b.record, call)
+		default:
+			group.Go(func() (err error) {
+				results[i], err = journaled(ctx, b.client, fmt.Sprintf("forecast/result/%s/%d", conversation, i),
+					func(ctx context.Context) (toolResult, error) {
+						return remote.server.call(ctx, remote.name, call.Arguments)
+					})
+				return err
+			})
+		}
+	}
+	return results, group.Wait()
+}
+
+// journaled is [llm.Client.Once] for a value with a JSON form.
+func journaled[T any](ctx context.Context, client *llm.Client, key string, get func(context.Context) (T, error)) (T, error) {
+	var value T
+	stored, err := client.Once(ctx, key, func(ctx context.Context) ([]byte, error) {
+		fresh, err := get(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(fresh)
+	})
+	if err == nil {
+		err = json.Unmarshal(stored, &value)
+	}
+	return value, err
+}
+
+// decodeArguments takes no text for no arguments, as some models write it.
+func decodeArguments(arguments string, into any) error {
+	if strings.TrimSpace(arguments) == "" {
+		return nil
+	}
+	return json.Unmarshal([]byte(arguments), into)
+}

@@ -1,0 +1,82 @@
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"hone/budget"
+	"hone/evaluator"
+	"hone/internal/schema"
+	"hone/llm"
+)
+
+// What estimates assume.
+const (
+	typicalReasoningTokens = 80
+	typicalActionTokens    = 28
+	typicalToolCallTokens  = 30
+	typicalToolTurns       = 2
+)
+
+var forecastSchema = &llm.Schema{Name: "forecast", Definition: schema.Object(
+	schema.Property{Name: "reasoning", Schema: schema.String},
+	schema.Property{Name: "actions", Schema: schema.List(schema.Object(
+		schema.Property{Name: "category", Schema: []byte(`{"type":"string","enum":["` + joinTypes(categories, `","`) + `"]}`)},
+		schema.Property{Name: "description", Schema: schema.String},
+		schema.Property{Name: "day", Schema: schema.Integer},
+	))},
+)}
+
+// question states the task and the form of the reply. It goes with the record, so that any system prompt works.
+func question(c *sealedCase) string {
+	return fmt.Sprintf(`Predict what this patient's clinicians will do in the next %[1]d days. List each action once, with the day on which it first happens.
+Reply with one JSON object in this form:
+{"reasoning": "…", "actions": [{"category": "…", "description": "…", "day": 7}]}
+"category" is one of: %[2]s. "description" names one action. "day" counts from today: 1 is tomorrow, and %[1]d is the last.`,
+		c.WindowDays, joinTypes(categories, ", "))
+}
+
+func targetRequest(q evaluator.Question, text string) llm.Request {
+	return llm.Request{
+		Role: llm.Target, System: q.Prompt, Messages: []llm.Message{{Role: llm.User, Text: text}},
+		MaxTokens: evaluator.AnswerTokens, Temperature: new(evaluator.Temperature), Repeat: q.Repeat,
+	}
+}
+
+// forecastRequest asks for the forecast at once, from the given material.
+func forecastRequest(q evaluator.Question, c *sealedCase, material string) llm.Request {
+	request := targetRequest(q, c.patient+material+"\n"+question(c))
+	request.Schema = forecastSchema
+	return request
+}
+
+// Answer implements [evaluator.Task]. A refusal, or a reply that holds no forecast, is an answer like any other.
+func (t *Task) Answer(ctx context.Context, client *llm.Client, q evaluator.Question) (evaluator.Answer, error) {
+	c, err := caseOf(q.Example)
+	if err != nil {
+		return evaluator.Answer{}, err
+	}
+	if t.settings.Mode == AsAgent {
+		return t.investigate(ctx, client, q, c)
+	}
+	reply, err := client.Call(ctx, q.Target, forecastRequest(q, c, llm.Quote("record", c.record)))
+	return evaluator.Answer{Text: reply.Message.Text, Finish: reply.Finish}, err
+}
+
+// estimateAnswer takes an agent to read a page of the record in each of a few turns.
+func (t *Task) estimateAnswer(q evaluator.Question, c *sealedCase) budget.Amount {
+	forecastTokens := cmp.Or(q.AnswerTokens, typicalReasoningTokens+len(c.Truth)*typicalActionTokens)
+	if t.settings.Mode == InPrompt {
+		return q.Target.Estimate(forecastRequest(q, c, c.record), forecastTokens)
+	}
+	var cost budget.Amount
+	request := agentRequest(q, c, recordTools, t.settings.MaxTurns)
+	page := strings.Repeat(" ", min(len(c.record)/typicalToolTurns, pageBytes))
+	for range min(typicalToolTurns, t.settings.MaxTurns-1) {
+		cost = cost.Add(q.Target.Estimate(request, typicalToolCallTokens))
+		request.Messages = append(request.Messages, llm.Message{Role: llm.ToolResult, Text: page})
+	}
+	return cost.Add(q.Target.Estimate(request, forecastTokens))
+}

@@ -1,0 +1,145 @@
+package forecast
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+const secondsPerDay = 24 * 60 * 60
+
+// Date is a point in a record, as exact as it was written: a year, a month, a day, or a time
+// with or without a zone. The zero Date is no date.
+type Date struct {
+	clock     int64 // its first second, on the clock that it was written in
+	offset    int32 // seconds east of UTC, when zoned
+	precision precision
+}
+
+type precision uint8
+
+const (
+	year precision = iota + 1
+	month
+	day
+	clockTime
+	zonedTime
+)
+
+// dateLayouts holds only forms that start with the year: 01/02/2024 means two things.
+var dateLayouts = []struct {
+	layout    string
+	precision precision
+}{
+	{time.DateOnly, day},
+	{time.RFC3339, zonedTime},
+	{"2006-01-02T15:04:05", clockTime},
+	{"2006-01-02T15:04", clockTime},
+	{"2006-01-02T15:04Z07:00", zonedTime},
+	{"2006-01-02T15:04:05Z0700", zonedTime},
+	{"2006-01-02T15:04:05Z07", zonedTime},
+	{"2006-1-2", day},
+	{"20060102", day},
+	{"2006-01", month},
+	{"2006", year},
+}
+
+// ParseDate reads a date that starts with its year, such as 2024, 2024-03, 2024-03-10 or 2024-03-10T09:30:00-05:00.
+func ParseDate(text string) (Date, error) {
+	plain := strings.ReplaceAll(strings.Replace(strings.TrimSpace(text), " ", "T", 1), "/", "-")
+	for _, form := range dateLayouts {
+		if t, err := time.ParseInLocation(form.layout, plain, time.UTC); err == nil {
+			_, offset := t.Zone()
+			return Date{t.Unix() + int64(offset), int32(offset), form.precision}, nil
+		}
+	}
+	return Date{}, fmt.Errorf("must be a date such as 2024-03-10 or 2024-03-10T09:30:00-05:00, not %.40q", text)
+}
+
+// IsZero reports whether d is no date.
+func (d Date) IsZero() bool { return d.precision == 0 }
+
+// String gives the date as exactly as it is known.
+func (d Date) String() string {
+	switch d.precision {
+	case 0:
+		return ""
+	case clockTime:
+		return d.time().Format("2006-01-02T15:04:05")
+	case zonedTime:
+		return time.Unix(d.instant(), 0).In(time.FixedZone("", int(d.offset))).Format(time.RFC3339)
+	}
+	return d.calendar()
+}
+
+// MarshalText gives [Date.String].
+func (d Date) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText is [ParseDate], with blank text for no date.
+func (d *Date) UnmarshalText(text []byte) (err error) {
+	*d = Date{}
+	if written := strings.TrimSpace(string(text)); written != "" {
+		*d, err = ParseDate(written)
+	}
+	return err
+}
+
+// calendar gives the date without its time of day.
+func (d Date) calendar() string {
+	text := d.time().Format(time.DateOnly)
+	switch d.precision {
+	case year:
+		return text[:len("2006")]
+	case month:
+		return text[:len("2006-01")]
+	}
+	return text
+}
+
+func (d Date) time() time.Time { return time.Unix(d.clock, 0).UTC() }
+
+func (d Date) zoned() bool { return d.precision == zonedTime }
+
+func (d Date) instant() int64 { return d.clock - int64(d.offset) }
+
+// lastClock is the last second that the date may mean.
+func (d Date) lastClock() int64 {
+	switch d.precision {
+	case year:
+		return d.time().AddDate(1, 0, 0).Unix() - 1
+	case month:
+		return d.time().AddDate(0, 1, 0).Unix() - 1
+	case day:
+		return d.clock + secondsPerDay - 1
+	}
+	return d.clock
+}
+
+// dayOf numbers the day on which a clock time falls, also before 1970.
+func dayOf(clock int64) int {
+	if clock < 0 {
+		clock -= secondsPerDay - 1
+	}
+	return int(clock / secondsPerDay)
+}
+
+func wholeDay(number int) Date { return Date{clock: int64(number) * secondsPerDay, precision: day} }
+
+// latest returns the date that ends last, or no date when none is set.
+func latest(dates ...Date) Date {
+	var last Date
+	for _, d := range dates {
+		switch {
+		case d.IsZero():
+		case last.IsZero():
+			last = d
+		case d.zoned() && last.zoned():
+			if d.instant() > last.instant() {
+				last = d
+			}
+		case d.lastClock() > last.lastClock():
+			last = d
+		}
+	}
+	return last
+}

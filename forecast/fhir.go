@@ -1,0 +1,279 @@
+package forecast
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"hone/internal/fault"
+	"hone/internal/input"
+)
+
+// fhirReader gathers resources, which may come in any order and in any number of files,
+// and joins them into one record for each patient. It keeps only what an entry takes from each.
+type fhirReader struct {
+	entries     map[string][]*entry     // by the reference to their patient
+	patients    map[string]*fhirPatient // under each of their names
+	medications map[scopedName]string   // under each of their names, in their file and in none
+
+	resources, unplaced int
+}
+
+type scopedName struct{ file, name string }
+
+type fhirPatient struct {
+	id, family, sex string
+	born, died      Date
+	file            string
+}
+
+// entry is an event with the references that can only be followed once everything is read.
+type entry struct {
+	Event
+	names      [2]string // as Type/id, and by its URL in a bundle
+	encounter  string
+	medication scopedName
+	members    []string // the observations of a report or a panel
+	result     string   // known as soon as the entry is
+	issued     Date     // of the result
+	ended      Date     // of an encounter
+}
+
+func newFHIRReader() *fhirReader {
+	return &fhirReader{entries: map[string][]*entry{}, patients: map[string]*fhirPatient{}, medications: map[scopedName]string{}}
+}
+
+func isFHIR(r input.Record) bool { return r.Get("resourceType", "resource").Present() }
+
+// read takes a resource, or a bundle's entry that holds one.
+func (f *fhirReader) read(file string, record input.Record) error {
+	// Not through the Record, whose lenient names would take FHIR's _birthDate for birthDate.
+	if err := f.readEntry(file, gjson.ParseBytes(record.Raw())); err != nil {
+		return record.Errorf("%w", err)
+	}
+	return nil
+}
+
+func (f *fhirReader) readEntry(file string, item gjson.Result) error {
+	r := newResource(item)
+	if wrapped := r.fields["resource"]; wrapped.IsObject() {
+		url := r.text("fullUrl")
+		r = newResource(wrapped)
+		r.names[1] = referenceName(url)
+	}
+	if id := r.text("id"); id != "" {
+		r.names[0] = r.kind + "/" + id
+	}
+	f.resources++
+	if r.kind != "Bundle" {
+		return f.readResource(file, r)
+	}
+	for _, inner := range r.fields["entry"].Array() {
+		if err := f.readEntry(file, inner); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fhirReader) readResource(file string, r *resource) error {
+	switch r.kind {
+	case "Patient":
+		return f.readPatient(file, r)
+	case "Medication":
+		for _, name := range r.names {
+			f.medications[scopedName{file, name}] = r.concept("code")
+			f.medications[scopedName{"", name}] = r.concept("code")
+		}
+		return nil
+	}
+	read, wanted := entryReaders[r.kind]
+	if !wanted || r.void() {
+		return nil
+	}
+	e := read(r)
+	e.names, e.medication.file = r.names, file
+	e.encounter = cmp.Or(r.reference("encounter"), r.reference("context.encounter.0"), r.reference("context"))
+	patient := cmp.Or(r.reference("subject"), r.reference("patient"), r.inherited)
+	if r.err != nil {
+		return r.err
+	}
+	if !isPatientName(patient) {
+		f.unplaced++
+		return nil
+	}
+	f.entries[patient] = append(f.entries[patient], &e)
+	return f.readContainedResults(file, r, &e, patient)
+}
+
+// readContainedResults reads the observations that a report both contains and lists. Any other
+// contained resource is left alone: it is there to be pointed at, and may be of any time.
+func (f *fhirReader) readContainedResults(file string, report *resource, e *entry, patient string) error {
+	for i, member := range e.members {
+		if inner := report.contained(member); inner != nil && inner.kind == "Observation" {
+			inner.inherited = patient
+			inner.names[0] = "contained/" + strconv.Itoa(f.resources) + member
+			f.resources++
+			e.members[i] = inner.names[0]
+			if err := f.readResource(file, inner); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *fhirReader) readPatient(file string, r *resource) error {
+	p := &fhirPatient{
+		id: patientID(cmp.Or(r.names[0], r.names[1])), family: r.text("name.0.family"), sex: r.text("gender"),
+		born: r.date("birthDate"), died: r.date("deceasedDateTime"), file: file,
+	}
+	if earlier := f.patients[r.names[0]]; earlier != nil && (earlier.born != p.born || earlier.sex != p.sex || earlier.family != p.family) {
+		return fault.WithHint(fault.Misusef("patient %q is another person than the one with that id in %s", p.id, input.Name(earlier.file)),
+			"give each patient an id of their own: records with one id are joined")
+	}
+	names := r.names[:]
+	for _, identifier := range r.get("identifier").Array() {
+		names = append(names, identifierName(identifier))
+	}
+	for _, name := range names {
+		if name != "" {
+			f.patients[name] = p
+		}
+	}
+	return r.err
+}
+
+// cases yields each patient's record without a cutoff, in order of id, and lets go of it.
+func (f *fhirReader) cases() iter.Seq[Case] {
+	return func(yield func(Case) bool) {
+		references := map[string][]string{}
+		patients := map[string]*fhirPatient{}
+		for _, reference := range slices.Sorted(maps.Keys(f.entries)) {
+			p := cmp.Or(f.patients[reference], &fhirPatient{id: patientID(reference)})
+			references[p.id] = append(references[p.id], reference)
+			patients[p.id] = cmp.Or(f.patients[reference], patients[p.id], p)
+		}
+		for _, id := range slices.Sorted(maps.Keys(patients)) {
+			var entries []*entry
+			for _, reference := range references[id] {
+				entries = append(entries, f.entries[reference]...)
+				delete(f.entries, reference)
+			}
+			p := patients[id]
+			if !yield(Case{Patient: id, Born: p.born, Sex: p.sex, Events: f.join(entries, p.died)}) {
+				return
+			}
+		}
+	}
+}
+
+// join follows the references among one patient's entries. A reference can put off the time
+// at which an entry is known; it brings in no text but the name of a medication.
+func (f *fhirReader) join(all []*entry, died Date) []Event {
+	named := map[string]*entry{}
+	var entries []*entry
+	for _, e := range all {
+		if named[e.names[0]] != nil {
+			continue // pages and exports overlap
+		}
+		entries = append(entries, e)
+		for _, name := range e.names {
+			if name != "" {
+				named[name] = e
+			}
+		}
+	}
+	for _, e := range entries {
+		e.gather(named)
+	}
+	events := make([]Event, 0, len(entries))
+	for _, e := range entries {
+		if encounter := named[e.encounter]; encounter != nil {
+			e.placeIn(encounter)
+		}
+		if order := named[e.carriesOut]; order != nil {
+			e.carriesOut = order.order
+		}
+		if e.medication.name != "" {
+			e.Description = cmp.Or(f.medications[e.medication], f.medications[scopedName{"", e.medication.name}], e.Description)
+		}
+		if e.result != "" {
+			e.Updates = slices.Insert(e.Updates, 0, Update{cmp.Or(e.Recorded, e.Date), e.result})
+		}
+		switch {
+		case e.Date.IsZero():
+			f.unplaced++
+		case e.Description == "" || !died.IsZero() && dayOf(e.Date.clock) > dayOf(died.lastClock()):
+		default:
+			events = append(events, e.Event)
+		}
+	}
+	// Files list resources in no order that means anything.
+	slices.SortStableFunc(events, func(a, b Event) int {
+		return cmp.Or(cmp.Compare(a.Date.clock, b.Date.clock), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Description, b.Description))
+	})
+	return events
+}
+
+// gather makes a report the one action for all its observations, and dates those that have no date of their own.
+func (e *entry) gather(named map[string]*entry) {
+	for _, name := range e.members {
+		member := named[name]
+		if member == nil || member == e {
+			continue
+		}
+		if member.Type == Lab && e.Type == Observation {
+			e.Type = Lab
+		}
+		member.Type = Observation
+		if member.Date.IsZero() {
+			member.Date = e.Date
+		}
+		if member.issued.IsZero() {
+			member.Recorded = latest(member.Recorded, e.Recorded)
+		}
+	}
+}
+
+// placeIn holds an entry back until its encounter began, and a note until it ended:
+// a note is often dated at the start of the stay that it sums up.
+func (e *entry) placeIn(encounter *entry) {
+	if began := encounter.Date; latest(e.Date, began) != e.Date {
+		e.Recorded = latest(e.Recorded, began)
+	}
+	if e.Type == Note {
+		e.Recorded = latest(e.Recorded, encounter.ended)
+	}
+}
+
+// referenceName reduces a reference, relative or absolute and with or without a version, to Type/id.
+func referenceName(reference string) string {
+	reference, _, _ = strings.Cut(reference, "/_history/")
+	if parts := strings.Split(reference, "/"); len(parts) > 2 && !strings.Contains(reference, "?") {
+		return strings.Join(parts[len(parts)-2:], "/")
+	}
+	return reference
+}
+
+// identifierName is the conditional reference that finds a patient by an identifier.
+func identifierName(identifier gjson.Result) string {
+	if value := identifier.Get("value").String(); value != "" {
+		return "Patient?identifier=" + identifier.Get("system").String() + "|" + value
+	}
+	return ""
+}
+
+func isPatientName(name string) bool {
+	return strings.HasPrefix(name, "Patient") || strings.HasPrefix(name, "urn:")
+}
+
+// patientID is a patient's id, whether it is given bare or as a reference.
+func patientID(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, "Patient/"), "urn:uuid:")
+}

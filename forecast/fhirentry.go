@@ -1,0 +1,245 @@
+package forecast
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// entryReaders is the allow-list: a kind of resource or a field that is not named in this file never
+// reaches the target. Left out on purpose are all that an export holds as of its own date and does not
+// date: statuses, outcomes, stages, reasons, dispositions, narratives and extensions.
+var entryReaders = map[string]func(*resource) entry{
+	"AllergyIntolerance":       readAllergy,
+	"CarePlan":                 readCarePlan,
+	"Condition":                readCondition,
+	"DiagnosticReport":         readReport,
+	"DocumentReference":        readDocument,
+	"Encounter":                readEncounter,
+	"ImagingStudy":             readImagingStudy,
+	"Immunization":             readImmunization,
+	"MedicationAdministration": readAdministration,
+	"MedicationRequest":        readPrescription,
+	"MedicationStatement":      readMedicationStatement,
+	"Observation":              readObservation,
+	"Procedure":                readProcedure,
+	"ServiceRequest":           readOrder,
+}
+
+// newEntry adds the resource's dated notes to the updates, and drops those that say nothing.
+func newEntry(r *resource, event Event, updates ...Update) entry {
+	event.Updates = slices.Clone(slices.DeleteFunc(append(updates, r.annotations()...), func(u Update) bool {
+		return u.Date.IsZero() || strings.TrimSpace(u.Text) == ""
+	}))
+	event.carriesOut = cmp.Or(r.reference("basedOn.0"), r.reference("request"))
+	return entry{Event: event}
+}
+
+func readCondition(r *resource) entry {
+	recorded := r.date("recordedDate")
+	return newEntry(r,
+		Event{Date: cmp.Or(r.date("onsetDateTime", "onsetPeriod.start"), recorded), Type: Diagnosis, Description: r.concept("code"), Recorded: recorded},
+		Update{r.date("abatementDateTime", "abatementPeriod.end", "abatementPeriod.start"), "resolved"})
+}
+
+func readAllergy(r *resource) entry {
+	recorded := r.date("recordedDate")
+	return newEntry(r, Event{
+		Date: cmp.Or(r.date("onsetDateTime", "onsetPeriod.start"), recorded), Type: Observation,
+		Description: labelled("Allergy or intolerance", r.concept("code")), Recorded: recorded,
+	})
+}
+
+func readCarePlan(r *resource) entry {
+	created := r.date("created")
+	return newEntry(r, Event{
+		Date: cmp.Or(r.date("period.start"), created), Type: Observation, Recorded: created,
+		Description: labelled("Care plan", cmp.Or(r.text("title"), r.concept("category.1", "category.0"))),
+	})
+}
+
+func readEncounter(r *resource) entry {
+	event := Event{Date: r.date("period.start"), Type: FollowUp, Description: cmp.Or(r.concept("type.0", "serviceType"), "Visit")}
+	ended := r.date("period.end")
+	var updates []Update
+	if r.hasCode("class", "imp", "acute", "nonac", "emer", "obsenc", "inpatient", "emergency") {
+		event.Type, updates = Admission, []Update{{ended, "ended"}}
+	}
+	e := newEntry(r, event, updates...)
+	e.ended = ended
+	return e
+}
+
+func readProcedure(r *resource) entry {
+	name, began, ended := r.concept("code"), r.date("performedDateTime", "performedPeriod.start", "performedPeriod.end"), r.date("performedPeriod.end")
+	if dayOf(ended.clock) == dayOf(began.clock) {
+		ended = Date{}
+	}
+	return newEntry(r, Event{Date: began, Type: serviceType(r, name), Description: name}, Update{ended, "ended"})
+}
+
+func readOrder(r *resource) entry {
+	name, placed := r.concept("code"), r.date("authoredOn")
+	return asOrder(r, newEntry(r, Event{Date: placed, Type: serviceType(r, name), Description: name}, Update{placed, "ordered"}))
+}
+
+func readPrescription(r *resource) entry {
+	placed := r.date("authoredOn")
+	return asOrder(r, readMedication(r, Event{Date: placed, Type: Treatment}, Update{placed, cmp.Or(r.text("dosageInstruction.0.text"), "ordered")}))
+}
+
+// asOrder makes an order that forbids something mere context, and says so.
+func asOrder(r *resource, e entry) entry {
+	e.order = cmp.Or(r.names[0], r.names[1])
+	if r.get("doNotPerform").Bool() {
+		e.Type, e.Updates = Observation, []Update{{e.Date, "ordered not to be done"}}
+	}
+	return e
+}
+
+func readAdministration(r *resource) entry {
+	return readMedication(r, Event{Date: r.date("effectiveDateTime", "effectivePeriod.start"), Type: Treatment},
+		Update{r.date("effectivePeriod.end"), "ended"})
+}
+
+// readMedicationStatement gives context only: it says what a patient takes, not what a clinician did.
+func readMedicationStatement(r *resource) entry {
+	asserted := r.date("dateAsserted")
+	began := cmp.Or(r.date("effectiveDateTime", "effectivePeriod.start"), asserted)
+	return readMedication(r, Event{Date: began, Type: Observation, Recorded: asserted},
+		Update{began, "medication taken"}, Update{r.date("effectivePeriod.end"), "ended"})
+}
+
+func readMedication(r *resource, event Event, updates ...Update) entry {
+	event.Description = cmp.Or(r.concept("medicationCodeableConcept"), r.text("medicationReference.display"))
+	e := newEntry(r, event, updates...)
+	reference := r.reference("medicationReference")
+	if medication := r.contained(reference); medication != nil {
+		e.Description = cmp.Or(medication.concept("code"), e.Description)
+	} else {
+		e.medication.name = reference
+	}
+	return e
+}
+
+func readImmunization(r *resource) entry {
+	return newEntry(r, Event{Date: r.date("occurrenceDateTime"), Type: Treatment, Description: r.concept("vaccineCode"), Recorded: r.date("recorded")})
+}
+
+func readImagingStudy(r *resource) entry {
+	series := strings.TrimSpace(r.concept("series.0.modality", "modality.0") + " " + r.concept("series.0.bodySite"))
+	return newEntry(r, Event{Date: r.date("started"), Type: Imaging, Description: cmp.Or(r.concept("procedureCode.0"), r.text("description"), series)})
+}
+
+func readObservation(r *resource) entry {
+	values := []string{value(r.fields)}
+	for _, component := range r.get("component").Array() {
+		values = append(values, labelled(conceptName(component.Get("code")), value(component.Map())))
+	}
+	kind := Observation
+	if r.hasCode("category", "laboratory", "lab") || !r.get("category").Exists() {
+		kind = Lab
+	}
+	e := readResult(r, kind, joinPresent(values, "; "), Date{})
+	e.members = r.references("hasMember")
+	return e
+}
+
+var noteName = regexp.MustCompile(`(?i)\b(?:note|summary|letter)\b`)
+
+func readReport(r *resource) entry {
+	name, members := r.concept("code"), r.references("result")
+	text, created := r.attachment("presentedForm")
+	kind := Procedure
+	switch {
+	case r.hasCode("category", "rad", "ct", "nmr", "nms", "rus", "rx", "lp29684-5", "18748-4", "imaging", "radiology"):
+		kind = Imaging
+	case r.hasCode("category", "lab", "hm", "ch", "mb", "sp", "cp", "pat", "ge", "lp7839-6", "laboratory", "pathology"):
+		kind = Lab
+	case noteName.MatchString(name):
+		kind = Note
+	case imagingName.MatchString(name):
+		kind = Imaging
+	case len(members) > 0:
+		kind = Observation // until one of them proves to be a lab's
+	}
+	e := readResult(r, kind, joinPresent([]string{r.text("conclusion"), r.concept("conclusionCode.0"), text}, " "), created)
+	e.members = members
+	if kind == Note && e.result != "" {
+		e.Description, e.result = e.result, "" // the form that the same note has as a document
+	}
+	return e
+}
+
+// readResult holds back all of a result until it was issued, its name too: a test that was added later can give the finding away.
+func readResult(r *resource, kind Type, result string, written Date) entry {
+	issued := r.date("issued")
+	taken := r.date("effectiveDateTime", "effectiveInstant", "effectivePeriod.start", "effectivePeriod.end")
+	changed, dated := r.lastChange(issued)
+	recorded := latest(issued, written, changed, r.date("effectivePeriod.end"))
+	e := newEntry(r, Event{Date: cmp.Or(taken, issued), Type: kind, Description: r.concept("code"), Recorded: recorded})
+	e.issued = issued
+	if dated {
+		e.result = result
+	}
+	return e
+}
+
+func readDocument(r *resource) entry {
+	text, created := r.attachment("content.#.attachment")
+	filed := r.date("date")
+	changed, dated := r.lastChange(Date{})
+	if !dated {
+		text = ""
+	}
+	return newEntry(r, Event{
+		Date: cmp.Or(filed, created), Type: Note, Description: cmp.Or(text, r.concept("type")),
+		Recorded: latest(filed, created, changed, r.date("context.period.end", "context.period.start")),
+	})
+}
+
+// Exports file scans, referrals and chemotherapy as procedures, often without a category.
+var (
+	imagingName   = regexp.MustCompile(`\b(?:CT|MRI?|PET|DEXA|DXA)\b|(?i:tomography|magnetic resonance|x-ray|radiograph|ultraso|mammogra|echocardiogra|scintigra|imaging)`)
+	labName       = regexp.MustCompile(`(?i)\b(?:panel|blood count|hemogram|culture|assay|titer|antibody|antigen|urinalysis|cytopathology)\b`)
+	referralName  = regexp.MustCompile(`(?i)\b(?:referral|refer to|consult)`)
+	treatmentName = regexp.MustCompile(`(?i)therapy\b|\binfusion\b|\bchemoradi`)
+	followUpName  = regexp.MustCompile(`(?i)\bfollow[- ]?up\b`)
+)
+
+// serviceType sorts an order or a procedure by its SNOMED CT category, or else by its name.
+// The type decides only under which heading a result is counted, never a score.
+func serviceType(r *resource, name string) Type {
+	switch {
+	case r.hasCode("category", "108252007", "laboratory", "lab"):
+		return Lab
+	case r.hasCode("category", "363679005", "imaging"):
+		return Imaging
+	case r.hasCode("category", "3457005", "referral") || referralName.MatchString(name):
+		return Referral
+	case r.hasCode("category", "387713003"):
+		return Procedure
+	case treatmentName.MatchString(name):
+		return Treatment
+	case imagingName.MatchString(name):
+		return Imaging
+	case labName.MatchString(name):
+		return Lab
+	case followUpName.MatchString(name):
+		return FollowUp
+	}
+	return Procedure
+}
+
+// labelled returns "label: text", or "" when there is no text.
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + ": " + text
+}
+
+func joinPresent(parts []string, separator string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}

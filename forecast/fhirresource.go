@@ -1,0 +1,191 @@
+package forecast
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// resource reads the fields of one FHIR resource, and keeps the first fault among them.
+// Each text that it returns is a copy, so that no entry keeps a resource in memory.
+type resource struct {
+	kind      string
+	names     [2]string // see entry
+	inherited string    // the patient of the resource that contains it
+	fields    map[string]gjson.Result
+	err       error
+}
+
+func newResource(object gjson.Result) *resource {
+	fields := object.Map()
+	return &resource{kind: fields["resourceType"].String(), fields: fields}
+}
+
+func (r *resource) get(path string) gjson.Result {
+	field, rest, nested := strings.Cut(path, ".")
+	if nested {
+		return r.fields[field].Get(rest)
+	}
+	return r.fields[field]
+}
+
+func (r *resource) text(path string) string {
+	return strings.Clone(strings.TrimSpace(r.get(path).String()))
+}
+
+// date returns the first of these dates that is there.
+func (r *resource) date(paths ...string) Date {
+	for _, path := range paths {
+		if date := r.parseDate(path, r.get(path)); !date.IsZero() {
+			return date
+		}
+	}
+	return Date{}
+}
+
+func (r *resource) parseDate(path string, field gjson.Result) Date {
+	var date Date
+	if err := date.UnmarshalText([]byte(field.String())); err != nil && r.err == nil {
+		r.err = fmt.Errorf("%s.%s %w", r.kind, path, err)
+	}
+	return date
+}
+
+func (r *resource) reference(path string) string {
+	field := r.get(path)
+	if !field.Exists() {
+		return ""
+	}
+	return cmp.Or(strings.Clone(referenceName(field.Get("reference").String())), identifierName(field.Get("identifier")))
+}
+
+func (r *resource) references(path string) []string {
+	var names []string
+	for _, reference := range r.get(path + ".#.reference").Array() {
+		names = append(names, strings.Clone(referenceName(reference.String())))
+	}
+	return names
+}
+
+// contained returns the contained resource that a reference such as #med names, or nil.
+func (r *resource) contained(reference string) *resource {
+	for _, inner := range r.fields["contained"].Array() {
+		if "#"+inner.Get("id").String() == reference {
+			return newResource(inner)
+		}
+	}
+	return nil
+}
+
+// concept returns the name of the first of these CodeableConcepts, or Codings, that has one.
+func (r *resource) concept(paths ...string) string {
+	for _, path := range paths {
+		if name := conceptName(r.get(path)); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func conceptName(concept gjson.Result) string {
+	for _, path := range []string{"text", "coding.#(display).display", "display", "coding.0.code", "code"} {
+		if name := strings.TrimSpace(concept.Get(path).String()); name != "" {
+			return strings.Clone(name)
+		}
+	}
+	return ""
+}
+
+// hasCode reports whether a list of CodeableConcepts, or a single one, holds one of these lower-case codes or texts.
+func (r *resource) hasCode(path string, codes ...string) bool {
+	for _, concept := range r.get(path).Array() {
+		for _, code := range append(concept.Get("coding.#.code").Array(), concept.Get("code"), concept.Get("text")) {
+			if slices.Contains(codes, strings.ToLower(code.String())) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// void reports whether the resource records something that was never so. A status is as of the export,
+// so it is never shown, and an order that was placed stays in the record whatever became of it.
+func (r *resource) void() bool {
+	status := r.get("status").String()
+	return slices.Contains([]string{"entered-in-error", "not-done", "not-taken", "draft", "planned"}, status) ||
+		status == "cancelled" && r.kind != "MedicationRequest" ||
+		r.get("docStatus").String() == "entered-in-error" ||
+		r.hasCode("verificationStatus", "entered-in-error", "refuted")
+}
+
+// lastChange returns when a result or a document that was changed after its release got its present
+// text, if that can be told. For one that was never changed it returns no date, and true.
+func (r *resource) lastChange(issued Date) (Date, bool) {
+	if !slices.Contains([]string{"amended", "corrected", "appended"}, cmp.Or(r.get("docStatus").String(), r.get("status").String())) {
+		return Date{}, true
+	}
+	changed := latest(issued, r.date("meta.lastUpdated"))
+	return changed, !changed.IsZero()
+}
+
+// annotations returns the notes on a resource. Those without a time are never shown.
+func (r *resource) annotations() []Update {
+	var updates []Update
+	for _, note := range r.get("note").Array() {
+		updates = append(updates, Update{r.parseDate("note.time", note.Get("time")), strings.Clone(note.Get("text").String())})
+	}
+	return updates
+}
+
+var markup = regexp.MustCompile(`(?is)<(?:style|script)\b.*?</(?:style|script)>|<[^<>]*>`)
+
+// attachment returns the text of the first attachment that holds plain text or HTML,
+// and the latest date on which any was made.
+func (r *resource) attachment(path string) (text string, created Date) {
+	for _, attachment := range r.get(path).Array() {
+		created = latest(created, r.parseDate("attachment.creation", attachment.Get("creation")))
+		kind := attachment.Get("contentType").String()
+		isHTML := strings.Contains(kind, "html")
+		if text != "" || !isHTML && !strings.HasPrefix(kind, "text/plain") && !strings.HasPrefix(kind, "text/markdown") {
+			continue
+		}
+		data, err := base64.StdEncoding.DecodeString(attachment.Get("data").String())
+		if err != nil && r.err == nil {
+			r.err = fmt.Errorf("%s has an attachment that is not base64", r.kind)
+		}
+		if text = strings.ToValidUTF8(string(data), "\ufffd"); isHTML {
+			text = html.UnescapeString(markup.ReplaceAllString(text, " "))
+		}
+	}
+	return oneLine(text), created
+}
+
+// value gives the value of an Observation, or of one of its components, as text.
+func value(fields map[string]gjson.Result) string {
+	var text string
+	switch {
+	case fields["valueQuantity"].Exists():
+		text = quantity(fields["valueQuantity"])
+	case fields["valueRange"].Exists():
+		text = quantity(fields["valueRange"].Get("low")) + " to " + quantity(fields["valueRange"].Get("high"))
+	case fields["valueRatio"].Exists():
+		text = quantity(fields["valueRatio"].Get("numerator")) + ":" + quantity(fields["valueRatio"].Get("denominator"))
+	default:
+		text = cmp.Or(conceptName(fields["valueCodeableConcept"]), fields["valueString"].String(),
+			fields["valueInteger"].String(), fields["valueBoolean"].String(), fields["valueDateTime"].String())
+	}
+	if flag := conceptName(fields["interpretation"].Get("0")); flag != "" {
+		text += " (" + flag + ")"
+	}
+	return strings.Clone(strings.TrimSpace(text))
+}
+
+func quantity(q gjson.Result) string {
+	return strings.TrimSpace(q.Get("comparator").String() + q.Get("value").String() + " " + cmp.Or(q.Get("unit").String(), q.Get("code").String()))
+}

@@ -1,0 +1,182 @@
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"hone/dataset"
+	"hone/internal/fault"
+	"hone/internal/input"
+)
+
+// Skipped counts what [Load] had to leave out.
+type Skipped struct {
+	NoCutoff  int // patients for whom the Selection gives no cutoff
+	NoHistory int // cases in which nothing is known by the cutoff
+	NoActions int // cases with no action in the window
+	NoRecord  int // patients in the table of cutoffs who have no record
+	Unplaced  int // FHIR resources without a date or a patient
+}
+
+// String lists the counts that are not zero.
+func (s Skipped) String() string {
+	var parts []string
+	for _, part := range []struct {
+		name  string
+		count int
+	}{
+		{"patients without a cutoff", s.NoCutoff},
+		{"cases with nothing known by the cutoff", s.NoHistory},
+		{"cases with no action in the window", s.NoActions},
+		{"listed patients without a record", s.NoRecord},
+		{"FHIR resources without a date or a patient", s.Unplaced},
+	} {
+		if part.count > 0 {
+			parts = append(parts, fmt.Sprintf("%s: %d", part.name, part.count))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Load reads cases, or FHIR R4 bundles and resources, from a file, a folder or "-" for standard input,
+// and cuts each at its cutoff. Of a case it keeps only the example.
+func Load(ctx context.Context, path string, selection Selection) ([]*dataset.Example, Skipped, error) {
+	chooser, err := newChooser(selection)
+	if err != nil {
+		return nil, Skipped{}, err
+	}
+	files, err := dataFiles(path)
+	if err != nil {
+		return nil, Skipped{}, err
+	}
+	l := loader{chooser: chooser, fhir: newFHIRReader(), byID: map[string]placedExample{}}
+	for _, file := range files {
+		if err := l.readFile(ctx, file); err != nil {
+			return nil, Skipped{}, err
+		}
+	}
+	// A FHIR export comes with a manifest and a log. Among cases, a stray record is a mistake.
+	if l.stray != nil && (l.cases > 0 || l.fhir.resources == 0) {
+		return nil, Skipped{}, l.stray
+	}
+	for c := range l.fhir.cases() {
+		if err := cmp.Or(ctx.Err(), l.add(c, "the FHIR record")); err != nil {
+			return nil, Skipped{}, fmt.Errorf("%s: patient %q: %w", input.Name(path), c.Patient, err)
+		}
+	}
+	l.skipped.Unplaced, l.skipped.NoRecord = l.fhir.unplaced, chooser.unused()
+	if len(l.examples) == 0 {
+		return nil, l.skipped, fault.WithHint(
+			fault.Misusef("%s gives no case to forecast (%s)", input.Name(path), cmp.Or(l.skipped.String(), "it holds no patient's record")),
+			"a case needs an event by its cutoff, and one of "+joinTypes(categories, ", ")+" in the window after it")
+	}
+	return l.examples, l.skipped, nil
+}
+
+// dataFiles returns path itself or, for a folder, the JSON files at any depth below it.
+func dataFiles(path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, nil //nolint:nilerr // reading it gives the better message
+	}
+	var files []string
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")); {
+		case err != nil || name == ".":
+		case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
+			return fs.SkipDir
+		case strings.HasPrefix(entry.Name(), ".") || entry.IsDir():
+		case slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension):
+			files = append(files, filepath.Join(path, name))
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, fault.Misusef("cannot read the folder %s: %w", path, err)
+	case len(files) == 0:
+		return nil, fault.Misusef("the folder %s holds no .json, .jsonl or .ndjson file", path)
+	}
+	return files, nil
+}
+
+type loader struct {
+	chooser *chooser
+	fhir    *fhirReader
+
+	cases    int
+	stray    error // about the first record that is neither a case nor FHIR
+	examples []*dataset.Example
+	byID     map[string]placedExample
+	skipped  Skipped
+}
+
+type placedExample struct {
+	example *dataset.Example
+	place   string
+}
+
+func (l *loader) readFile(ctx context.Context, file string) error {
+	for record, err := range (input.Layout{Lists: []string{"entry", "cases"}}).Records(file) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		switch {
+		case isFHIR(record):
+			err = l.fhir.read(file, record)
+		case isCase(record):
+			err = l.readCase(file, record)
+		case l.stray == nil:
+			l.stray = fault.WithHint(record.Errorf("is neither a case nor a FHIR resource"),
+				"a case is a JSON object with patient, cutoff and events")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) readCase(file string, record input.Record) error {
+	l.cases++
+	c, err := readCase(record)
+	if err != nil {
+		return err
+	}
+	if err := l.add(c, input.Name(file)+", "+record.Position()); err != nil {
+		return record.Errorf("%w", err)
+	}
+	return nil
+}
+
+// add cuts a record at each of its cutoffs. A case that comes twice counts once.
+func (l *loader) add(c Case, place string) error {
+	cases := l.chooser.cases(c)
+	if len(cases) == 0 {
+		l.skipped.NoCutoff++
+	}
+	for _, c := range cases {
+		example, err := c.Example()
+		switch {
+		case errors.Is(err, ErrNoHistory):
+			l.skipped.NoHistory++
+		case errors.Is(err, ErrNoActions):
+			l.skipped.NoActions++
+		case err != nil:
+			return fault.Misuse(err)
+		case l.byID[example.ID].example == nil:
+			l.byID[example.ID] = placedExample{example, place}
+			l.examples = append(l.examples, example)
+		case !reflect.DeepEqual(l.byID[example.ID].example, example):
+			return fault.Misusef("case %q differs from the one with that id in %s", example.ID, l.byID[example.ID].place)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package forecast
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"hone/internal/fault"
+)
+
+// DefaultToolTimeout is how long a tool server gets for one call, and to start.
+const DefaultToolTimeout = 30 * time.Second
+
+// Server is an MCP server whose tools an agent may call. What the agent passes to a tool may carry patient data.
+// It names secrets by their environment variables, and holds none.
+type Server struct {
+	Name string `json:"name"`
+	// URL is a streamable HTTP endpoint. ${NAME} in it stands for an environment variable.
+	URL string `json:"url,omitempty"`
+	// APIKeyEnv names the variable that holds a bearer token for the URL.
+	APIKeyEnv string `json:"api_key_env,omitempty"`
+	// Command is a program and its arguments, which speaks MCP on standard input and output.
+	Command []string `json:"command,omitempty"`
+	// Env names the variables that the Command gets, beside the few that any program needs.
+	Env []string `json:"env,omitempty"`
+	// Tools narrows the server to these tools. Default: all of them.
+	Tools   []string      `json:"tools,omitempty"`
+	Timeout time.Duration `json:"-" yaml:"timeout,omitempty"` // default: DefaultToolTimeout; it may change when a run resumes
+}
+
+// basicEnv is all that a command inherits unasked, so that no provider's key reaches it.
+var basicEnv = strings.Fields(`PATH HOME USER LOGNAME LANG LC_ALL TZ TMPDIR
+	SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA TEMP TMP`)
+
+var (
+	serverName    = regexp.MustCompile(`^[A-Za-z][\w-]{0,23}$`)
+	notInToolName = regexp.MustCompile(`[^\w-]`)
+	variableName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	placeholder   = regexp.MustCompile(`\$\{\w+\}`)
+	// literalSecret finds a password in a URL, or a value under a name like api_key, that is no placeholder.
+	literalSecret = regexp.MustCompile(`(?i)://[^/@:]*:[^$/@][^/@]*@|(?:key|token|secret|password)=[^$&]`)
+)
+
+func (s Server) check() error {
+	switch {
+	case !serverName.MatchString(s.Name):
+		return errors.New("its name must be a letter and up to 23 more letters, digits, - or _")
+	case (s.URL == "") == (len(s.Command) == 0):
+		return errors.New("it needs either a url or a command")
+	case s.URL == "" && s.APIKeyEnv != "" || s.URL != "" && len(s.Env) > 0:
+		return errors.New("api_key_env goes with a url, and env with a command")
+	case s.Timeout < 0:
+		return errors.New("its timeout is negative")
+	case literalSecret.MatchString(s.URL) || slices.ContainsFunc(s.Command, literalSecret.MatchString):
+		return fault.WithHint(errors.New("it holds a secret, which would be stored with the run"),
+			"put the secret in a variable, and write ${NAME} in a url, or list NAME under env for a command")
+	case slices.ContainsFunc(s.variables(), func(name string) bool { return !variableName.MatchString(name) }):
+		return errors.New("env and api_key_env take the names of variables, not their values")
+	case s.URL == "":
+		return nil
+	}
+	if parsed, err := url.Parse(placeholder.ReplaceAllString(s.URL, "0")); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return errors.New("its url must be like https://host/mcp")
+	}
+	return nil
+}
+
+// variables names the environment variables whose values may be secret.
+func (s Server) variables() []string {
+	names := slices.Clone(s.Env)
+	for _, found := range placeholder.FindAllString(s.URL, -1) {
+		names = append(names, strings.Trim(found, "${}"))
+	}
+	if s.APIKeyEnv != "" {
+		names = append(names, s.APIKeyEnv)
+	}
+	return names
+}
+
+// redact takes the server's secrets out of text that is to be stored or shown.
+func (s Server) redact(text string) string {
+	const shortestSecret = 8 // anything shorter is a switch, and would match ordinary text
+	for _, name := range s.variables() {
+		if value := os.Getenv(name); len(value) >= shortestSecret {
+			text = strings.NewReplacer(value, "${"+name+"}", url.QueryEscape(value), "${"+name+"}").Replace(text)
+		}
+	}
+	return text
+}
+
+func (s Server) timeout() time.Duration { return cmp.Or(s.Timeout, DefaultToolTimeout) }
+
+// transport returns a way to the server. A command writes its standard error to stderr.
+func (s Server) transport(stderr io.Writer) (mcp.Transport, error) {
+	for _, name := range s.variables() {
+		if os.Getenv(name) == "" {
+			return nil, fmt.Errorf("the variable %s is not set", name)
+		}
+	}
+	if s.URL == "" {
+		command := exec.Command(s.Command[0], s.Command[1:]...)
+		command.Env, command.Stderr, command.WaitDelay = []string{}, stderr, time.Second
+		for _, name := range slices.Concat(basicEnv, s.Env) {
+			if value, set := os.LookupEnv(name); set {
+				command.Env = append(command.Env, name+"="+value)
+			}
+		}
+		return &mcp.CommandTransport{Command: command, TerminateDuration: time.Second}, nil
+	}
+	endpoint := placeholder.ReplaceAllStringFunc(s.URL, func(found string) string { return os.Getenv(strings.Trim(found, "${}")) })
+	client := &http.Client{Transport: bearer(os.Getenv(s.APIKeyEnv)), CheckRedirect: stayOnHost}
+	return &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}, nil
+}
+
+// stayOnHost keeps a redirect from taking patient data or a token to a host that the user did not name.
+func stayOnHost(next *http.Request, earlier []*http.Request) error {
+	if first := earlier[0].URL; next.URL.Host != first.Host || next.URL.Scheme != first.Scheme || len(earlier) > 5 {
+		return errors.New("the server redirects elsewhere")
+	}
+	return nil
+}
+
+// bearer adds a token, unless it is empty, to every request.
+type bearer string
+
+func (token bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if token != "" {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+string(token))
+	}
+	return http.DefaultTransport.RoundTrip(request)
+}
