@@ -1,0 +1,185 @@
+// Package effects is the Bayesian linear model behind the directives search.
+//
+// Answers to one example are compared criterion by criterion, so the difficulty of examples and
+// criteria drops out. Criteria are grouped into topics by the directive that they are linked to.
+// On a criterion of directive i's topic, a prompt's chance of doing the right thing is the sum of
+//
+//   - a general effect of each directive in it, small but with heavy tails;
+//   - i's own effect, and a share more or less for its wording;
+//   - for a few other directives, a side effect on this topic;
+//   - for a few, a joint effect with i, which is how clashes and redundancy show;
+//   - a cost that grows with the square of the prompt's length.
+//
+// The model keeps sums of products only, so its size does not grow with the data. A Gibbs sampler
+// draws the effects, and with them the priors' means and spreads, from the posterior.
+// Everything is exported so that a search can checkpoint it.
+package effects
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// MaxWordings is the most wordings that a directive may have.
+const MaxWordings = 5
+
+// Choice holds, for each directive, the number of its wording in a prompt, from 1, or 0 when it is left out.
+// Directives past its end are left out.
+type Choice []uint8
+
+// Has reports whether the prompt holds directive j.
+func (c Choice) Has(j int) bool { return j < len(c) && c[j] > 0 }
+
+// The columns of a topic's regression.
+const lengthColumn = 0
+
+func wordingColumn(w int) int  { return 1 + w }
+func presenceColumn(j int) int { return 1 + MaxWordings + 2*j }
+func jointColumn(j int) int    { return presenceColumn(j) + 1 }
+
+// Model holds the evidence and the sampler's state. Its zero value has no directives and no evidence.
+type Model struct {
+	// Topics[0] is the unlinked criteria, and Topics[i+1] those linked to directive i.
+	Topics []*Topic
+	// Pooled is the Gram matrix over all topics of the length and each directive's presence.
+	Pooled Gram
+	// Squares and Freedom are the outcomes' sum of squares and its degrees of freedom.
+	Squares, Freedom float64
+	// AnswerSquares is Squares again, with each answer's criteria summed first.
+	AnswerSquares float64
+
+	Length  float64
+	General []float64
+	Tail    []float64 // multiplies the prior variance of a general effect
+	Priors  Priors
+}
+
+// Topic is the evidence and the effects on the criteria linked to one directive.
+type Topic struct {
+	Gram   Gram
+	Moment []float64 // each column's product with the outcomes
+
+	Own         float64
+	Wording     [MaxWordings]float64
+	Side, Joint []float64
+}
+
+// Gram is a symmetric matrix of products of columns. Entries past the end of a row are zero.
+type Gram [][]float64
+
+func (g Gram) at(i, j int) float64 {
+	if i < len(g) && j < len(g[i]) {
+		return g[i][j]
+	}
+	return 0
+}
+
+// add adds weight × x xᵀ.
+func (g *Gram) add(weight float64, x []float64) {
+	*g = grow(*g, len(x))
+	for i, v := range x {
+		if v != 0 {
+			(*g)[i] = grow((*g)[i], len(x))
+			floats.AddScaled((*g)[i][:len(x)], weight*v, x)
+		}
+	}
+}
+
+func grow[S ~[]E, E any](s S, n int) S { return append(s, make(S, max(0, n-len(s)))...) }
+
+// resize makes room for n directives.
+func (m *Model) resize(n int) {
+	if m.Topics == nil {
+		m.Priors = initialPriors()
+	}
+	for len(m.Topics) <= n {
+		m.Topics = append(m.Topics, &Topic{})
+	}
+	for len(m.Tail) < n {
+		m.Tail = append(m.Tail, 1)
+	}
+	m.General = grow(m.General, n)
+	for _, t := range m.Topics {
+		t.Moment, t.Side, t.Joint = grow(t.Moment, presenceColumn(n)), grow(t.Side, n), grow(t.Joint, n)
+	}
+}
+
+// Row is one criterion's outcome under each of the prompts that answered an example.
+type Row struct {
+	Directive int       // the one linked to it, or negative
+	Good      []float64 // 1 where the answer did the right thing
+}
+
+// Observe adds the outcomes of two or more prompts on one example.
+func (m *Model) Observe(space Space, prompts []Choice, rows []Row) {
+	n, k := len(space.Directives), len(prompts)
+	m.resize(n)
+	counts, sums := make([]float64, n+1), make([][]float64, n+1)
+	answerSums := make([]float64, k)
+	for _, row := range rows {
+		good := slices.Clone(row.Good)
+		floats.AddConst(-floats.Sum(good)/float64(k), good)
+		m.Squares += floats.Dot(good, good)
+		m.Freedom += float64(k - 1)
+		t := max(0, row.Directive+1)
+		counts[t]++
+		sums[t] = grow(sums[t], k)
+		floats.Add(sums[t], good)
+		floats.Add(answerSums, good)
+	}
+	m.AnswerSquares += floats.Dot(answerSums, answerSums)
+
+	for t, topic := range m.Topics {
+		if counts[t] == 0 {
+			continue
+		}
+		for p, x := range centredColumns(space, prompts, t-1) {
+			topic.Gram.add(counts[t], x)
+			floats.AddScaled(topic.Moment, sums[t][p], x)
+		}
+	}
+	for _, x := range centredColumns(space, prompts, -1) {
+		m.Pooled.add(float64(len(rows)), sharedColumns(x, n))
+	}
+}
+
+// centredColumns returns each prompt's columns on the topic of one directive, less their mean over the prompts.
+func centredColumns(space Space, prompts []Choice, directive int) [][]float64 {
+	n := len(space.Directives)
+	columns, sum := make([][]float64, len(prompts)), make([]float64, presenceColumn(n))
+	for p, choice := range prompts {
+		x := make([]float64, len(sum))
+		x[lengthColumn] = space.crowding(space.Words(choice))
+		linked := directive >= 0 && choice.Has(directive)
+		for j, wording := range choice {
+			switch {
+			case wording == 0:
+				continue
+			case j == directive:
+				x[wordingColumn(int(wording)-1)] = 1
+			case linked:
+				x[jointColumn(j)] = 1
+			}
+			x[presenceColumn(j)] = 1
+		}
+		columns[p] = x
+		floats.Add(sum, x)
+	}
+	for _, x := range columns {
+		for c := range x {
+			x[c] -= sum[c] / float64(len(prompts))
+		}
+	}
+	return columns
+}
+
+// sharedColumns picks the columns whose effects all topics share: the length, then each directive's presence.
+func sharedColumns(x []float64, n int) []float64 {
+	shared := make([]float64, n+1)
+	shared[0] = x[lengthColumn]
+	for j := range n {
+		shared[j+1] = x[presenceColumn(j)]
+	}
+	return shared
+}

@@ -1,0 +1,136 @@
+package effects
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Where the priors start, in units of the chance of doing the right thing on one criterion.
+// Each is worth a few directives' evidence, so that a run's own data soon outweighs it.
+var (
+	ownMean       = normal{T("ownMean", 0.12), T("ownMeanSD", 0.05)}
+	ownSpread     = T("ownSpread", 0.09)
+	generalMean   = normal{T("gMean", 0), T("gMeanSD", 0.0007)}
+	generalSpread = T("gSpread", 0.0015)
+	missedShare   = normal{T("missed", 0.3), T("missedSD", 0.15)}
+	lengthCost    = normal{T("len", -0.004), T("lenSD", 0.002)}
+	sideEffect    = normal{T("sideMean", -0.02), T("sideSD", 0.06)}
+
+	spreadWeight  = T("spreadWeight", 4.0) // how many observations a starting spread counts for
+	tailFreedom   = T("tail", 3.0)         // of the Student's t prior on general effects
+	wordingShare  = T("wording", 0.2)      // of a directive's own effect that a wording adds or takes, as a standard deviation
+	clashShare    = T("clash", 0.4)        // of a directive's own effect that a clash takes
+	sparseRate    = T("sparse", 0.02)      // of pairs that have a side effect, and that have a joint effect
+	sparseWeight  = T("sparseWeight", 100.0)
+	startingNoise = 0.1
+	// A directive linked to no more than this share of points is likely to be linked by mistake.
+	strayReach = T("stray", 0.005)
+)
+
+// Priors are fitted from the run's data along with the effects.
+type Priors struct {
+	Noise                        float64 // variance of one criterion's outcome
+	OwnMean, OwnVariance         float64
+	GeneralMean, GeneralVariance float64
+	// Missed is how much a directive does on criteria that should have been linked to it,
+	// as a share of what it does on those that were.
+	Missed              float64
+	SideRate, JointRate float64
+}
+
+func initialPriors() Priors {
+	return Priors{
+		Noise: startingNoise, OwnMean: ownMean.mean, OwnVariance: ownSpread * ownSpread,
+		GeneralMean: generalMean.mean, GeneralVariance: generalSpread * generalSpread,
+		Missed: missedShare.mean, SideRate: sparseRate, JointRate: sparseRate,
+	}
+}
+
+type normal struct{ mean, sd float64 }
+
+// evidence is a Gaussian likelihood in natural form: exp(shift × x − precision × x² / 2).
+type evidence struct{ precision, shift float64 }
+
+// add counts an observation y of slope × x.
+func (e *evidence) add(y, slope, variance float64) {
+	e.precision += slope * slope / variance
+	e.shift += slope * y / variance
+}
+
+// draw samples the posterior under a normal prior.
+func (e evidence) draw(rng *rand.Rand, prior normal) float64 {
+	e.add(prior.mean, 1, prior.sd*prior.sd)
+	return e.shift/e.precision + rng.NormFloat64()/math.Sqrt(e.precision)
+}
+
+// drawSparse samples the posterior under a prior that is zero, but for a share rate in which it is slab.
+func (e evidence) drawSparse(rng *rand.Rand, rate float64, slab normal) float64 {
+	with := e
+	with.add(slab.mean, 1, slab.sd*slab.sd)
+	z := slab.mean / slab.sd
+	odds := rate / (1 - rate) * math.Exp((with.shift*with.shift/with.precision-z*z)/2) / (slab.sd * math.Sqrt(with.precision))
+	if rng.Float64() < 1/(1+odds) {
+		return 0
+	}
+	return e.draw(rng, slab)
+}
+
+// drawVariance samples a variance given count residuals, from a start that counts for weight of them.
+func drawVariance(rng *rand.Rand, start, weight, squares, count float64) float64 {
+	return (start*weight + squares) / distuv.ChiSquared{K: weight + count, Src: rng}.Rand()
+}
+
+func drawRate(rng *rand.Rand, found, of float64) float64 {
+	return distuv.Beta{Alpha: sparseRate*sparseWeight + found, Beta: (1-sparseRate)*sparseWeight + of - found, Src: rng}.Rand()
+}
+
+// trust discounts the own effect expected of a directive whose few links may all be mistakes.
+func trust(reach float64) float64 { return reach / (reach + strayReach) }
+
+// drawPriors samples the priors given the effects.
+func (m *Model) drawPriors(rng *rand.Rand, space Space) {
+	p, n := &m.Priors, float64(len(space.Directives))
+	var own, general, missed evidence
+	for j, d := range space.Directives {
+		own.add(m.Topics[j+1].Own, trust(d.Reach), p.OwnVariance)
+		general.add(m.General[j]-p.Missed*m.linkedEffect(space, j), 1, p.GeneralVariance*m.Tail[j])
+	}
+	p.OwnMean, p.GeneralMean = own.draw(rng, ownMean), general.draw(rng, generalMean)
+	for j := range space.Directives {
+		missed.add(m.General[j]-p.GeneralMean, m.linkedEffect(space, j), p.GeneralVariance*m.Tail[j])
+	}
+	p.Missed = missed.draw(rng, missedShare)
+
+	var ownSquares, generalSquares, sides, joints float64
+	for j, d := range space.Directives {
+		topic := m.Topics[j+1]
+		offOwn, offGeneral := topic.Own-p.OwnMean*trust(d.Reach), m.General[j]-m.expectedGeneral(space, j)
+		m.Tail[j] = drawVariance(rng, 1, tailFreedom, offGeneral*offGeneral/p.GeneralVariance, 1)
+		ownSquares += offOwn * offOwn
+		generalSquares += offGeneral * offGeneral / m.Tail[j]
+		sides, joints = sides+nonzero(topic.Side), joints+nonzero(topic.Joint)
+	}
+	p.OwnVariance = drawVariance(rng, ownSpread*ownSpread, spreadWeight, ownSquares, n)
+	p.GeneralVariance = drawVariance(rng, generalSpread*generalSpread, spreadWeight, generalSquares, n)
+	p.SideRate, p.JointRate = drawRate(rng, sides, n*(n-1)), drawRate(rng, joints, n*(n-1))
+}
+
+// linkedEffect is directive j's own effect, spread over all criteria.
+func (m *Model) linkedEffect(space Space, j int) float64 {
+	return m.Topics[j+1].Own * space.Directives[j].Reach
+}
+
+func (m *Model) expectedGeneral(space Space, j int) float64 {
+	return m.Priors.GeneralMean + m.Priors.Missed*m.linkedEffect(space, j)
+}
+
+func nonzero(values []float64) (count float64) {
+	for _, v := range values {
+		if v != 0 {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,51 @@
+package effects
+
+import "slices"
+
+// Space is the prompts that can be made from a pool of directives.
+type Space struct {
+	Directives []Directive
+	// Weight is what doing the right thing on every criterion, rather than on none, adds to a score.
+	Weight float64
+	// Room is the most words that a prompt's directives may have, and Free how many of them do not crowd it.
+	Room, Free int
+	// Price is the score that a word must earn.
+	Price float64
+}
+
+// Directive is what the model knows of a directive besides its outcomes.
+type Directive struct {
+	Words []int   // the length of each wording
+	Reach float64 // the share of rubric points linked to it
+	// Standing is the score that it takes to drop or reword it: its author had reasons that no rubric shows.
+	Standing float64
+	// Excludes lists the directives that cannot be in a prompt with it. Each lists this one too.
+	Excludes []int
+}
+
+// Words returns the length of a prompt's directives.
+func (s Space) Words(choice Choice) (words int) {
+	for j, wording := range choice {
+		words += s.wordsOf(j, wording)
+	}
+	return words
+}
+
+func (s Space) wordsOf(j int, wording uint8) int {
+	if wording == 0 {
+		return 0
+	}
+	return s.Directives[j].Words[wording-1]
+}
+
+// Admits reports whether directive j can take this wording in a prompt.
+func (s Space) Admits(choice Choice, j int, wording uint8) bool {
+	return s.Words(choice)-s.wordsOf(j, choice[j])+s.wordsOf(j, wording) <= s.Room &&
+		!slices.ContainsFunc(s.Directives[j].Excludes, choice.Has)
+}
+
+// crowding is the square of the words past those that are free, in hundreds.
+func (s Space) crowding(words int) float64 {
+	hundreds := float64(max(0, words-s.Free)) / 100
+	return hundreds * hundreds
+}

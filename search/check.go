@@ -1,0 +1,65 @@
+package search
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"hone/evaluator"
+	"hone/internal/effects"
+)
+
+// The grading check stops at whichever comes first. One answer may take up to checkCeiling.
+const (
+	checkAnswers = 10
+	checkCeiling = 0.05
+)
+
+var checkShare = effects.T("checkShare", 0.025)
+
+// gradingCheck answers one training example, and grades the answer by criterion and by rubric.
+type gradingCheck struct{ Example int }
+
+func (g gradingCheck) do(ctx context.Context, w worker) (outcome, error) {
+	example, seed := w.training[g.Example], w.Seeds[g.Example%len(w.Seeds)]
+	answer, err := w.evaluator().Answer(ctx, w.question(example, entrant{Name: seed.Name, Prompt: seed.Text}))
+	if err != nil {
+		return outcome{}, err
+	}
+	grades := make([]evaluator.Grade, 2)
+	var group errgroup.Group
+	for i, grading := range []evaluator.Grading{evaluator.ByCriterion, evaluator.ByRubric} {
+		group.Go(func() (err error) {
+			grades[i], err = w.evaluator().Grade(ctx, w.judges(grading, false)[0], example, answer)
+			return err
+		})
+	}
+	err = group.Wait()
+	return outcome{Evaluations: []evaluator.Evaluation{{Answer: answer, Grades: grades}}}, err
+}
+
+// askCheck returns the next answer to grade both ways, if the check is to be made and has money left.
+func (c *core) askCheck() (step, bool) {
+	byCriterion, byRubric := account{Grading: evaluator.ByCriterion}, account{Grading: evaluator.ByRubric}
+	if c.Grading != "" || c.Issued >= min(checkAnswers, len(c.training)) || c.hundred(byCriterion) == c.hundred(byRubric) {
+		return step{}, false
+	}
+	example := c.training[c.Issued]
+	nominal := c.evaluation(byCriterion, example).Add(c.evaluation(byRubric, example))
+	limit := checkShare
+	if c.Issued == 0 {
+		limit = checkCeiling
+	}
+	checkOnly := c.Purse.book(byCriterion)
+	if c.Purse.Refused || c.Purse.share(checkOnly.Real.Add(checkOnly.Pending).Add(nominal)) > limit || c.Purse.Caps.Time > 0 && c.Issued > 1 {
+		return step{}, false
+	}
+	return step{Work: gradingCheck{c.Issued}, Account: byCriterion, Nominal: nominal}, true
+}
+
+// settleGrading chooses how the search grades.
+func (c *core) settleGrading() {
+	if c.Grading == "" {
+		c.Grading = c.Agreement.Grading()
+	}
+}

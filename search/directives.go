@@ -1,0 +1,273 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"hone/budget"
+	"hone/internal/effects"
+	"hone/mutate"
+)
+
+// Shares of a round's allowance.
+var (
+	openingShare = 0.12
+	finalShare   = effects.T("final", 0.05)
+	reviewShare  = effects.T("review", 0.08)
+)
+
+// directives treats a prompt as a choice among short instructions, and learns about all of them at
+// once from answers to many recombinations. See docs/how-it-works.md.
+type directives struct {
+	Stage   directivesStage
+	Planned int // evaluations in this round
+
+	Pool   pool
+	Links  links
+	Editor editor
+	Model  effects.Model
+	Design design
+	// Opening chooses among seeds that the pool cannot express, and Final among whole prompts.
+	Opening, Final race
+	Review         review
+
+	// Both are derived from the rest.
+	derived *rubrics
+	space   *effects.Space
+}
+
+type directivesStage int
+
+const (
+	unopened directivesStage = iota
+	opening
+	exploring
+	finishing
+	decided
+)
+
+func (a *directives) rubrics(c *core) *rubrics {
+	if a.derived == nil {
+		a.derived = readRubrics(c.setup)
+	}
+	return a.derived
+}
+
+// currentSpace describes the pool to the model. Whatever changes the pool or its links clears a.space.
+func (a *directives) currentSpace(c *core) effects.Space {
+	if a.space == nil {
+		a.space = new(a.Pool.space(c.setup))
+		a.Links.setReach(a.rubrics(c), a.space)
+	}
+	return *a.space
+}
+
+// lag is set by the size of the run, never by its concurrency. It starts small, while the pool takes shape.
+func (a *directives) lag(c *core) int {
+	const least, most = 6, 1024
+	steps := a.Planned / a.entrants()
+	return min(max(least, steps/int(effects.T("lagDiv", 14))), most, 2*least+int(effects.T("ramp", 1)*float64(c.Told)))
+}
+
+func (a *directives) reopen() {
+	a.Stage, a.Final, a.Review.Due = min(a.Stage, exploring), race{}, 0
+	a.Editor.Spent, a.Editor.Fruitless = budget.Amount{}, 0
+}
+
+func (a *directives) ask(c *core) (step, bool) {
+	a.Planned = c.planned()
+	for {
+		var s step
+		var ok bool
+		switch a.Stage {
+		case unopened:
+			a.open(c)
+			continue
+		case opening:
+			s, ok = a.Opening.ask(c)
+		case exploring:
+			s, ok = a.explore(c)
+		case finishing:
+			s, ok = a.Final.ask(c)
+		case decided:
+			return step{}, false
+		}
+		if ok || !a.advance(c) {
+			return s, ok
+		}
+	}
+}
+
+// advance leaves a stage that has nothing to ask, unless it must hear of pending steps first.
+func (a *directives) advance(c *core) bool {
+	switch {
+	case a.Stage == exploring && (len(c.Pending) == 0 || c.Round.Converged != "" || c.progress() > 1-2*finalShare):
+		a.beginFinal(c)
+		a.Stage = finishing
+	case len(c.Pending) > 0:
+		return false
+	case a.Stage == opening:
+		a.frame(c, a.Opening.winner())
+	default:
+		a.decide(c)
+		a.Stage = decided
+	}
+	return true
+}
+
+// open chooses the seed whose outline frames every prompt. Seeds of a few plain sentences dissolve
+// into the pool, and the model compares them. Longer ones must race.
+func (a *directives) open(c *core) {
+	n, r := len(c.training), a.rubrics(c)
+	a.Links = links{Own: make([][]int8, n), OwnAsked: make([]int, n), Shared: slices.Repeat([]int8{mutate.Unlinked}, len(r.shared))}
+	sentences, shortest := 0, 0
+	for i, seed := range c.Seeds {
+		sentences += len(mutate.Parse(seed.Text, c.pinned, poolSize).Parts())
+		if len(seed.Text) < len(c.Seeds[shortest].Text) {
+			shortest = i
+		}
+	}
+	if len(c.Seeds) == 1 || sentences <= seedsRoom && !slices.ContainsFunc(c.Seeds, isDocument) {
+		a.frame(c, shortest)
+		return
+	}
+	a.Stage, a.Opening.Until = opening, openingShare
+	for _, seed := range c.Seeds {
+		a.Opening.enter(entrant{Name: seed.Name, Prompt: seed.Text}, 0, 1)
+	}
+}
+
+func (a *directives) frame(c *core, seed int) {
+	a.Stage, a.Pool = exploring, newPool(c.setup, seed)
+	a.Review.Baseline = c.Seeds[seed].Name
+	a.Review.Leader = a.Review.Baseline
+}
+
+// explore returns an edit, a request for links or a trial, whichever is most due.
+func (a *directives) explore(c *core) (step, bool) {
+	limit := c.shareAt(1 - finalShare)
+	room := c.hundred(c.trials()).Scale(float64(a.entrants()) / 100)
+	if c.Round.Converged != "" || !c.Purse.affords(c.trials(), room, limit) {
+		return step{}, false
+	}
+	if edit, ok := a.nextEdit(c, c.progress()); ok {
+		nominal := edit.nominal(c)
+		a.Editor.Spent = a.Editor.Spent.Add(c.Purse.expect(account{}, nominal))
+		return step{Work: edit, Nominal: nominal}, true
+	}
+	if request, ok := a.nextLinks(c); ok {
+		return step{Work: request, Nominal: request.nominal(c)}, true
+	}
+	// With nothing to vary, one trial at a time gives the writer failures to work from.
+	if len(a.Pool.Directives) == 0 && len(c.Pending) > 1 {
+		return step{}, false
+	}
+	example, ok := a.nextExample(c)
+	if !ok {
+		return step{}, false
+	}
+	return c.trialOf(example, a.recombine(c, example)), true
+}
+
+func (a *directives) tell(c *core, w work, o outcome) {
+	switch w := w.(type) {
+	case directiveEdit:
+		a.tellEdit(c, w, o)
+	case linking:
+		a.Links.record(c, w, o.Links)
+		a.space = nil
+	case trial:
+		switch {
+		case a.Stage == opening:
+			a.Opening.tell(c, w, o.Marks)
+		case w.Entrants[0].Name != "":
+			a.Final.tell(c, w, o.Marks)
+		default:
+			a.learn(c, w, o.Marks)
+		}
+	}
+	if a.Stage == exploring && c.progress() >= a.Review.Due && c.Evaluations >= a.Review.Evaluations+leastEvaluations {
+		a.review(c, reviewDraws)
+		a.Review.Due = c.progress() + reviewShare
+	}
+}
+
+// learn gives the model a trial's graded answers. Those that are missing count for and against nothing.
+func (a *directives) learn(c *core, t trial, marks []mark) {
+	var graded []mark
+	var choices []effects.Choice
+	for i, m := range marks {
+		if m.graded() {
+			graded, choices = append(graded, m), append(choices, t.Entrants[i].Choice)
+		}
+	}
+	if len(graded) > 0 {
+		a.noteFailures(c, t.Example, graded)
+	}
+	if len(graded) > 1 {
+		a.Model.Observe(a.currentSpace(c), choices, a.rows(c, t.Example, graded))
+	}
+}
+
+// rows turns marks into the model's outcomes. What the criteria leave of the objective, such as
+// a penalty for length, is spread evenly over them; with no criteria it is the one outcome.
+func (a *directives) rows(c *core, example int, marks []mark) []effects.Row {
+	r := a.rubrics(c)
+	var rows []effects.Row
+	rest, total := make([]float64, len(marks)), 0.0
+	for p, m := range marks {
+		rest[p] = m.Value
+	}
+	for i, weight := range r.weights[example][:len(marks[0].Credit)] {
+		if weight == 0 {
+			continue
+		}
+		row := effects.Row{Directive: a.Links.of(c, r, example, i), Good: make([]float64, len(marks))}
+		for p, m := range marks {
+			row.Good[p] = m.Credit[i] * math.Copysign(1, weight)
+			rest[p] -= m.Credit[i] * weight
+		}
+		rows, total = append(rows, row), total+math.Abs(weight)
+	}
+	if rows == nil {
+		floats.Scale(1/r.weight, rest)
+		return []effects.Row{{Directive: mutate.Unlinked, Good: rest}}
+	}
+	for _, row := range rows {
+		floats.AddScaled(row.Good, 1/total, rest)
+	}
+	return rows
+}
+
+func (a *directives) standing(c *core) (winner, baseline string) {
+	if a.Review.Leader == "" {
+		return c.Seeds[0].Name, c.Seeds[0].Name
+	}
+	return a.Review.Leader, a.Review.Baseline
+}
+
+func (a *directives) describe(e *Estimates) {
+	e.Directives, e.Clashes = a.Review.Directives, a.Review.Clashes
+}
+
+func (a *directives) writerEstimate(c *core, evaluations int) budget.Amount {
+	var request linking
+	for _, seed := range c.Seeds {
+		request.Directives = append(request.Directives, seed.Text)
+	}
+	sample, criteria := c.training[:min(len(c.training), 50)], 0
+	for _, example := range sample {
+		for _, criterion := range example.Rubric {
+			if _, shared := a.rubrics(c).sharedAs[criterion.Text]; !shared {
+				if criteria++; criteria <= linkBatch {
+					request.Criteria = append(request.Criteria, criterion.Text)
+				}
+			}
+		}
+	}
+	linked := min(float64(len(c.training)), linkAhead*float64(evaluations)/float64(entrantsFor(evaluations)))
+	edits := min(30, 2+float64(evaluations)/50)
+	return request.nominal(c).Scale(edits + linked*float64(criteria)/float64(len(sample)*linkBatch))
+}

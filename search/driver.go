@@ -1,0 +1,185 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+
+	"hone/budget"
+	"hone/internal/fault"
+	"hone/llm"
+	"hone/mutate"
+	"hone/run"
+)
+
+const (
+	// checkpointEvery bounds the outcomes that a resume replays.
+	checkpointEvery = 1000
+	// stalledAfter is how many trials in a row may fail whole before the run pauses.
+	stalledAfter = 40
+)
+
+// driver does a core's I/O. It saves each outcome before the core acts on it, so a resume is the
+// last checkpoint, the outcomes since, and the pending steps done again from the journal of calls.
+type driver struct {
+	*core
+	run   *run.Run
+	index int // of the target
+	// overhead returns this target's part of what was spent outside steps.
+	overhead func() budget.Amount
+	// changed is called after each outcome, and may read the core.
+	changed func() error
+
+	saved   int // Told at the last checkpoint
+	stalled int
+}
+
+func (d *driver) checkpointKey() string { return fmt.Sprintf("search/%d/checkpoint", d.index) }
+func (d *driver) outcomesKey() string   { return fmt.Sprintf("search/%d/outcome/", d.index) }
+
+// restore brings the core to where the last process left it.
+func (d *driver) restore() error {
+	saved, found, err := d.run.Load(d.checkpointKey())
+	if err != nil || !found {
+		return err
+	}
+	d.state = state{Rejected: map[mutate.Reason]int{}}
+	if err := gob.NewDecoder(bytes.NewReader(saved)).Decode(&d.state); err != nil {
+		return fmt.Errorf("read the checkpoint: %w", err)
+	}
+	d.rng = rand.New(d.Source)
+	for {
+		saved, found, err := d.run.Load(d.outcomesKey() + fmt.Sprint(d.Told))
+		if err != nil || !found {
+			return err
+		}
+		var o outcome
+		if err := json.Unmarshal(saved, &o); err != nil {
+			return fmt.Errorf("read the outcome of step %d: %w", d.Told, err)
+		}
+		d.fill(func(step) {})
+		if len(d.Pending) == 0 {
+			return fmt.Errorf("the run holds an outcome for step %d, which the search does not ask for", d.Told)
+		}
+		d.tell(o)
+	}
+}
+
+func (d *driver) fill(start func(step)) {
+	for s, ok := d.ask(); ok; s, ok = d.ask() {
+		start(s)
+	}
+}
+
+func (d *driver) checkpoint() error {
+	var saved bytes.Buffer
+	if err := gob.NewEncoder(&saved).Encode(&d.state); err != nil {
+		return fmt.Errorf("write the checkpoint: %w", err)
+	}
+	d.saved = d.Told
+	if err := d.run.Save(d.checkpointKey(), saved.Bytes()); err != nil {
+		return err
+	}
+	return d.run.DeletePrefix(d.outcomesKey())
+}
+
+// drive runs the core to its end under these caps. It returns only when no call of its own is in flight.
+func (d *driver) drive(ctx context.Context, caps budget.Amount) error {
+	if d.Issued > 0 {
+		// Steps that were asked for before a crash must be asked for again under the same funds.
+		d.fill(func(step) {})
+	}
+	d.fund(caps, d.overhead())
+	if err := d.checkpoint(); err != nil {
+		return err
+	}
+
+	type result struct {
+		outcome
+		err error
+	}
+	var window []chan result
+	var workers sync.WaitGroup
+	ctx, stop := context.WithCancel(ctx)
+	defer workers.Wait()
+	defer stop()
+	start := func(s step) {
+		done := make(chan result, 1)
+		window = append(window, done)
+		workers.Go(func() {
+			o, err := d.do(ctx, s)
+			done <- result{o, err}
+		})
+	}
+
+	for _, s := range d.Pending {
+		start(s)
+	}
+	for d.fill(start); len(window) > 0; d.fill(start) {
+		next := <-window[0]
+		window = window[1:]
+		if next.err == nil {
+			next.err = d.apply(next.outcome)
+		}
+		if next.err != nil {
+			return next.err
+		}
+	}
+	return d.checkpoint()
+}
+
+func (d *driver) do(ctx context.Context, s step) (outcome, error) {
+	ctx, tab := llm.WithTab(ctx)
+	o, err := s.Work.do(ctx, worker{d.setup, d.target, d.run.Client(), 1 + s.Number*len(d.Targets) + d.index})
+	if errors.Is(err, budget.ErrExhausted) {
+		o, err = outcome{Refused: true}, nil
+	}
+	o.Cost = tab.Total()
+	return o, err
+}
+
+func (d *driver) apply(o outcome) error {
+	if err := d.checkAdvance(o); err != nil {
+		return err
+	}
+	o.Overhead = d.overhead()
+	saved, err := json.Marshal(o)
+	if err != nil {
+		return err
+	}
+	if err := d.run.Save(d.outcomesKey()+fmt.Sprint(d.Told), saved); err != nil {
+		return err
+	}
+	d.tell(o)
+	if err := d.changed(); err != nil {
+		return err
+	}
+	if d.Told-d.saved >= checkpointEvery {
+		return d.checkpoint()
+	}
+	return nil
+}
+
+// checkAdvance pauses a run whose trials all fail, since failures that cost nothing would never end it.
+func (d *driver) checkAdvance(o outcome) error {
+	if len(o.Marks) == 0 {
+		return nil
+	}
+	for _, m := range o.Marks {
+		if m.graded() {
+			d.stalled = 0
+			return nil
+		}
+	}
+	if d.stalled++; d.stalled < stalledAfter {
+		return nil
+	}
+	return fault.WithHint(
+		fmt.Errorf("%w: the last %d examples got no graded answer (%s)", llm.ErrPaused, stalledAfter, o.Marks[0].Missing),
+		"mend what that names, such as the server's context size, then resume")
+}

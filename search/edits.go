@@ -1,0 +1,238 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"hone/budget"
+	"hone/internal/effects"
+	"hone/mutate"
+)
+
+// operator is something that the writer does to the pool.
+type operator string
+
+const (
+	reflection operator = "reflection"
+	rewording  operator = "rewording"
+	shortening operator = "shortening"
+	merging    operator = "merging"
+)
+
+var (
+	failuresShown = int(effects.T("failures", 24))
+	// editShare is the most of a round's allowance that goes on edits.
+	editShare = effects.T("editShare", 0.04)
+	// Reflection pauses after this many calls in a row that add nothing.
+	fruitlessRun = int(effects.T("fruitless", 2))
+	// No edit is made after this much of the round, since it could not be tested.
+	lastEdit = 0.7
+	// A directive is worth rewording when it adds this much score for each square root of the evaluations planned.
+	worthRewording = effects.T("worthRewording", 0.25)
+)
+
+const (
+	failureLength = 280 // characters
+	wordyLength   = 22  // words from which a directive is worth shortening
+	// Two directives overlap when they are this similar, or together do this much less than apart.
+	overlapSimilarity = 0.4
+	rewordingAttempts = 3
+)
+
+// directiveEdit asks the writer for directives.
+type directiveEdit struct {
+	Operator operator
+	Parents  []int
+	// Texts are the parents' wordings or, for a reflection, all the pool's.
+	Texts, Failures []string
+}
+
+func (e directiveEdit) do(ctx context.Context, w worker) (outcome, error) {
+	var children []mutate.Child
+	var err error
+	switch e.Operator {
+	case reflection:
+		children, err = w.writer().Reflect(ctx, e.Texts, e.Failures)
+	case rewording:
+		children, err = w.writer().Rephrase(ctx, e.Texts[0])
+	case shortening:
+		children, err = w.writer().Shorten(ctx, e.Texts[0])
+	case merging:
+		children, err = w.writer().Fuse(ctx, e.Texts[0], e.Texts[1])
+	}
+	return outcome{Children: children}, unlessMissing(err)
+}
+
+func (e directiveEdit) nominal(c *core) budget.Amount {
+	const replyTokens = 150
+	return c.edit(replyTokens, slices.Concat(e.Texts, e.Failures)...)
+}
+
+// editor decides when the writer is called, and on what.
+type editor struct {
+	Failures   []string // not yet shown
+	Queue      []directiveEdit
+	Reflecting int // calls pending
+	Fruitless  int
+	// RestedAt is the progress at which reflection last ran dry.
+	RestedAt float64
+	Spent    budget.Amount // in this round
+}
+
+// noteFailures keeps, for reflection, some of the criteria that every answer to an example failed.
+// Those that no directive is linked to come first.
+func (a *directives) noteFailures(c *core, example int, marks []mark) {
+	e := &a.Editor
+	rubric, weights := c.training[example].Rubric, a.rubrics(c).weights[example]
+	for i, weight := range weights {
+		failed := func(m mark) bool { return len(m.Credit) > i && (m.Credit[i] > 0.5) != (weight > 0) }
+		if weight == 0 || !slices.ContainsFunc(marks, failed) || a.Links.of(c, a.rubrics(c), example, i) != mutate.Unlinked {
+			continue
+		}
+		kind := "Not done: "
+		if weight < 0 {
+			kind = "Fault: "
+		}
+		e.note(kind + mutate.Excerpt(rubric[i].Text, failureLength))
+	}
+	if worst := slices.MinFunc(marks, func(x, y mark) int { return cmp.Compare(x.Value, y.Value) }); worst.Remark != "" {
+		e.note(worst.Remark)
+	}
+}
+
+func (e *editor) note(failure string) {
+	if !slices.Contains(e.Failures, failure) {
+		e.Failures = append(e.Failures[max(0, len(e.Failures)-8*failuresShown):], failure)
+	}
+}
+
+// nextEdit returns the edit that is due, if any.
+func (a *directives) nextEdit(c *core, progress float64) (directiveEdit, bool) {
+	e := &a.Editor
+	spent := c.Purse.share(e.Spent) / max(c.allowance()-c.Purse.share(c.Round.From), tolerance)
+	if progress > lastEdit || spent > editShare && e.Spent.Calls > 1 {
+		return directiveEdit{}, false
+	}
+	if len(e.Queue) > 0 {
+		next := e.Queue[0]
+		e.Queue = e.Queue[1:]
+		return next, true
+	}
+	if !a.reflectionIsDue(c, progress) {
+		return directiveEdit{}, false
+	}
+	c.rng.Shuffle(len(e.Failures), func(i, j int) { e.Failures[i], e.Failures[j] = e.Failures[j], e.Failures[i] })
+	n := min(failuresShown, len(e.Failures))
+	shown := slices.Clone(e.Failures[:n])
+	e.Failures = e.Failures[n:]
+	e.Reflecting++
+	return directiveEdit{Operator: reflection, Texts: a.Pool.texts(), Failures: shown}, true
+}
+
+func (a *directives) reflectionIsDue(c *core, progress float64) bool {
+	e := &a.Editor
+	rested := e.Fruitless < fruitlessRun || e.Reflecting == 0 && progress > 2*e.RestedAt+0.1
+	// A pool too small to vary, or examples with few criteria, cannot wait for a full batch.
+	enough := len(e.Failures) >= failuresShown || len(e.Failures) > 0 && e.Reflecting == 0 && (len(a.Pool.Directives) < 4 || c.Told%16 == 0)
+	parallel := 1 + int(effects.T("parallel", 0.5)*math.Log2(1+float64(a.Planned)/100))
+	return rested && enough && e.Reflecting < parallel && len(a.Pool.Directives) < a.poolLimit()
+}
+
+// poolLimit is as many directives as the round can hope to tell apart.
+func (a *directives) poolLimit() int {
+	return min(poolSize, len(a.Pool.Seeds[a.Pool.Frame])+seedsRoom/2+a.Planned/10)
+}
+
+func (a *directives) tellEdit(c *core, edit directiveEdit, o outcome) {
+	e, size := &a.Editor, len(a.Pool.Directives)
+	for _, child := range o.Children {
+		if j, _ := a.Pool.find(child.Text); j >= 0 && child.Rejected == "" {
+			child.Rejected = mutate.Duplicate
+		}
+		if c.admit(child) && len(a.Pool.Directives) < poolSize {
+			a.adopt(c, edit, child.Text)
+		}
+	}
+	a.space = nil
+	if edit.Operator != reflection {
+		return
+	}
+	e.Reflecting--
+	if e.Fruitless++; len(a.Pool.Directives) > size {
+		e.Fruitless = 0
+	}
+	e.RestedAt = c.progress()
+}
+
+// adopt puts a child in the pool. Writers stray, so a child is taken for what was asked only if it resembles its parents.
+func (a *directives) adopt(c *core, edit directiveEdit, text string) {
+	const resemblance = 0.25
+	resembles := len(edit.Parents) > 0
+	for _, parent := range edit.Texts[:len(edit.Parents)] {
+		resembles = resembles && mutate.Similarity(text, parent) >= resemblance
+	}
+	origin := string(edit.Operator)
+	if resembles && edit.Operator == merging {
+		j := a.Pool.add(text, origin, appended)
+		a.Pool.exclude(j, edit.Parents[0])
+		a.Pool.exclude(j, edit.Parents[1])
+		return
+	}
+	parent := -1
+	if resembles {
+		parent = edit.Parents[0]
+	}
+	if _, w, _ := a.Pool.propose(text, origin, parent); w == 0 {
+		c.admit(mutate.Child{Rejected: mutate.Duplicate})
+	}
+}
+
+// queueEdits asks for other wordings of the leader's directives that matter, and for overlapping ones to be merged.
+func (a *directives) queueEdits(belief effects.Belief, space effects.Space, leader effects.Choice) {
+	queue := func(op operator, attempts int, parents ...int) {
+		edit := directiveEdit{Operator: op, Parents: parents}
+		for _, j := range parents {
+			d := a.Pool.Directives[j]
+			if count(d.Edits, op) >= attempts {
+				return
+			}
+			edit.Texts = append(edit.Texts, d.Wordings[leader[j]-1].Text)
+		}
+		for _, j := range parents {
+			a.Pool.Directives[j].Edits = append(a.Pool.Directives[j].Edits, op)
+		}
+		a.Editor.Queue = append(a.Editor.Queue, edit)
+	}
+	for j, w := range leader {
+		if w == 0 {
+			continue
+		}
+		d, effect := a.Pool.Directives[j], belief.Effect(space, leader, j, w)
+		// The user's own sentences stay in their words unless they matter a good deal.
+		matters := (effect-space.Directives[j].Standing)*math.Sqrt(float64(a.Planned)) > worthRewording
+		if matters && len(d.Wordings) < effects.MaxWordings-1 {
+			queue(rewording, int(effects.T("attempts", rewordingAttempts)), j)
+		}
+		if space.Directives[j].Standing == 0 && d.Wordings[w-1].Words >= wordyLength && len(d.Wordings) < effects.MaxWordings {
+			queue(shortening, 1, j)
+		}
+		for k := range j {
+			other := a.Pool.Directives[k]
+			if leader.Has(k) && d.Place == appended && other.Place == appended &&
+				mutate.Similarity(d.Wordings[0].Text, other.Wordings[0].Text) >= overlapSimilarity {
+				queue(merging, 1, k, j)
+			}
+		}
+	}
+}
+
+func count[T comparable](items []T, item T) (n int) {
+	for _, other := range items {
+		if other == item {
+			n++
+		}
+	}
+	return n
+}

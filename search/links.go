@@ -1,0 +1,184 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"hone/budget"
+	"hone/internal/effects"
+	"hone/mutate"
+)
+
+const (
+	// A criterion that this many examples share is linked once, for all of them.
+	sharedBy  = 5
+	maxShared = 120
+)
+
+var (
+	// linkBatch is about how many criteria one call links: enough to share the cost of listing the pool.
+	linkBatch = int(effects.T("linkBatch", 40))
+	// Links are made again once the pool has grown by this factor.
+	outgrown = effects.T("outgrown", 1.15)
+)
+
+// rubrics is what the search derives from the training examples' rubrics.
+type rubrics struct {
+	weights [][]float64 // by example and criterion: see evaluator.Objective.Weights
+	// weight is the mean sum of an example's weights, without their signs.
+	weight float64
+	// shared lists the criteria that recur, with each one's share of weight, and sharedAs finds them by text.
+	shared      []string
+	sharedReach []float64
+	sharedAs    map[string]int
+}
+
+func readRubrics(s *setup) *rubrics {
+	r := &rubrics{weights: make([][]float64, len(s.training)), sharedAs: map[string]int{}}
+	uses, weights := map[string]int{}, map[string]float64{}
+	for i, example := range s.training {
+		r.weights[i], _ = s.Objective.Weights(example)
+		own := 0.0
+		for c, weight := range r.weights[i] {
+			if weight != 0 {
+				uses[example.Rubric[c].Text]++
+				weights[example.Rubric[c].Text] += math.Abs(weight)
+				own += math.Abs(weight)
+			}
+		}
+		r.weight += cmp.Or(own, 1)
+	}
+	maps.DeleteFunc(uses, func(_ string, n int) bool { return n < sharedBy })
+	r.shared = slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b)) })
+	r.shared = r.shared[:min(len(r.shared), maxShared)]
+	for i, text := range r.shared {
+		r.sharedAs[text] = i
+		r.sharedReach = append(r.sharedReach, weights[text]/r.weight)
+	}
+	r.weight /= float64(len(s.training))
+	return r
+}
+
+// links records which directive the writer says bears on each criterion. Links are hints, and often wrong.
+type links struct {
+	Own    [][]int8 // by example and criterion
+	Shared []int8
+	// OwnAsked and SharedAsked are the pool's size when each was last asked for.
+	OwnAsked    []int
+	SharedAsked int
+	SharedNext  int // the first shared criterion not yet asked for at that size
+	// Linked and Offered are, by directive, the points linked to it and those that could have been.
+	Linked, Offered []float64
+}
+
+// linking asks for the links of some criteria.
+type linking struct {
+	Directives, Criteria []string
+	// Places says where each criterion stands.
+	Places []criterionPlace
+}
+
+// criterionPlace is an example's criterion, or with a negative Example a shared one.
+type criterionPlace struct{ Example, Criterion int }
+
+func (l linking) do(ctx context.Context, w worker) (outcome, error) {
+	found, err := w.writer().Link(ctx, l.Directives, l.Criteria)
+	return outcome{Links: found}, unlessMissing(err)
+}
+
+func (l linking) nominal(c *core) budget.Amount {
+	const tokensPerLink = 4
+	return c.edit(tokensPerLink*len(l.Criteria), slices.Concat(l.Directives, l.Criteria)...)
+}
+
+func (l *linking) add(text string, place criterionPlace) {
+	l.Criteria, l.Places = append(l.Criteria, text), append(l.Places, place)
+}
+
+// isStale reports whether links asked for at one size of the pool should be asked for again.
+func isStale(askedAt, size int) bool { return float64(size) > outgrown*float64(askedAt) }
+
+// addExample adds an example's own criteria to a request.
+func (l *links) addExample(c *core, r *rubrics, request *linking, example int) {
+	l.OwnAsked[example] = len(request.Directives)
+	for i, criterion := range c.training[example].Rubric {
+		if _, shared := r.sharedAs[criterion.Text]; !shared && r.weights[example][i] != 0 {
+			request.add(criterion.Text, criterionPlace{example, i})
+		}
+	}
+}
+
+// addShared adds the next shared criteria that need links to a request.
+func (l *links) addShared(r *rubrics, request *linking) {
+	if l.SharedNext == len(r.shared) && isStale(l.SharedAsked, len(request.Directives)) {
+		l.SharedNext = 0
+	}
+	if l.SharedNext == 0 {
+		l.SharedAsked = len(request.Directives)
+	}
+	for ; l.SharedNext < len(r.shared) && len(request.Criteria) < linkBatch/2; l.SharedNext++ {
+		request.add(r.shared[l.SharedNext], criterionPlace{-1, l.SharedNext})
+	}
+}
+
+func (l *links) record(c *core, request linking, found []int) {
+	missing := make([]float64, max(0, len(request.Directives)-len(l.Offered)))
+	l.Linked, l.Offered = append(l.Linked, missing...), append(l.Offered, missing...)
+	offered := 0.0
+	for i, j := range found {
+		place := request.Places[i]
+		if place.Example < 0 {
+			l.Shared[place.Criterion] = int8(j)
+			continue
+		}
+		rubric := c.training[place.Example].Rubric
+		if l.Own[place.Example] == nil {
+			l.Own[place.Example] = slices.Repeat([]int8{mutate.Unlinked}, len(rubric))
+		}
+		l.Own[place.Example][place.Criterion] = int8(j)
+		points := math.Abs(rubric[place.Criterion].Points)
+		offered += points
+		if j != mutate.Unlinked {
+			l.Linked[j] += points
+		}
+	}
+	for j := range request.Directives {
+		l.Offered[j] += offered
+	}
+}
+
+// of returns the directive linked to a criterion, or [mutate.Unlinked].
+func (l *links) of(c *core, r *rubrics, example, criterion int) int {
+	if shared, ok := r.sharedAs[c.training[example].Rubric[criterion].Text]; ok {
+		return int(l.Shared[shared])
+	}
+	if len(l.Own[example]) == 0 {
+		return mutate.Unlinked
+	}
+	return int(l.Own[example][criterion])
+}
+
+// setReach gives each directive the share of rubric points that is linked to it.
+func (l *links) setReach(r *rubrics, space *effects.Space) {
+	space.Weight = r.weight
+	ownShare := 1 - floats.Sum(r.sharedReach)
+	// Until its links are counted, a directive is taken to have a usual reach.
+	usual, usualPoints := effects.T("usualReach", 0.012), effects.T("usualPoints", 600)
+	for j := range space.Directives {
+		var linked, offered float64
+		if j < len(l.Offered) {
+			linked, offered = l.Linked[j], l.Offered[j]
+		}
+		space.Directives[j].Reach = max(0, ownShare) * (linked + usual*usualPoints) / (offered + usualPoints)
+	}
+	for i, j := range l.Shared {
+		if j != mutate.Unlinked {
+			space.Directives[j].Reach += r.sharedReach[i]
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package search
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"hone/internal/effects"
+)
+
+// race compares whole prompts on the same examples, and weighs the result with what was expected of each.
+type race struct {
+	Entrants []entrant
+	// Expected is each entrant's score by the model, and Misfit how far off that may be.
+	Expected, Misfit []float64
+	// Sums holds each entrant's scores less their examples' means, and Squares the sum of all their squares.
+	Sums     []float64
+	Squares  float64
+	Examples int
+	Next     int
+	// Until is the progress at which it ends.
+	Until float64
+}
+
+// enter adds an entrant, unless its prompt is already in.
+func (r *race) enter(e entrant, expected, misfit float64) {
+	if !slices.ContainsFunc(r.Entrants, func(other entrant) bool { return other.Prompt == e.Prompt }) {
+		r.Entrants, r.Expected, r.Misfit, r.Sums = append(r.Entrants, e), append(r.Expected, expected), append(r.Misfit, misfit), append(r.Sums, 0)
+	}
+}
+
+// ask returns a trial of all entrants. It goes through the examples from the last, which the search has used least.
+func (r *race) ask(c *core) (step, bool) {
+	n, limit := len(c.training), c.shareAt(r.Until)
+	for skipped := 0; skipped < n && len(r.Entrants) > 1; skipped++ {
+		example := n - 1 - r.Next%n
+		if c.Visits[example] < 0 {
+			r.Next++
+			continue
+		}
+		if !c.Purse.affords(c.trials(), c.trialCost(example, len(r.Entrants)), limit) {
+			break
+		}
+		r.Next++
+		return c.trialOf(example, r.Entrants), true
+	}
+	return step{}, false
+}
+
+// tell counts an example only if every entrant has a score on it.
+func (r *race) tell(c *core, t trial, marks []mark) {
+	if len(marks) == 0 || slices.ContainsFunc(marks, func(m mark) bool { return !m.graded() }) {
+		return
+	}
+	values := make([]float64, len(marks))
+	for i, m := range marks {
+		values[i] = m.Value
+		c.candidate(t.Entrants[i].Name).score(m.Value)
+	}
+	floats.AddConst(-floats.Sum(values)/float64(len(values)), values)
+	floats.Add(r.Sums, values)
+	r.Squares += floats.Dot(values, values)
+	r.Examples++
+}
+
+// scores returns each entrant's posterior mean, up to a constant.
+func (r *race) scores() []float64 {
+	if r.Examples == 0 || len(r.Entrants) < 2 {
+		return r.Expected
+	}
+	// One answer's score varies by about 0.15 from the next, until the race says otherwise.
+	const usualVariance, usualWeight = 0.0225, 4
+	n, k := float64(r.Examples), float64(len(r.Entrants))
+	noise := (r.Squares - floats.Dot(r.Sums, r.Sums)/n + usualVariance*usualWeight) / ((n-1)*(k-1) + usualWeight) / n
+
+	// The examples' own level is unknown, so only the surprises' differences count.
+	surprises, weights := make([]float64, len(r.Sums)), make([]float64, len(r.Sums))
+	for i, sum := range r.Sums {
+		surprises[i], weights[i] = sum/n-r.Expected[i], 1/(r.Misfit[i]*r.Misfit[i]+noise)
+	}
+	level := floats.Dot(surprises, weights) / floats.Sum(weights)
+	scores := slices.Clone(r.Expected)
+	for i := range scores {
+		scores[i] += (surprises[i] - level) * r.Misfit[i] * r.Misfit[i] * weights[i]
+	}
+	return scores
+}
+
+func (r *race) winner() int { return floats.MaxIdx(r.scores()) }
+
+// How far a whole prompt's score may be from the model's, against the leader's.
+var (
+	variantMisfit = effects.T("variantMisfit", 0.007)
+	seedMisfit    = effects.T("seedMisfit", 0.025)
+	// The leaner and the fuller finalist are the best under a price per word higher and lower by this much.
+	priceStep = effects.T("priceStep", 0.0001)
+)
+
+// beginFinal enters the leader, a leaner and a fuller version of it, and the best seed.
+func (a *directives) beginFinal(c *core) {
+	belief := a.review(c, finalDraws)
+	space := a.currentSpace(c)
+	a.Final = race{Until: 1}
+	if c.Round.Converged != "" {
+		a.Final.Until = min(1, c.progress()*(1+2*finalShare))
+	}
+	for _, seed := range a.bestSeeds(c, belief) {
+		a.Final.enter(entrant{c.Seeds[seed].Name, c.Seeds[seed].Text, a.Pool.Seeds[seed]}, 0, seedMisfit)
+	}
+	leader := a.Review.Leader
+	for _, variant := range []struct {
+		operator string
+		price    float64
+	}{{recombination, 0}, {"leaner recombination", priceStep}, {"fuller recombination", -priceStep}} {
+		priced := space
+		priced.Price += variant.price
+		choice := belief.Best(priced)
+		prompt := a.Pool.render(c.setup, choice)
+		a.Final.enter(entrant{c.identify(prompt, variant.operator, leader), prompt, choice}, 0, variantMisfit)
+	}
+}
+
+// decide ends the final race, with the model's last word on each finalist.
+func (a *directives) decide(c *core) {
+	space := a.currentSpace(c)
+	draws := a.draws(c, finalDraws)
+	belief := effects.Mean(draws)
+	for i, e := range a.Final.Entrants {
+		a.Final.Entrants[i].Choice = padded(e.Choice, len(space.Directives))
+		a.Final.Expected[i] = belief.Merit(space, e.Choice)
+	}
+	scores := a.Final.scores()
+	winner, baseline := floats.MaxIdx(scores), 0
+	for i, e := range a.Final.Entrants {
+		if c.candidate(e.Name).Operator == seedOperator && scores[i] > scores[baseline] {
+			baseline = i
+		}
+	}
+	a.Review.Leader, a.Review.Baseline = a.Final.Entrants[winner].Name, a.Final.Entrants[baseline].Name
+	a.explain(space, draws, a.Final.Entrants[winner].Choice)
+	c.noteProgress(scores[winner] - scores[baseline])
+}
+
+func padded(choice effects.Choice, n int) effects.Choice {
+	return append(slices.Clone(choice), make(effects.Choice, n-len(choice))...)
+}

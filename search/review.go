@@ -1,0 +1,148 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"hone/internal/effects"
+)
+
+var (
+	reviewDraws = int(effects.T("reviewDraws", 60))
+	finalDraws  = int(effects.T("finalDraws", 300))
+)
+
+const (
+	recombination = "recombination"
+	// The search stops when perfect knowledge of every directive would add less than leastGain to the score.
+	leastGain = 0.004
+	// It does not stop on fewer evaluations than this.
+	leastEvidence = 400
+)
+
+// review is the search's reading of its model at one moment.
+type review struct {
+	Leader, Baseline string // candidates' ids
+	Directives       []DirectiveEstimate
+	Clashes          []Clash
+	Evaluations      int     // when it was made
+	Due              float64 // the progress at which the next is
+}
+
+func (a *directives) draws(c *core, n int) []effects.Belief {
+	draws := make([]effects.Belief, n)
+	for i := range draws {
+		draws[i] = a.Model.Draw(c.rng, a.currentSpace(c))
+	}
+	return draws
+}
+
+// review names a leader, queues edits of its directives, and stops the search if little is left to gain.
+func (a *directives) review(c *core, n int) effects.Belief {
+	space, draws := a.currentSpace(c), a.draws(c, n)
+	belief := effects.Mean(draws)
+	leader, seed := belief.Best(space), a.bestSeeds(c, belief)[0]
+
+	parents := []string{a.Review.Leader}
+	if c.candidate(a.Review.Leader).Operator == seedOperator {
+		parents = a.sourcesOf(c, leader)
+	}
+	a.Review.Leader, a.Review.Baseline = c.identify(a.Pool.render(c.setup, leader), recombination, parents...), c.Seeds[seed].Name
+	a.Review.Evaluations = c.Evaluations
+	a.explain(space, draws, leader)
+	a.queueEdits(belief, space, leader)
+	c.noteProgress(belief.Score(space, leader) - belief.Score(space, a.Pool.Seeds[seed]))
+
+	growing := a.Editor.Reflecting > 0 || a.Editor.Fruitless < fruitlessRun && len(a.Pool.Directives) < a.poolLimit() && len(a.Editor.Failures) > 0
+	if a.Stage == exploring && !c.SpendAll && !growing && c.Evaluations >= leastEvidence && c.progress() < 1-2*finalShare {
+		if left := regret(space, draws, leader); left < leastGain {
+			c.Round.Converged = fmt.Sprintf("more search was unlikely to pay: it could add about %.1f points at most", 100*left)
+		}
+	}
+	return belief
+}
+
+// regret is how much better than the leader the best prompt is likely to be.
+func regret(space effects.Space, draws []effects.Belief, leader effects.Choice) (mean float64) {
+	for _, draw := range draws {
+		mean += max(0, draw.Merit(space, draw.Best(space))-draw.Merit(space, leader)) / float64(len(draws))
+	}
+	return mean
+}
+
+// bestSeeds returns the seeds that may be the best, the likeliest first. Only confirmation needs a runner-up.
+func (a *directives) bestSeeds(c *core, belief effects.Belief) []int {
+	if len(a.Opening.Entrants) > 0 {
+		return []int{a.Pool.Frame}
+	}
+	space, seeds := a.currentSpace(c), make([]int, len(c.Seeds))
+	for i := range seeds {
+		seeds[i] = i
+	}
+	slices.SortStableFunc(seeds, func(x, y int) int {
+		return cmp.Compare(belief.Score(space, a.Pool.Seeds[y]), belief.Score(space, a.Pool.Seeds[x]))
+	})
+	if c.SkipConfirmation {
+		return seeds[:1]
+	}
+	return seeds[:min(2, len(seeds))]
+}
+
+// sourcesOf returns the frame, and the other seeds that a prompt has sentences of.
+func (a *directives) sourcesOf(c *core, choice effects.Choice) (names []string) {
+	for seed, own := range a.Pool.Seeds {
+		shares := seed == a.Pool.Frame
+		for j := range own {
+			shares = shares || own.Has(j) && choice.Has(j)
+		}
+		if shares {
+			names = append(names, c.Seeds[seed].Name)
+		}
+	}
+	return names
+}
+
+// explain estimates what each directive does for the leader, and which of them hinder others.
+func (a *directives) explain(space effects.Space, draws []effects.Belief, leader effects.Choice) {
+	belief := effects.Mean(draws)
+	over := func(value func(effects.Belief) float64) Interval {
+		values := make([]float64, len(draws))
+		for i, draw := range draws {
+			values[i] = value(draw)
+		}
+		slices.Sort(values)
+		return Interval{stat.Mean(values, nil), stat.Quantile(0.025, stat.Empirical, values, nil), stat.Quantile(0.975, stat.Empirical, values, nil)}
+	}
+	a.Review.Directives, a.Review.Clashes = nil, nil
+	text := func(j int) string {
+		return a.Pool.Directives[j].Wordings[cmp.Or(leader[j], belief.BestWording(space, j))-1].Text
+	}
+	for j, d := range a.Pool.Directives {
+		w := cmp.Or(leader[j], belief.BestWording(space, j))
+		estimate := DirectiveEstimate{
+			Text: text(j), Kept: leader.Has(j), Reach: space.Directives[j].Reach, Origin: d.Wordings[0].Origin,
+			Effect: over(func(draw effects.Belief) float64 { return draw.Effect(space, leader, j, w) }),
+		}
+		if w > 1 {
+			estimate.Origin += ", in words from " + d.Wordings[w-1].Origin
+		}
+		for other, wording := range d.Wordings {
+			if other != int(w-1) {
+				estimate.OtherWordings = append(estimate.OtherWordings, wording.Text)
+			}
+		}
+		a.Review.Directives = append(a.Review.Directives, estimate)
+
+		for i := range a.Pool.Directives {
+			if belief.Hindrance[j][i] < -leastGain/4 {
+				if effect := over(func(draw effects.Belief) float64 { return draw.Hindrance[j][i] }); effect.High < 0 {
+					a.Review.Clashes = append(a.Review.Clashes, Clash{text(j), text(i), effect})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(a.Review.Directives, func(x, y DirectiveEstimate) int { return cmp.Compare(y.Effect.Mean, x.Effect.Mean) })
+}
