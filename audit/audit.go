@@ -1,0 +1,112 @@
+// Package audit measures how far a judge can be trusted, against labels that experts gave.
+//
+// [Run] puts labelled records to judges, or takes verdicts made elsewhere, and reports their agreement with
+// the experts and with each other. The records are HealthBench's, labelled by physicians ([ReadMeta]), or a
+// blinded sample of your own run ([WriteSample]) that your own experts have labelled ([ReadLabels]).
+//
+// A finished audit then serves other runs: [Exclusions] lists the criteria that a search should not chase,
+// and [LoadCalibration] moves a judge's scores onto the experts' scale.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"hone/budget"
+	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/llm"
+	"hone/run"
+)
+
+// MaxJudges is the most judges in one audit.
+const MaxJudges = 32
+
+// Config says what to audit. With no Judges, an audit calls no model and needs no budget.
+type Config struct {
+	// Records is ranged over once for a plan and once for a run.
+	Records iter.Seq2[Record, error]
+	// Judges are the models to call. One model under two instructions is an A/B test.
+	Judges []evaluator.Judge
+	// Verdicts are files of verdicts that were made elsewhere.
+	Verdicts []string
+	// Sample is the most records to use. Zero means all that the budget buys. It may change when a run resumes.
+	Sample int
+	Seed   uint64
+}
+
+func (c Config) check() error {
+	switch {
+	case c.Records == nil:
+		return fault.Misusef("there are no records to audit")
+	case c.Sample < 0:
+		return fault.Misusef("the sample cannot be negative")
+	case len(c.Judges) > MaxJudges:
+		return fault.Misusef("an audit takes at most %d judges, not %d", MaxJudges, len(c.Judges))
+	}
+	for i, judge := range c.Judges {
+		switch {
+		case judge.Model == nil:
+			return fault.Misusef("judge %d has no model", i+1)
+		case judge.Grading == evaluator.ByRubric:
+			return fault.Misusef("an audit grades one criterion at a time, so it cannot use rubric grading")
+		case slices.ContainsFunc(c.Judges[:i], func(other evaluator.Judge) bool { return other.Name() == judge.Name() }):
+			return fault.Misusef("judge %q is listed twice", judge.Name())
+		}
+	}
+	return nil
+}
+
+// Run starts, resumes or extends an audit, and publishes its result. A spent budget is no error.
+// On a pause or an interrupt it returns the result so far with the error.
+func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
+	g := &grader{run: r, judges: c.Judges}
+	defer g.close()
+	r.Announce(run.Activity{Stage: "reading records"})
+	d, err := newDocket(ctx, c, g.keep)
+	if err != nil {
+		return nil, err
+	}
+	frozen := struct {
+		Data   string            `json:"data"`
+		Judges []evaluator.Judge `json:"judges"`
+		Seed   uint64            `json:"seed"`
+	}{d.hash, c.Judges, c.Seed}
+	if err := r.Freeze(Kind, frozen); err != nil {
+		return nil, err
+	}
+
+	stopped := g.grade(ctx, d)
+	r.Announce(run.Activity{Stage: "calibrating"})
+	result, err := d.publish(context.WithoutCancel(ctx), r, run.StopFor(stopped))
+	if errors.Is(stopped, budget.ErrExhausted) {
+		stopped = nil
+	}
+	return result, cmp.Or(stopped, err)
+}
+
+// publish writes the run's result. Once the run has stopped, it also calibrates and writes the verdicts.
+func (d *docket) publish(ctx context.Context, r *run.Run, stop run.Stop) (*Result, error) {
+	result := d.analyse()
+	if stop != run.Running {
+		if err := cmp.Or(d.writeFiles(r), d.calibrate(ctx, result)); err != nil {
+			return nil, err
+		}
+	}
+	result.Summary = r.Summarize(stop)
+	result.Simulated = result.Simulated || d.simulated
+	return result, r.Publish(result)
+}
+
+func models(judges []evaluator.Judge) []*llm.Model {
+	var models []*llm.Model
+	for _, judge := range judges {
+		if !slices.Contains(models, judge.Model) {
+			models = append(models, judge.Model)
+		}
+	}
+	return models
+}

@@ -1,0 +1,95 @@
+package audit
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"hone/internal/stats"
+)
+
+// confusion counts verdicts against labels.
+type confusion struct{ bothMet, onlyVerdict, onlyLabel, neither float64 }
+
+// confusionOf pairs one verdict with so many labels of each kind.
+func confusionOf(verdict bool, met, notMet float64) confusion {
+	if verdict {
+		return confusion{bothMet: met, onlyVerdict: notMet}
+	}
+	return confusion{onlyLabel: met, neither: notMet}
+}
+
+func (c confusion) plus(d confusion) confusion {
+	return confusion{c.bothMet + d.bothMet, c.onlyVerdict + d.onlyVerdict, c.onlyLabel + d.onlyLabel, c.neither + d.neither}
+}
+
+func (c confusion) disagreements() float64 { return c.onlyVerdict + c.onlyLabel }
+
+// weight is the benchmark's n: the pairs that enter the F1 for met, and those that enter the F1 for not met.
+func (c confusion) weight() float64 { return c.bothMet + c.neither + 2*c.disagreements() }
+
+func (c confusion) f1() (float64, bool) {
+	return 2 * c.bothMet / (2*c.bothMet + c.disagreements()), c.bothMet+c.disagreements() > 0
+}
+
+// macroF1 has no value when neither side ever says met, or neither ever says not met.
+func (c confusion) macroF1() (float64, bool) {
+	met, hasMet := c.f1()
+	notMet, hasNotMet := confusion{c.neither, c.onlyLabel, c.onlyVerdict, c.bothMet}.f1()
+	return (met + notMet) / 2, hasMet && hasNotMet
+}
+
+func (c confusion) agreement() Agreement {
+	agreed := c.bothMet + c.neither
+	return Agreement{
+		MacroF1:  optional(c.macroF1()),
+		F1:       optional(c.f1()),
+		Accuracy: agreed / (agreed + c.disagreements()),
+		Kappa:    optional(stats.Kappa(c.bothMet, c.onlyVerdict, c.onlyLabel, c.neither)),
+	}
+}
+
+func optional(value float64, ok bool) *float64 {
+	if !ok {
+		return nil
+	}
+	return &value
+}
+
+// usefulSkill is the least Youden's J that the records must rule out before a judge is said to be at chance.
+const usefulSkill = 0.2
+
+// skillOf takes one table for each conversation, in which a record counts once, shared among its labels.
+func skillOf(conversations []confusion) Skill {
+	var all confusion
+	for _, c := range conversations {
+		all = all.plus(c)
+	}
+	// Two imagined records on each side (Agresti and Caffo) keep a few that agree from looking certain.
+	met, notMet := all.bothMet+all.onlyLabel+2, all.onlyVerdict+all.neither+2
+	hits, falseAlarms := (all.bothMet+1)/met, (all.onlyVerdict+1)/notMet
+	independent := hits*(1-hits)/met + falseAlarms*(1-falseAlarms)/notMet
+	clustered := 0.0
+	for _, c := range conversations {
+		influence := (c.bothMet-hits*(c.bothMet+c.onlyLabel))/met - (c.onlyVerdict-falseAlarms*(c.onlyVerdict+c.neither))/notMet
+		clustered += influence * influence
+	}
+	j, half := hits-falseAlarms, z95*math.Sqrt(max(independent, clustered))
+	skill := Skill{Interval{Low: max(j-half, -1), High: min(j+half, 1)}, Undecided}
+	if met > 2 && notMet > 2 {
+		skill.Value = all.bothMet/(met-2) - all.onlyVerdict/(notMet-2)
+	}
+	skill.Low, skill.High = min(skill.Low, skill.Value), max(skill.High, skill.Value)
+	// With next to no label of one kind, the imagined records would decide.
+	const fewest = 5
+	switch {
+	case min(met, notMet) < fewest+2:
+	case skill.Low > 0:
+		skill.Finding = AboveChance
+	case skill.High < usefulSkill:
+		skill.Finding = AtChance
+	}
+	return skill
+}
+
+var z95 = distuv.UnitNormal.Quantile(1 - stats.Alpha/2)

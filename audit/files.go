@@ -1,0 +1,119 @@
+package audit
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"hone/internal/fault"
+	"hone/run"
+)
+
+// The plain files of an audit, beside its result.
+const (
+	// VerdictsFile has a line for each record and judge, in a form that Config.Verdicts reads.
+	VerdictsFile = "verdicts.jsonl"
+	criteriaFile = "criteria.json" // the texts of each category
+)
+
+// verdictLine is a line of the VerdictsFile.
+type verdictLine struct {
+	Judge        string   `json:"judge"`
+	PromptID     string   `json:"prompt_id"`
+	CompletionID string   `json:"completion_id"`
+	Category     string   `json:"category"`
+	CriterionID  string   `json:"criterion_id"`
+	Met          *bool    `json:"criteria_met"` // nil when the judge failed
+	Probability  *float64 `json:"probability_met,omitempty"`
+	Explanation  string   `json:"explanation,omitempty"`
+	Experts      Rates    `json:"experts"`
+	Compared     bool     `json:"compared"` // the record is among those that the figures rest on
+}
+
+// lines returns a judge's verdicts on the given records.
+func (d *docket) lines(judge int, judged items) []verdictLine {
+	compared, _ := dropFailures(judged, slices.Clone(d.judges))
+	lines := make([]verdictLine, len(judged))
+	for i, it := range judged {
+		o := it.outcomes[judge]
+		lines[i] = verdictLine{
+			Judge: d.judges[judge].Name, PromptID: it.promptID, CompletionID: it.completionID,
+			Category: it.category, CriterionID: it.criterion, Probability: o.Confidence, Explanation: o.Explanation, Experts: it.rates(),
+		}
+		if !o.Missing {
+			lines[i].Met = new(o.Met())
+		}
+		if len(compared) > 0 && compared[0] == it {
+			lines[i].Compared, compared = true, compared[1:]
+		}
+	}
+	return lines
+}
+
+func (d *docket) writeFiles(r *run.Run) error {
+	if err := r.WriteFile(criteriaFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(d.texts) }); err != nil {
+		return err
+	}
+	return r.WriteFile(VerdictsFile, func(w io.Writer) error {
+		encoder, judged := json.NewEncoder(w), d.judged()
+		for judge := range d.judges {
+			for _, line := range d.lines(judge, judged) {
+				if err := encoder.Encode(line); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// readResult returns the result of an audit that has stopped, and whose plain files are therefore current.
+func readResult(dir string) (*Result, error) {
+	var summary run.Summary
+	if err := run.ReadResult(dir, &summary); err != nil {
+		return nil, err
+	}
+	switch {
+	case summary.Kind != Kind:
+		return nil, fault.WithHint(fault.Misusef("%s holds a %s run, not an audit", dir, summary.Kind), "make one with: hone audit")
+	case summary.Stopped == run.Running:
+		return nil, fault.WithHint(fault.Misusef("the audit in %s has not ended", dir), "wait for it, or continue it with: hone resume "+dir)
+	}
+	var result Result
+	return &result, run.ReadResult(dir, &result)
+}
+
+// readLines returns the verdicts of the audit in dir, by judge.
+func readLines(dir string) (map[string][]verdictLine, error) {
+	file, err := os.Open(filepath.Join(dir, VerdictsFile))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	lines := map[string][]verdictLine{}
+	for decoder := json.NewDecoder(file); decoder.More(); {
+		var line verdictLine
+		if err := decoder.Decode(&line); err != nil {
+			return nil, fmt.Errorf("read %s: %w", file.Name(), err)
+		}
+		line.Explanation = ""
+		lines[line.Judge] = append(lines[line.Judge], line)
+	}
+	return lines, nil
+}
+
+// readTexts returns the texts of the criteria of the audit in dir, by category.
+func readTexts(dir string) (texts map[string][]string, err error) {
+	path := filepath.Join(dir, criteriaFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(data, &texts); err != nil {
+		return nil, fmt.Errorf("read %s: %w", path, err)
+	}
+	return texts, nil
+}

@@ -1,0 +1,136 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hone/internal/fault"
+	"hone/internal/input"
+)
+
+// marks are the labels in filled-in samples, by the id of their row.
+type marks map[string]*markedRow
+
+type markedRow struct {
+	id     input.Record
+	labels []Label
+}
+
+var (
+	// labelHeading matches "met", and "met_ana" or "Met (Ana)" with the expert's name as its group.
+	labelHeading = regexp.MustCompile(`(?i)^met(?:[^\pL]+(.*?))?[^\pL\pN]*$|^met(\d+)$`)
+	expertFields = []string{"expert", "rater", "annotator", "reviewer"}
+)
+
+// column is what one column of a file holds.
+type column struct {
+	yes, no, other int
+	cross          input.Record // the first x, if any
+	first          input.Record
+}
+
+func (m marks) read(path string) error {
+	columns := map[string]*column{}
+	for row, err := range input.Table(path, idColumn) {
+		if err != nil {
+			return err
+		}
+		for heading, cell := range row.Fields() {
+			if columns[heading] == nil {
+				columns[heading] = &column{}
+			}
+			met, given, err := columns[heading].read(cell)
+			name := labelHeading.FindStringSubmatch(heading)
+			switch {
+			case name == nil || !given:
+				continue
+			case err != nil:
+				return fault.WithHint(err, "write yes or no, or leave the cell blank to pass")
+			}
+			expert := cmp.Or(row.Get(expertFields...).String(), name[1]+name[2], filepath.Clean(path))
+			if err := m.add(row.Get(idColumn), Label{strings.ToLower(expert), met}); err != nil {
+				return err
+			}
+		}
+	}
+	return checkColumns(path, columns)
+}
+
+func (c *column) read(cell input.Record) (met, given bool, err error) {
+	switch text := strings.ToLower(cell.String()); text {
+	case "?", "unsure", "skip":
+		return false, false, nil
+	case "x":
+		if met = true; !c.cross.Present() {
+			c.cross = cell
+		}
+	case "✓", "✔", "✔️", "✅", "☑", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero":
+		met = true
+	case "✗", "✘", "❌", "nein", "non", "não", "falsch", "faux", "falso":
+	default:
+		if cell.Blank() {
+			return false, false, nil
+		}
+		met, err = cell.Bool()
+	}
+	switch {
+	case err != nil:
+		c.other++
+	case met:
+		c.yes++
+	default:
+		c.no++
+	}
+	if !c.first.Present() {
+		c.first = cell
+	}
+	return met, true, err
+}
+
+func (m marks) add(idCell input.Record, label Label) error {
+	id, err := idCell.ID()
+	if err != nil {
+		return err
+	}
+	id = strings.ToLower(id)
+	if m[id] == nil {
+		m[id] = &markedRow{id: idCell}
+	}
+	row := m[id]
+	switch {
+	case slices.Contains(row.labels, Label{label.Expert, !label.Met}):
+		return fault.WithHint(idCell.Errorf("%.40q is labelled both yes and no by one expert", id),
+			`if these are two experts, name them in a column "expert"`)
+	case !slices.Contains(row.labels, label):
+		row.labels = append(row.labels, label)
+	}
+	return nil
+}
+
+// checkColumns refuses a file whose labels could be read in two ways.
+func checkColumns(path string, columns map[string]*column) error {
+	labels := 0
+	for _, heading := range slices.Sorted(maps.Keys(columns)) {
+		c := columns[heading]
+		known := slices.Contains(slices.Concat(sampleHeader, expertFields), strings.ToLower(heading))
+		switch isLabel := labelHeading.MatchString(heading); {
+		case isLabel && c.cross.Present() && c.no == 0:
+			return fault.WithHint(c.cross.Errorf("has x but never no, so it is unclear what x and a blank cell mean"),
+				"write yes or no in every row that was looked at")
+		case isLabel:
+			labels += c.yes + c.no
+		case !known && c.other == 0 && c.yes > 0 && c.no > 0:
+			return fault.WithHint(c.first.Errorf("is a column of yes and no that is not marked as labels"),
+				fmt.Sprintf("rename it %.60q if it holds an expert's labels, and otherwise delete it", labelColumn+"_"+heading))
+		}
+	}
+	if labels == 0 {
+		return fault.WithHint(fault.Misusef("%s holds no label", path), `write yes or no in the column "`+labelColumn+`"`)
+	}
+	return nil
+}
