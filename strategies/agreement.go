@@ -1,0 +1,155 @@
+package strategies
+
+import (
+	"cmp"
+	"math"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/stats"
+	"hone/llm"
+)
+
+// crosstab counts criteria by the verdicts of two judges.
+type crosstab struct{ both, onlyA, onlyB, neither int }
+
+func (c *crosstab) add(a, b bool) {
+	switch {
+	case a && b:
+		c.both++
+	case a:
+		c.onlyA++
+	case b:
+		c.onlyB++
+	default:
+		c.neither++
+	}
+}
+
+func (c *crosstab) agreement() CriterionAgreement {
+	n := c.both + c.onlyA + c.onlyB + c.neither
+	return CriterionAgreement{
+		N: n, Same: float64(c.both+c.neither) / float64(max(n, 1)),
+		Kappa: optional(stats.Kappa(c.both, c.onlyA, c.onlyB, c.neither)),
+	}
+}
+
+func optional(value float64, ok bool) *float64 {
+	if !ok {
+		return nil
+	}
+	return &value
+}
+
+// panel is a pair of judges, with their verdicts counted against each other.
+type panel struct {
+	a, b  int
+	all   crosstab
+	byTag map[string]*crosstab
+}
+
+func (p *panel) add(example *dataset.Example, a, b *evaluator.Grade) {
+	if a == nil || b == nil {
+		return
+	}
+	for i := range min(len(a.Verdicts), len(b.Verdicts), len(example.Rubric)) {
+		x, y := a.Verdicts[i], b.Verdicts[i]
+		if x.Missing || y.Missing {
+			continue
+		}
+		p.all.add(x.Met(), y.Met())
+		for _, tag := range example.Rubric[i].Tags {
+			if !isOfKind(tag, "axis", "cluster") {
+				continue
+			}
+			if p.byTag[tag] == nil {
+				p.byTag[tag] = new(crosstab)
+			}
+			p.byTag[tag].add(x.Met(), y.Met())
+		}
+	}
+}
+
+// agreement takes the differences that each of the panel's judges found.
+func (t *tally) agreement(p *panel, underA, underB []Difference) Agreement {
+	a, b := t.judges[p.a], t.judges[p.b]
+	agreement := Agreement{
+		A: a.name, B: b.name, Varies: varies(a.Judge, b.Judge),
+		Criteria: p.all.agreement(), ByTag: map[string]CriterionAgreement{},
+	}
+	for tag, counts := range p.byTag {
+		agreement.ByTag[tag] = counts.agreement()
+	}
+
+	var x, y []float64
+	agreement.Shift = t.estimate(func(i int) (float64, bool) {
+		from := len(x)
+		for e := range t.entrants {
+			for repeat, first := range t.columns[p.a][e].marks[i] {
+				if second := t.columns[p.b][e].marks[i][repeat]; !math.IsNaN(first.score + second.score) {
+					x, y = append(x, first.score), append(y, second.score)
+				}
+			}
+		}
+		return stats.Average(x[from:]) - stats.Average(y[from:]), len(x) > from
+	})
+	agreement.Answers, agreement.Pearson, agreement.Spearman = len(x), optional(stats.Pearson(x, y)), optional(stats.Spearman(x, y))
+	agreement.PromptRanking = ranking(underA, underB, func(d Difference) bool { return d.A.Target == d.B.Target })
+	agreement.TargetRanking = ranking(underA, underB, func(d Difference) bool { return d.A.Prompt == d.B.Prompt })
+	return agreement
+}
+
+func sameJudgeModel(a, b evaluator.Judge) bool {
+	return a.Model != nil && b.Model != nil && llm.Same(a.Model, b.Model)
+}
+
+func varies(a, b evaluator.Judge) string {
+	asked := func(j evaluator.Judge) [2]string {
+		return [...]string{cmp.Or(j.Instruction.Text, evaluator.Instructions()[0].Text), string(cmp.Or(j.Grading, evaluator.ByCriterion))}
+	}
+	switch {
+	case asked(a) == asked(b):
+		return "model"
+	case sameJudgeModel(a, b):
+		return "instruction"
+	}
+	return "both"
+}
+
+// ranking compares the order of the pairs that count, leaving out those whose verdict is withheld.
+func ranking(underA, underB []Difference, counts func(Difference) bool) *Ranking {
+	byPair := map[[2]Entrant]Difference{}
+	for _, d := range underB {
+		byPair[[2]Entrant{d.A, d.B}], byPair[[2]Entrant{d.B, d.A}] = d, d
+	}
+	var r Ranking
+	var kept, untiedA, untiedB int
+	for _, a := range underA {
+		b, found := byPair[[2]Entrant{a.A, a.B}]
+		if !found || !counts(a) || a.Withheld != "" || b.Withheld != "" {
+			continue
+		}
+		r.Pairs++
+		if a.Mean > 0 {
+			untiedA++
+		}
+		if b.Mean > 0 {
+			untiedB++
+		}
+		switch {
+		case a.Mean == 0 || b.Mean == 0:
+		case a.A == b.A:
+			kept++
+		default:
+			r.Swapped++
+			if a.Verdict == stats.Better && b.Verdict == stats.Better {
+				r.Reversals = append(r.Reversals, Reversal{UnderA: a.A, UnderB: b.A})
+			}
+		}
+	}
+	if r.Pairs == 0 {
+		return nil
+	}
+	r.Tau = float64(kept-r.Swapped) / math.Sqrt(float64(max(untiedA*untiedB, 1)))
+	return &r
+}

@@ -1,0 +1,183 @@
+package strategies
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"time"
+
+	"github.com/segmentio/encoding/json"
+	"golang.org/x/sync/errgroup"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/llm"
+	"hone/run"
+)
+
+// Compare has every target answer the same examples under every prompt, and every judge grade each answer.
+//
+// It goes example by example, so a budget that runs out leaves all rows with the same ones; that is no
+// error. On a pause or an interrupt it returns the result so far with the error. Called again on the
+// same run it buys only what is still missing, also with more prompts, targets, judges, repeats or examples.
+func Compare(ctx context.Context, r *run.Run, config Config) (*Result, error) {
+	return execute(ctx, r, KindCompare, config)
+}
+
+// Generate is the first half of [Compare]: it buys the answers and grades none.
+func Generate(ctx context.Context, r *run.Run, config Config) (*Result, error) {
+	return execute(ctx, r, KindGenerate, config)
+}
+
+// Grade is the second half of [Compare]: it grades config.Stored and calls no target.
+// The grades that the answers already have are kept, and are compared with the new ones.
+func Grade(ctx context.Context, r *run.Run, config Config) (*Result, error) {
+	return execute(ctx, r, KindGrade, config)
+}
+
+// publishEvery is the least time between two results of a live run.
+const publishEvery = 5 * time.Second
+
+// comparison is one sitting of a run.
+type comparison struct {
+	*grid
+	run        *run.Run
+	tally      *tally
+	provenance evaluator.Provenance
+	// earlier is what the last sitting published. It stands until this one has come as far.
+	earlier Result
+}
+
+// errBehind abandons the files of a sitting that stopped before it had caught up with the last one.
+var errBehind = errors.New("the run stopped short of its earlier result")
+
+func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Result, error) {
+	g, err := newGrid(kind, config)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := g.plan(r.Caps())
+	if err != nil {
+		return nil, err
+	}
+	c := &comparison{grid: g, run: r, tally: newTally(g), provenance: g.describe()}
+	resumed, err := g.freeze(r, c.provenance.DataHash)
+	if err != nil {
+		return nil, err
+	}
+	if err := run.ReadResult(r.Dir(), &c.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+
+	stopped, err := c.probe(ctx, plan.Models), errBehind
+	if stopped == nil {
+		err = r.WriteFile(evaluator.EvaluationsFile, func(w io.Writer) (err error) {
+			stopped, err = c.collect(ctx, w, resumed)
+			return err
+		})
+	}
+	return c.conclude(stopped, err)
+}
+
+func (g *grid) describe() evaluator.Provenance {
+	judges := make([]evaluator.Judge, len(g.judges))
+	for i, judge := range g.judges {
+		judges[i] = judge.Judge
+	}
+	return evaluator.Describe(g.task, g.data, g.targets, judges)
+}
+
+func (c *comparison) probe(ctx context.Context, models map[llm.Role][]*llm.Model) error {
+	c.run.Announce(run.Activity{Stage: "checking the models", Total: len(c.order)})
+	var group errgroup.Group
+	for role, models := range models {
+		for _, model := range models {
+			group.Go(func() error { return c.run.Client().Probe(ctx, role, model) })
+		}
+	}
+	return group.Wait()
+}
+
+// collect works through the sample, and writes each finished example's evaluations to w.
+// It returns why the work stopped short, if it did, and whether the file must be abandoned.
+func (c *comparison) collect(ctx context.Context, w io.Writer, resumed bool) (stopped, err error) {
+	var finished []*dataset.Example
+	var line []byte
+	due := time.Now().Add(publishEvery)
+	c.announce(0)
+	stopped = c.schedule(ctx, c.run, resumed, func(s slate) error {
+		for _, repeats := range s.evaluations {
+			for i := range repeats {
+				if line, err = json.Append(line[:0], &repeats[i], 0); err == nil {
+					_, err = w.Write(append(line, '\n'))
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+		c.tally.add(s)
+		finished = append(finished, s.example)
+		c.announce(len(finished))
+		if began := time.Now(); began.After(due) && len(c.tally.examples) > len(c.earlier.Sample.IDs) {
+			err = c.run.Publish(c.result(run.Running))
+			due = time.Now().Add(max(publishEvery, 20*time.Since(began))) // large tables take their time
+		}
+		return err
+	})
+
+	switch stop := run.StopFor(stopped); {
+	case err != nil:
+		return stopped, err
+	case len(finished) == 0 && stop != run.Done,
+		len(c.tally.examples) < len(c.earlier.Sample.IDs) && stop != run.Done && stop != run.Budget:
+		return stopped, errBehind
+	}
+	return stopped, c.run.WriteFile(evaluator.ExamplesFile, func(w io.Writer) error { return dataset.Write(w, finished) })
+}
+
+func (c *comparison) announce(done int) {
+	stage := map[string]string{KindCompare: "comparing", KindGenerate: "answering", KindGrade: "grading"}[c.kind]
+	c.run.Announce(run.Activity{Stage: stage, Done: done, Total: len(c.order)})
+}
+
+// conclude publishes the result, given why the work stopped and what came of writing its files.
+func (c *comparison) conclude(stopped, written error) (*Result, error) {
+	behind := errors.Is(written, errBehind)
+	if written != nil && !behind {
+		stopped = written
+	}
+	stop := run.StopFor(stopped)
+	result := c.result(stop)
+	if written != nil && len(c.earlier.Sample.IDs) > len(result.Sample.IDs) {
+		c.earlier.Summary = result.Summary
+		result = &c.earlier
+	}
+	if err := c.run.Publish(result); err != nil {
+		return result, err
+	}
+	switch {
+	case stop != run.Budget:
+		return result, stopped
+	case behind:
+		return result, fault.WithHint(
+			fault.Misusef("with %s of %s spent, the budget does not cover one example in full", c.run.Spent().In(c.run.Caps()), c.run.Caps()),
+			"raise it, and nothing is bought twice: hone resume "+c.run.Dir()+" --budget N")
+	}
+	return result, nil
+}
+
+func (c *comparison) result(stop run.Stop) *Result {
+	result := &Result{
+		Summary: c.run.Summarize(stop), Provenance: c.provenance,
+		Prompts: c.prompts, Judges: c.judgeNames(), Repeats: c.repeats, LengthPenalty: c.lengthPenalty, Sample: c.sample,
+	}
+	result.Simulated = result.Simulated || c.stored != nil && c.stored.simulated
+	for _, target := range c.targets {
+		result.Targets = append(result.Targets, target.Name)
+	}
+	c.tally.report(result)
+	return result
+}

@@ -1,0 +1,74 @@
+package strategies
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/run"
+)
+
+// freeze fixes what a run's results depend on, and reports whether an earlier sitting has done so.
+// Prompts, targets and judges may come and go, but a name keeps the meaning that it first had.
+func (g *grid) freeze(r *run.Run, dataHash string) (resumed bool, err error) {
+	err = r.Freeze(g.kind, map[string]any{"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed})
+	if err != nil {
+		return false, err
+	}
+
+	var changed []string
+	unknown := map[string][]byte{}
+	for _, m := range g.meanings() {
+		key, sum := "compare/meaning/"+m.name, sha256.Sum256([]byte(m.text))
+		switch first, found, err := r.Load(key); {
+		case err != nil:
+			return false, err
+		case !found:
+			unknown[key] = sum[:]
+		case string(first) != string(sum[:]):
+			changed = append(changed, m.name)
+		default:
+			resumed = true
+		}
+	}
+	if len(changed) > 0 {
+		return false, fault.WithHint(fault.Misusef("the run in %s began with another version of %s", r.Dir(), strings.Join(changed, ", ")),
+			"put it back, give the new version a name of its own, or start a new run in another folder")
+	}
+	for key, sum := range unknown {
+		if err := r.Save(key, sum); err != nil {
+			return false, err
+		}
+	}
+	return resumed, nil
+}
+
+type meaning struct{ name, text string }
+
+func (g *grid) meanings() []meaning {
+	var meanings []meaning
+	add := func(what, name, text string) {
+		meanings = append(meanings, meaning{what + " " + strconv.Quote(name), text})
+	}
+	if g.stored == nil {
+		for _, prompt := range g.prompts {
+			add("the prompt", prompt.Name, prompt.Text)
+		}
+		for _, target := range g.targets {
+			add("the target", target.Name, definition(evaluator.Judge{Model: target}))
+		}
+	} else {
+		for e, entrant := range g.stored.entrants {
+			add(fmt.Sprintf("the answers by %q under the prompt", entrant.Target), entrant.Prompt, fmt.Sprint(g.stored.checksums[e]))
+		}
+	}
+	for _, judge := range g.judges {
+		if judge.callable {
+			add("the judge", judge.name, definition(judge.Judge))
+		}
+	}
+	return meanings
+}

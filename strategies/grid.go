@@ -1,0 +1,172 @@
+package strategies
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"hone/audit"
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/llm"
+)
+
+// grid is a checked Config, laid out as the entrants, judges and examples of a run.
+type grid struct {
+	kind          string
+	task          evaluator.Task
+	seed          uint64
+	repeats       int
+	lengthPenalty float64
+
+	prompts  []Prompt
+	targets  []*llm.Model
+	entrants []Entrant // those that are asked, then those that are stored, then Ideal
+	// questions has an entry, without example or repeat, for each entrant that is asked.
+	questions []evaluator.Question
+	stored    *Stored
+	ideal     bool
+	judges    []gridJudge // those that are stored, in their order, then the new ones
+
+	order  []*dataset.Example // the sample, in the order in which it is worked through
+	sample Sample
+	data   []*dataset.Example
+}
+
+type gridJudge struct {
+	evaluator.Judge
+	name        string
+	callable    bool // false for a judge known only by its stored grades
+	calibration *audit.Calibration
+}
+
+func newGrid(kind string, c Config) (*grid, error) {
+	c = c.forKind(kind)
+	if err := c.check(kind); err != nil {
+		return nil, err
+	}
+	g := &grid{
+		kind: kind, task: c.Task, seed: c.Seed, repeats: c.Repeats, lengthPenalty: c.LengthPenalty,
+		targets: slices.Clone(c.Targets), stored: c.Stored, ideal: c.Ideal, data: c.Examples,
+	}
+	for _, prompt := range c.Prompts {
+		g.prompts = append(g.prompts, Prompt{Name: prompt.Name, Text: prompt.Text})
+		for _, target := range c.Targets {
+			g.entrants = append(g.entrants, Entrant{prompt.Name, target.Name})
+			g.questions = append(g.questions, evaluator.Question{Target: target, PromptName: prompt.Name, Prompt: prompt.Text})
+		}
+	}
+	if s := c.Stored; s != nil {
+		g.prompts, g.targets, g.entrants, g.repeats = slices.Clone(s.prompts), slices.Clone(s.targets), slices.Clone(s.entrants), s.repeats
+	}
+	// Stored answers may hold the ideal ones already.
+	if g.ideal = g.ideal && !slices.Contains(g.entrants, Ideal); g.ideal {
+		g.prompts, g.targets = append(g.prompts, Prompt{Name: Ideal.Prompt}), append(g.targets, &llm.Model{Name: Ideal.Target})
+		g.entrants = append(g.entrants, Ideal)
+	}
+	g.seatJudges(c)
+	if err := evaluator.CheckJudges(g.targets, g.judgeModels(), c.AllowSelfJudge); err != nil {
+		return nil, err
+	}
+	return g, g.draw(c)
+}
+
+// seatJudges keeps the stored judges beside the new ones, so that the two can be compared.
+// A new judge takes over the grades of a stored one that is the same in every setting.
+func (g *grid) seatJudges(c Config) {
+	if g.stored != nil {
+		for _, judge := range g.stored.judges {
+			g.judges = append(g.judges, gridJudge{Judge: judge, name: judge.Name()})
+		}
+	}
+	for _, judge := range c.Judges {
+		seat := gridJudge{Judge: judge, name: judge.Name(), callable: true, calibration: c.Calibrations[judge.Name()]}
+		at := slices.IndexFunc(g.judges, func(j gridJudge) bool { return j.name == seat.name })
+		if at >= 0 && definition(g.judges[at].Judge) == definition(judge) {
+			g.judges[at] = seat
+			continue
+		}
+		if at >= 0 {
+			g.judges[at] = g.judges[at].earlier(g.judges)
+		}
+		g.judges = append(g.judges, seat)
+	}
+}
+
+// earlier renames a stored judge whose name a different judge has taken.
+func (j gridJudge) earlier(others []gridJudge) gridJudge {
+	model := *j.Model
+	model.ID = cmp.Or(model.ID, model.Name)
+	for j.Model = &model; slices.ContainsFunc(others, func(o gridJudge) bool { return o.name == j.Name() }); {
+		model.Name = "earlier " + model.Name
+	}
+	j.name = j.Name()
+	return j
+}
+
+// definition is all of a judge that can change its verdicts.
+func definition(judge evaluator.Judge) string {
+	judge.Model = unpriced(judge.Model)
+	text, _ := json.Marshal(judge) // it holds nothing but text, numbers and JSON
+	return string(text)
+}
+
+func unpriced(model *llm.Model) *llm.Model {
+	if model == nil {
+		return nil
+	}
+	bare := *model
+	bare.Price = nil
+	return &bare
+}
+
+// judgeModels returns the models of the judges that can be called.
+func (g *grid) judgeModels() []*llm.Model {
+	var models []*llm.Model
+	for _, judge := range g.judges {
+		if judge.callable && judge.Model != nil {
+			models = append(models, judge.Model)
+		}
+	}
+	return models
+}
+
+// draw takes the sample from the examples that every entrant can be scored on.
+func (g *grid) draw(c Config) error {
+	seen := map[string]bool{}
+	for _, prompt := range c.Prompts {
+		for _, id := range prompt.Seen {
+			seen[id] = true
+		}
+	}
+	// A patient's other cases, or the same conversation under another id, are as good as seen.
+	seenClusters := map[string]bool{}
+	for _, example := range c.Examples {
+		if seen[example.ID] {
+			seenClusters[example.Cluster()] = true
+		}
+	}
+	for _, example := range dataset.Shuffle(c.Examples, c.Seed) {
+		switch {
+		case len(seenClusters) > 0 && seenClusters[example.Cluster()]:
+			g.sample.Seen++
+		case g.ideal && example.Ideal == "", g.stored != nil && !g.stored.covers(example):
+			g.sample.Unshared++
+		case c.Sample == 0 || len(g.order) < c.Sample:
+			g.order = append(g.order, example)
+		}
+	}
+	g.sample.Planned = len(g.order)
+	switch {
+	case len(g.order) > 0:
+		return nil
+	case g.sample.Unshared == 0:
+		return fault.WithHint(fault.Misusef("a prompt was searched on all %d examples, so none is left to score it on", g.sample.Seen),
+			"compare it on other data")
+	case g.stored == nil:
+		return fault.WithHint(fault.Misusef("no example has an ideal answer"), "leave out --ideal")
+	}
+	return fault.WithHint(fault.Misusef("no example has an answer from every prompt and target, so they cannot be compared"),
+		"grade each set of answers by itself")
+}

@@ -1,0 +1,130 @@
+package strategies
+
+import (
+	"slices"
+
+	"hone/evaluator"
+	"hone/internal/stats"
+	"hone/llm"
+)
+
+// The values of [Preference.Relation].
+const (
+	sameModel  = "same model"
+	sameFamily = "same family"
+)
+
+// relation says what the names of a judge and a target tell of their kinship.
+func (g *grid) relation(judge int, target string) string {
+	at := slices.IndexFunc(g.targets, func(m *llm.Model) bool { return m.Name == target })
+	if at < 0 || g.judges[judge].Model == nil {
+		return ""
+	}
+	switch related := evaluator.Relations(g.targets[at:at+1], []*llm.Model{g.judges[judge].Model}); {
+	case len(related) == 0:
+		return ""
+	case related[0].SelfJudge:
+		return sameModel
+	}
+	return sameFamily
+}
+
+// akin reports whether two judges may share a bias, so that neither can show the other's.
+func akin(a, b evaluator.Judge) bool {
+	return a.Model == nil || b.Model == nil || len(evaluator.Relations([]*llm.Model{a.Model}, []*llm.Model{b.Model})) > 0
+}
+
+// preferences tests every judge for favouring every target, since names do not always tell who is related.
+//
+// A difference in differences removes a judge's general leniency and a target's true lead. It is still
+// relative: if one judge favours a target, all others seem to favour its rivals. So a judge is said to
+// favour a target only when it does so against each of the other judges.
+func (t *tally) preferences() []Preference {
+	var preferences []Preference
+	var p []float64
+	for j := range t.judges {
+		for _, target := range t.targets {
+			if preference, ok := t.preference(j, target.Name); ok {
+				preferences, p = append(preferences, preference), append(p, preference.P)
+			}
+		}
+	}
+	for i, adjusted := range stats.Holm(p) {
+		preferences[i].AdjustedP = adjusted
+		if adjusted >= stats.Alpha && preferences[i].Verdict != stats.Withheld {
+			preferences[i].Verdict = stats.NoEvidence
+		}
+	}
+	return preferences
+}
+
+// preference gives the verdict that holds if the estimate proves significant.
+func (t *tally) preference(judge int, target string) (p Preference, ok bool) {
+	p = Preference{Judge: t.judges[judge].name, Target: target, Relation: t.relation(judge, target)}
+	var others []int
+	var withheld, against bool
+	for other := range t.judges {
+		if other == judge || akin(t.judges[judge].Judge, t.judges[other].Judge) {
+			continue
+		}
+		lead, lopsided := t.extraLead(judge, other, target)
+		if lead.N == 0 {
+			continue
+		}
+		if len(others) == 0 || lead.P > p.P {
+			p.Estimate, p.Against = lead, t.judges[other].name
+		}
+		others, withheld, against = append(others, other), withheld || lopsided, against || lead.Mean <= 0
+	}
+	if len(others) == 0 {
+		return p, false
+	}
+
+	twoOpinions := !slices.ContainsFunc(others[1:], func(other int) bool { return !akin(t.judges[other].Judge, t.judges[others[0]].Judge) })
+	switch {
+	case withheld:
+		p.Verdict = stats.Withheld
+	case against:
+		p.Verdict = stats.NoEvidence
+	case twoOpinions && p.Relation == "" && t.relatedToRival(others[0], target):
+		p.Verdict = stats.NoEvidence // the mirror image of the other judge's favour for its own
+	case twoOpinions && (p.Relation == "" || t.relatedToRival(others[0], target)):
+		p.Verdict = Ambiguous
+	default:
+		p.Verdict = Favours
+	}
+	return p, true
+}
+
+func (g *grid) relatedToRival(judge int, target string) bool {
+	return slices.ContainsFunc(g.targets, func(rival *llm.Model) bool {
+		return rival.Name != target && g.relation(judge, rival.Name) != ""
+	})
+}
+
+// extraLead estimates how much further one judge puts a target ahead of the rest than another judge does.
+// It also reports whether too many grades are missing for a verdict.
+func (t *tally) extraLead(judge, other int, target string) (lead Estimate, withheld bool) {
+	lead = t.estimate(func(i int) (float64, bool) {
+		var own, rivals []float64
+		for e, entrant := range t.entrants {
+			x, hasX := t.columns[judge][e].score.at(i)
+			y, hasY := t.columns[other][e].score.at(i)
+			switch {
+			case !hasX || !hasY:
+			case entrant.Target == target:
+				own = append(own, x-y)
+			default:
+				rivals = append(rivals, x-y)
+			}
+		}
+		return stats.Average(own) - stats.Average(rivals), len(own) > 0 && len(rivals) > 0
+	})
+	var lost losses
+	for e := range t.entrants {
+		if a, b := t.columns[judge][e], t.columns[other][e]; a.graded && b.graded {
+			lost.add(a, b)
+		}
+	}
+	return lead, lost.withhold() != ""
+}

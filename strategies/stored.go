@@ -1,0 +1,171 @@
+package strategies
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/segmentio/encoding/json" // several times as fast as the standard one, which a large run would wait for
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/internal/input"
+	"hone/llm"
+)
+
+// Stored is answers made earlier, with any grades that they have.
+// It keeps an index in memory and the answers on disk, until it is closed.
+type Stored struct {
+	task      string // "" when no source names one
+	simulated bool
+	prompts   []Prompt
+	targets   []*llm.Model
+	entrants  []Entrant
+	judges    []evaluator.Judge
+	repeats   int // the most that any example has
+	examples  []*dataset.Example
+
+	entrantNumbers map[Entrant]int
+	judgeNumbers   map[string]int
+	byID           map[string]*dataset.Example
+	index          map[string][][]entry // by example id, then entrant, then repeat
+
+	sources   []string                         // by entrant
+	checksums []uint32                         // by entrant, of its answers in any order
+	stated    map[statedKey]map[string]float64 // see Row.Stated
+
+	data      func() (map[string]*dataset.Example, error)
+	files     []*os.File // of evaluations: a run's own, or a temporary one for a file in another form
+	temporary []string
+}
+
+type statedKey struct {
+	Entrant
+	judge string
+}
+
+// entry locates one evaluation, as a line of JSON.
+type entry struct {
+	offset     int64
+	size, file int32
+	repeat     int32
+	textBytes  int32 // -1 for a missing answer
+	gradedBy   judgeSet
+}
+
+// judgeSet holds the numbers of stored judges.
+type judgeSet uint32
+
+const mostStoredJudges = 32
+
+func (s judgeSet) has(judge int) bool { return s>>judge&1 == 1 }
+
+// ReadStored indexes the answers at each path: a run's folder, the reference harness's
+// *_allresults.json, or JSON Lines or CSV with a prompt_id and a completion.
+// It calls data, at most once, only for answers that do not come with their example.
+func ReadStored(data func() ([]*dataset.Example, error), paths ...string) (*Stored, error) {
+	s := &Stored{
+		entrantNumbers: map[Entrant]int{}, judgeNumbers: map[string]int{}, byID: map[string]*dataset.Example{},
+		index: map[string][][]entry{}, stated: map[statedKey]map[string]float64{}, data: indexOnce(data),
+	}
+	for _, path := range paths {
+		if err := s.read(path); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+	}
+	s.examples = slices.DeleteFunc(s.examples, func(e *dataset.Example) bool { return s.index[e.ID] == nil })
+	for _, entrants := range s.index {
+		for _, repeats := range entrants {
+			slices.SortFunc(repeats, func(a, b entry) int { return cmp.Compare(a.repeat, b.repeat) })
+			s.repeats = max(s.repeats, len(repeats))
+		}
+	}
+	return s, nil
+}
+
+func indexOnce(data func() ([]*dataset.Example, error)) func() (map[string]*dataset.Example, error) {
+	return sync.OnceValues(func() (map[string]*dataset.Example, error) {
+		byID := map[string]*dataset.Example{}
+		if data == nil {
+			return byID, nil
+		}
+		examples, err := data()
+		for _, example := range examples {
+			byID[example.ID] = example
+		}
+		return byID, err
+	})
+}
+
+func (s *Stored) read(path string) error {
+	before, read := len(s.entrants), s.readFile
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		read = s.readRun
+	}
+	if slices.Contains(s.sources, input.Name(path)) {
+		return fault.Misusef("%s is named twice", input.Name(path))
+	}
+	if err := read(path); err != nil {
+		return err
+	}
+	if len(s.entrants) == before {
+		return fault.Misusef("%s holds no answers", input.Name(path))
+	}
+	return nil
+}
+
+// Task names the task that the answers are to. It is "" for answers made elsewhere.
+func (s *Stored) Task() string { return s.task }
+
+// Close releases the files that hold the answers.
+func (s *Stored) Close() error {
+	var errs []error
+	for _, file := range s.files {
+		errs = append(errs, file.Close())
+	}
+	for _, name := range s.temporary {
+		errs = append(errs, os.Remove(name))
+	}
+	return errors.Join(errs...)
+}
+
+// covers reports whether every entrant was asked about an example.
+func (s *Stored) covers(example *dataset.Example) bool {
+	entrants := s.index[example.ID]
+	return len(entrants) == len(s.entrants) && !slices.ContainsFunc(entrants, func(repeats []entry) bool { return len(repeats) == 0 })
+}
+
+// meanBytes returns the length of the mean answer to an example.
+func (s *Stored) meanBytes(example *dataset.Example) int {
+	var bytes, answers int
+	for _, repeats := range s.index[example.ID] {
+		for _, e := range repeats {
+			if e.textBytes >= 0 {
+				bytes, answers = bytes+int(e.textBytes), answers+1
+			}
+		}
+	}
+	return bytes / max(answers, 1)
+}
+
+// load puts the stored evaluations of an example on its slate. It is safe for concurrent use.
+func (s *Stored) load(into slate) error {
+	for e, repeats := range s.index[into.example.ID] {
+		into.evaluations[e] = make([]evaluator.Evaluation, len(repeats))
+		for i, at := range repeats {
+			line := make([]byte, at.size)
+			_, err := s.files[at.file].ReadAt(line, at.offset)
+			if err == nil {
+				_, err = json.Parse(line, &into.evaluations[e][i], json.ZeroCopy)
+			}
+			if err != nil {
+				return fmt.Errorf("read an answer from %s: %w", s.sources[e], err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package strategies
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/run"
+)
+
+// readRun indexes the evaluations of a run where they lie.
+func (s *Stored) readRun(dir string) error {
+	from, err := s.describeRun(dir)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, evaluator.EvaluationsFile)
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.WithHint(fault.Misusef("%s holds no answers", dir),
+			"a run writes them when it stops; a search keeps those of its held-out examples")
+	} else if err != nil {
+		return err
+	}
+	at := entry{file: int32(len(s.files))}
+	s.files = append(s.files, file)
+	if err := s.readRunExamples(dir); err != nil {
+		return err
+	}
+
+	lines := bufio.NewScanner(file)
+	lines.Buffer(make([]byte, 1<<20), math.MaxInt32)
+	lines.Split(wholeLines)
+	for number := 1; lines.Scan(); number++ {
+		if line := lines.Bytes(); len(bytes.TrimSpace(line)) > 0 {
+			if err := s.add(from, line, at); err != nil {
+				return fault.Misusef("%s: line %d: %w", path, number, err)
+			}
+		}
+		at.offset += int64(len(lines.Bytes()))
+	}
+	return lines.Err()
+}
+
+// wholeLines splits after each line end, so that the lengths add up to offsets.
+func wholeLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if advance = bytes.IndexByte(data, '\n') + 1; advance == 0 && atEOF {
+		advance = len(data)
+	}
+	if advance == 0 {
+		return 0, nil, nil
+	}
+	return advance, data[:advance], nil
+}
+
+func (s *Stored) describeRun(dir string) (*origin, error) {
+	var head struct {
+		run.Summary
+		Provenance evaluator.Provenance `json:"provenance"`
+	}
+	if err := run.ReadResult(dir, &head); err != nil {
+		return nil, err
+	}
+	if s.task != "" && s.task != head.Provenance.Task {
+		return nil, fault.Misusef("%s holds answers to the task %s, and an earlier source to %s", dir, head.Provenance.Task, s.task)
+	}
+	s.task, s.simulated = head.Provenance.Task, s.simulated || head.Simulated
+	from := &origin{name: dir, targets: head.Provenance.Targets, judges: head.Provenance.Judges, met: map[string]bool{}}
+	if !IsKind(head.Kind) {
+		return from, nil
+	}
+	var result Result
+	if err := run.ReadResult(dir, &result); err != nil {
+		return nil, err
+	}
+	from.prompts = result.Prompts
+	for _, row := range result.Rows {
+		if row.Stated != nil {
+			s.stated[statedKey{row.Entrant, row.Judge}] = row.Stated
+		}
+	}
+	return from, nil
+}
+
+// readRunExamples takes a run's examples from its folder. That file has no [dataset.Example.Case],
+// so for a task that may need one they come from the data, which must not have changed.
+func (s *Stored) readRunExamples(dir string) error {
+	examples, err := evaluator.ReadExamples(dir)
+	if err != nil {
+		return err
+	}
+	var data map[string]*dataset.Example
+	if s.task != (evaluator.Rubric{}).Name() {
+		if data, err = s.data(); err != nil {
+			return err
+		}
+	}
+	for _, example := range examples {
+		if data != nil {
+			whole := data[example.ID]
+			if whole == nil || !sameExample(whole, example) {
+				return fault.WithHint(fault.Misusef("the data does not hold the example %q as %s answered it", example.ID, dir),
+					"use the task and the data of that run")
+			}
+			example = whole
+		}
+		if !s.addExample(example) {
+			return fault.Misusef("%s means another example by %q than an earlier source does", dir, example.ID)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,264 @@
+package strategies
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/stats"
+	"hone/llm"
+)
+
+// slate is everything that was asked about one example: for each entrant, its repeats.
+type slate struct {
+	example     *dataset.Example
+	evaluations [][]evaluator.Evaluation
+}
+
+// tooLong reports whether any model's context overflowed, which fails the example for all.
+func (s slate) tooLong() bool {
+	for _, repeats := range s.evaluations {
+		for _, e := range repeats {
+			if e.TooLong || slices.ContainsFunc(e.Grades, func(g evaluator.Grade) bool { return g.TooLong }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// gradeBy returns the judge's grade of an answer, or nil.
+func gradeBy(e evaluator.Evaluation, judge string) *evaluator.Grade {
+	for i := range e.Grades {
+		if e.Grades[i].Judge == judge {
+			return &e.Grades[i]
+		}
+	}
+	return nil
+}
+
+// series has a value for each example so far, or NaN.
+type series []float64
+
+var none = math.NaN()
+
+func (s series) at(example int) (value float64, ok bool) {
+	if example >= len(s) {
+		return 0, false
+	}
+	return s[example], !math.IsNaN(s[example])
+}
+
+// withMean records the mean of an example's repeats. Examples come in order.
+func (s series) withMean(example int, repeats []float64) series {
+	if len(repeats) == 0 {
+		return s
+	}
+	for len(s) < example {
+		s = append(s, none)
+	}
+	return append(s, stats.Average(repeats))
+}
+
+// mark is what is kept of one answer under one judge.
+type mark struct {
+	score     float64 // NaN when missing
+	toolCalls int
+	verdicts  []evaluator.Verdict // without explanations, and only for a judge that is calibrated
+}
+
+// column is what is kept of one entrant under one judge.
+type column struct {
+	Row             // its names, and sums
+	graded bool     // whether the judge was ever asked
+	marks  [][]mark // by example, then repeat
+
+	score, adjusted, agreement series
+	tags, measures             map[string]series
+}
+
+// tally keeps the few numbers that tables need of each answer, and none of its text.
+type tally struct {
+	*grid
+	examples []*dataset.Example
+	clusters []int // of the examples
+	numbered map[string]int
+	tooLong  int
+
+	outputs []Output    // by entrant; the means are still sums
+	columns [][]*column // by judge, then entrant
+	panels  []*panel    // for each pair of judges
+}
+
+func newTally(g *grid) *tally {
+	t := &tally{grid: g, numbered: map[string]int{}}
+	for _, entrant := range g.entrants {
+		t.outputs = append(t.outputs, Output{Entrant: entrant})
+	}
+	for j, judge := range g.judges {
+		columns := make([]*column, len(g.entrants))
+		for e := range columns {
+			columns[e] = &column{Row: Row{Judge: judge.name}, tags: map[string]series{}, measures: map[string]series{}}
+		}
+		t.columns = append(t.columns, columns)
+		for earlier := range j {
+			t.panels = append(t.panels, &panel{a: earlier, b: j, byTag: map[string]*crosstab{}})
+		}
+	}
+	return t
+}
+
+func (t *tally) add(s slate) {
+	if s.tooLong() {
+		t.tooLong++
+		return
+	}
+	cluster := s.example.Cluster()
+	if _, known := t.numbered[cluster]; !known {
+		t.numbered[cluster] = len(t.numbered)
+	}
+	t.examples, t.clusters = append(t.examples, s.example), append(t.clusters, t.numbered[cluster])
+
+	for e, repeats := range s.evaluations {
+		for _, evaluation := range repeats {
+			t.outputs[e].add(evaluation.Answer)
+			for _, p := range t.panels {
+				p.add(s.example, gradeBy(evaluation, t.judges[p.a].name), gradeBy(evaluation, t.judges[p.b].name))
+			}
+		}
+		for j, judge := range t.judges {
+			t.columns[j][e].add(s.example, repeats, t.lengthPenalty, judge.calibration != nil)
+		}
+	}
+}
+
+func (o *Output) add(a evaluator.Answer) {
+	o.AnswerCost = o.AnswerCost.Add(a.Cost)
+	if a.Missing != "" {
+		o.Unanswered++
+		return
+	}
+	o.Answers++
+	o.Characters += float64(utf8.RuneCountInString(a.Text))
+	o.ToolCalls += float64(a.ToolCalls)
+	o.ToolErrors += a.ToolErrors
+	switch a.Finish {
+	case llm.Refused:
+		o.Refusals++
+	case llm.CutOff:
+		o.CutOff++
+	}
+}
+
+func (c *column) add(example *dataset.Example, repeats []evaluator.Evaluation, lengthPenalty float64, keepVerdicts bool) {
+	marks := make([]mark, len(repeats))
+	var scores, adjusted []float64
+	var verdicts [][]evaluator.Verdict
+	tags, measures := map[string][]float64{}, map[string][]float64{}
+	for i, evaluation := range repeats {
+		marks[i] = mark{score: none, toolCalls: evaluation.ToolCalls}
+		grade := gradeBy(evaluation, c.Judge)
+		if grade == nil {
+			continue
+		}
+		c.graded, c.GradeCost = true, c.GradeCost.Add(grade.Cost)
+		if grade.Missing != "" {
+			continue
+		}
+		marks[i].score = grade.Score
+		if keepVerdicts {
+			marks[i].verdicts = unexplained(grade.Verdicts)
+		}
+		scores, verdicts = append(scores, grade.Score), append(verdicts, grade.Verdicts)
+		adjusted = append(adjusted, evaluator.LengthAdjusted(grade.Score, evaluation.Text, lengthPenalty))
+		for tag, score := range evaluator.TagScores(example, *grade) {
+			if isOfKind(tag, "theme", "axis", "category") {
+				tags[tag] = append(tags[tag], score)
+			}
+		}
+		for name, value := range grade.Measures {
+			measures[name] = append(measures[name], value)
+		}
+	}
+
+	at := len(c.marks)
+	c.marks = append(c.marks, marks)
+	c.score, c.adjusted = c.score.withMean(at, scores), c.adjusted.withMean(at, adjusted)
+	c.agreement = c.agreement.withMean(at, sameVerdicts(verdicts))
+	for tag, values := range tags {
+		c.tags[tag] = c.tags[tag].withMean(at, values)
+	}
+	for name, values := range measures {
+		c.measures[name] = c.measures[name].withMean(at, values)
+	}
+}
+
+func isOfKind(tag string, kinds ...string) bool {
+	kind, _, _ := strings.Cut(tag, ":")
+	return slices.Contains(kinds, kind)
+}
+
+func unexplained(verdicts []evaluator.Verdict) []evaluator.Verdict {
+	verdicts = slices.Clone(verdicts)
+	for i := range verdicts {
+		verdicts[i].Explanation = ""
+	}
+	return verdicts
+}
+
+// sameVerdicts returns, for each criterion, the share of the pairs of repeats that agree on it.
+func sameVerdicts(repeats [][]evaluator.Verdict) []float64 {
+	k := len(repeats)
+	if k < 2 {
+		return nil
+	}
+	shares := make([]float64, len(repeats[0]))
+	for i := range shares {
+		met := 0
+		for _, verdicts := range repeats {
+			if verdicts[i].Met() {
+				met++
+			}
+		}
+		shares[i] = 1 - float64(2*met*(k-met))/float64(k*(k-1))
+	}
+	return shares
+}
+
+// estimate returns the mean over the examples that have a value, with an interval that respects their clusters.
+func (t *tally) estimate(value func(example int) (float64, bool)) Estimate {
+	var values []float64
+	var clusters []int
+	for i, cluster := range t.clusters {
+		if v, ok := value(i); ok {
+			values, clusters = append(values, v), append(clusters, cluster)
+		}
+	}
+	return stats.ClusteredMean(values, clusters)
+}
+
+// report fills in everything of a result that comes from the evaluations.
+func (t *tally) report(result *Result) {
+	result.Sample.IDs, result.Sample.TooLong = make([]string, len(t.examples)), t.tooLong
+	for i, example := range t.examples {
+		result.Sample.IDs[i] = example.ID
+	}
+	result.Outputs, result.Rows = slices.Clone(t.outputs), []Row{}
+	for i, sums := range t.outputs {
+		answers := float64(max(sums.Answers, 1))
+		result.Outputs[i].Characters, result.Outputs[i].ToolCalls = sums.Characters/answers, sums.ToolCalls/answers
+	}
+	differences := make([][]Difference, len(t.judges))
+	for j := range t.judges {
+		result.Rows = append(result.Rows, t.rows(j, result.Outputs)...)
+		differences[j] = t.differences(j)
+	}
+	result.Differences = slices.Concat(differences...)
+	for _, p := range t.panels {
+		result.Agreements = append(result.Agreements, t.agreement(p, differences[p.a], differences[p.b]))
+	}
+	result.Variance, result.Preferences = t.variance(), t.preferences()
+}
