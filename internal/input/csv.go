@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,8 +15,14 @@ import (
 	"hone/internal/fault"
 )
 
-// maxTitleRows is how far down a file its header is looked for.
-const maxTitleRows = 100
+const (
+	// maxTitleRows is how far down a file its header is looked for.
+	maxTitleRows = 100
+	// maxDelimiters bounds the memory of a row, in which a cell takes far more than its one byte.
+	maxDelimiters = 1_000_000
+)
+
+var errTooManyCells = fmt.Errorf("has more than the limit of %d delimiters", maxDelimiters)
 
 // header is the row that names a table's columns.
 type header struct {
@@ -37,10 +44,15 @@ func readCSV(name string, text *bufio.Reader, columns []string, emit emitter) er
 		return h.explain(name, columns)
 	}
 	_, _ = text.Discard(h.offset)
+	// A cell under a header's trailing comma is as much a sign of a shifted row as one beyond it.
+	for strings.TrimSpace(h.names[len(h.names)-1]) == "" {
+		h.names = h.names[:len(h.names)-1]
+	}
+	body.delimiter = byte(h.delimiter)
 
 	rows := newCSVReader(body, h.delimiter)
 	for number := 1; ; {
-		body.taken = 0
+		body.taken, body.cells = 0, 0
 		cells, err := rows.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -49,7 +61,7 @@ func readCSV(name string, text *bufio.Reader, columns []string, emit emitter) er
 		if err != nil {
 			return h.explainRow(at, err)
 		}
-		if filled(cells) == 0 || slices.EqualFunc(cells, h.names, sameCell) {
+		if filled(cells) == 0 || slices.EqualFunc(cells[:min(len(cells), len(h.names))], h.names, sameCell) {
 			continue // the header comes again where files were joined
 		}
 		line, _ := rows.FieldPos(0)
@@ -122,7 +134,7 @@ func (h header) explainRow(at *origin, err error) error {
 		return fault.WithHint(Record{at: at}.Errorf("has a stray or unclosed quotation mark"),
 			`put a cell that holds " in quotes, and write each " inside it twice`)
 	}
-	if errors.Is(err, errTooLarge) {
+	if errors.Is(err, errTooLarge) || errors.Is(err, errTooManyCells) {
 		return Record{at: at}.Errorf("%w", err)
 	}
 	return err
@@ -155,16 +167,21 @@ func filled(cells []string) int {
 
 // rowReader feeds encoding/csv, which has no limit on a row's size and does not end a line at a lone CR.
 type rowReader struct {
-	text        io.Reader
-	crEndsLines bool
-	taken       int // since the row began
+	text         io.Reader
+	crEndsLines  bool
+	delimiter    byte
+	taken, cells int // since the row began
 }
 
 func (r *rowReader) Read(p []byte) (int, error) {
 	if r.taken > MaxRecordBytes {
 		return 0, errTooLarge
 	}
+	if r.cells > maxDelimiters {
+		return 0, errTooManyCells
+	}
 	n, err := r.text.Read(p)
+	r.cells += bytes.Count(p[:n], []byte{r.delimiter})
 	r.taken += n
 	r.unixLines(p[:n])
 	return n, err

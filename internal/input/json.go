@@ -23,17 +23,17 @@ var (
 // jsonReader cuts a stream into objects, so that memory is bounded by one record and not by the file.
 // Neither encoding/json nor gjson can stop at a size limit or tell the line of a record.
 type jsonReader struct {
-	name  string
-	text  *bufio.Reader
-	lists []string
-	emit  emitter
+	Layout
+	name string
+	text *bufio.Reader
+	emit emitter
 
 	line, records int
 	object        []byte // the one being read
 }
 
-func readJSON(name string, text *bufio.Reader, lists []string, emit emitter) error {
-	j := jsonReader{name: name, text: text, lists: lists, emit: emit, line: 1}
+func (l Layout) readJSON(name string, text *bufio.Reader, emit emitter) error {
+	j := jsonReader{Layout: l, name: name, text: text, emit: emit, line: 1}
 	return j.readSequence(false)
 }
 
@@ -96,20 +96,18 @@ func (j *jsonReader) follows(text string) bool {
 func (j *jsonReader) readObject(top bool) error {
 	at := &origin{file: j.name, line: j.line, number: j.records + 1}
 	j.object = append(j.object[:0], '{')
-	wraps := false
-	for scan := (scanner{depth: 1, findLists: top && len(j.lists) > 0}); scan.depth > 0; {
-		if err := j.advance(&scan); err != nil {
+	scan, outer := scanner{depth: 1}, wrapper{}
+	if top && len(j.Lists)+len(j.Skip) > 0 {
+		scan.pauseDepth = 3
+	}
+	for scan.depth > 0 {
+		err := j.advance(&scan)
+		if err == nil && scan.paused {
+			err = j.enterField(&scan, &outer)
+		}
+		if err != nil {
 			return j.explain(at, err)
 		}
-		if scan.atList && j.opensRecords() {
-			if err := j.readSequence(true); err != nil {
-				return err
-			}
-			scan.depth, wraps, j.object = 1, true, j.object[:0]
-		}
-	}
-	if wraps {
-		return nil
 	}
 	text := string(j.object)
 	if !gjson.Valid(text) {
@@ -117,8 +115,15 @@ func (j *jsonReader) readObject(top bool) error {
 			return j.explain(at, errors.New("is not valid JSON"))
 		}
 	}
-	j.records++
-	return j.emit(newRecord(at, "", value{kind: gjson.JSON, raw: text}))
+	record := newRecord(at, "", value{kind: gjson.JSON, raw: text})
+	if !outer.heldRecords {
+		j.records++
+		return j.emit(record)
+	}
+	if j.Wrapper != nil {
+		j.Wrapper(record)
+	}
+	return nil
 }
 
 // advance moves buffered text into the object, as far as the scanner will go.
@@ -145,20 +150,9 @@ func (j *jsonReader) advance(scan *scanner) error {
 	return err
 }
 
-// opensRecords reports whether the list just opened is a wrapper's: it has one of the names, and holds objects.
-func (j *jsonReader) opensRecords() bool {
-	name := bytes.TrimRight(j.object, "[:\" \t\r\n")
-	name = name[bytes.LastIndexByte(name, '"')+1:]
-	if !slices.ContainsFunc(j.lists, func(list string) bool { return sameName(list, string(name)) }) {
-		return false
-	}
-	ahead, _ := j.text.Peek(256)
-	return bytes.HasPrefix(bytes.TrimSpace(ahead), []byte("{"))
-}
-
 // explain prefers a syntax error to what followed from it, such as a lost brace that swallowed the file.
 func (j *jsonReader) explain(at *origin, err error) error {
-	if fault.IsMisuse(err) {
+	if fault.IsMisuse(err) || errors.Is(err, errStopped) {
 		return err
 	}
 	text := mend(string(j.object[:min(len(j.object), bufferSize)]))
@@ -170,54 +164,3 @@ func (j *jsonReader) explain(at *origin, err error) error {
 	return Record{at: at}.Errorf("is not valid JSON: %w, on line %d after %s",
 		syntax, at.line+strings.Count(before, "\n"), quote(strings.ToValidUTF8(before[max(0, len(before)-30):], "")))
 }
-
-// scanner follows the nesting of JSON text across chunks. It does not validate.
-type scanner struct {
-	depth             int
-	inString, escaped bool
-	findLists         bool // stop where a field of the outermost object opens a list
-	atList            bool
-}
-
-// scan returns how much of chunk it took: all of it, unless the object ends, nests too deep or opens a list.
-func (s *scanner) scan(chunk []byte) int {
-	s.atList = false
-	for i := 0; i < len(chunk); i++ {
-		if s.inString {
-			i += s.scanString(chunk[i:])
-			continue
-		}
-		switch c := chunk[i]; c {
-		case '"':
-			s.inString = true
-		case '{', '[':
-			s.depth++
-			s.atList = s.findLists && c == '[' && s.depth == 2
-			if s.atList || s.depth > MaxDepth {
-				return i + 1
-			}
-		case '}', ']':
-			if s.depth--; s.depth == 0 {
-				return i + 1
-			}
-		}
-	}
-	return len(chunk)
-}
-
-// scanString returns the index of the last byte that it took: the next quote, or the end of the chunk.
-func (s *scanner) scanString(chunk []byte) int {
-	if s.escaped {
-		s.escaped = false
-		return 0
-	}
-	end := bytes.IndexByte(chunk, '"')
-	if end < 0 {
-		s.escaped = endsInEscape(chunk)
-		return len(chunk) - 1
-	}
-	s.inString = endsInEscape(chunk[:end])
-	return end
-}
-
-func endsInEscape(text []byte) bool { return (len(text)-len(bytes.TrimRight(text, `\`)))%2 == 1 }

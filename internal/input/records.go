@@ -23,9 +23,14 @@ type Layout struct {
 	// Columns are those that the header of a CSV file must have; rows above it are skipped.
 	// A column with several names is written "id|prompt_id".
 	Columns []string
-	// Lists are the fields under which a top-level JSON object may wrap the records, such as
-	// the entry of a FHIR Bundle. Such a list is streamed, and the rest of its object is skipped.
+	// Lists are the fields under which a top-level JSON object may wrap the records, such as the
+	// "entry" of a FHIR Bundle or, one level down, "metadata.examples". Such a list is streamed.
+	// With Columns, a list counts only if its first object has one of them.
 	Lists []string
+	// Skip are the lists of a top-level object that are passed over, whatever their size.
+	Skip []string
+	// Wrapper, when set, is given an object that wrapped records, after them and with its lists emptied.
+	Wrapper func(Record)
 }
 
 // errStopped unwinds a reader whose caller wants no more records.
@@ -68,7 +73,7 @@ func (l Layout) readText(src *source, emit emitter) error {
 	text := bufio.NewReaderSize(src.text(), bufferSize)
 	head, _ := text.Peek(bufferSize) // an error comes again, in its place, when the text is read
 	if isJSON(src.name, head) {
-		return readJSON(src.name, text, l.Lists, emit)
+		return l.readJSON(src.name, text, emit)
 	}
 	return readCSV(src.name, text, l.Columns, emit)
 }
