@@ -35,8 +35,8 @@ type Config struct {
 
 	Judges         []evaluator.Judge
 	AllowSelfJudge bool
-	// LengthPenalty is that of the length-adjusted score; default: the main set's.
-	LengthPenalty float64
+	// LengthPenalty is that of the length-adjusted score; default: that of the stored answers' run, or the main set's.
+	LengthPenalty *float64
 	// Calibrations, by the judge's name, add a calibrated score to that judge's rows.
 	Calibrations map[string]*audit.Calibration
 }
@@ -44,7 +44,6 @@ type Config struct {
 // forKind fills in the defaults, and drops what this kind of run has no use for.
 func (c Config) forKind(kind string) Config {
 	c.Task, c.Repeats = evaluator.OrDefault(c.Task), cmp.Or(c.Repeats, 1)
-	c.LengthPenalty = cmp.Or(c.LengthPenalty, evaluator.LengthPenalty("main"))
 	if len(c.Prompts) == 0 {
 		c.Prompts = Builtin()
 	}
@@ -61,11 +60,12 @@ func (c Config) forKind(kind string) Config {
 	case KindGrade:
 		c.Prompts, c.Targets, c.Repeats = nil, nil, 1
 		if c.Stored != nil {
-			c.Examples = c.Stored.examples
+			c.Examples, c.LengthPenalty = c.Stored.examples, cmp.Or(c.LengthPenalty, c.Stored.lengthPenalty)
 		}
 	default:
 		c.Stored = nil
 	}
+	c.LengthPenalty = cmp.Or(c.LengthPenalty, new(evaluator.LengthPenalty("main")))
 	return c
 }
 
@@ -77,8 +77,8 @@ func (c Config) check(kind string) error {
 		return fault.Misusef("examples is %d, and cannot be negative", c.Sample)
 	case c.Repeats < 1 || c.Repeats > MaxRepeats:
 		return fault.Misusef("repeats is %d, and must be from 1 to %d", c.Repeats, MaxRepeats)
-	case math.IsNaN(c.LengthPenalty) || math.Abs(c.LengthPenalty) > 1:
-		return fault.Misusef("the length penalty is %g, and must be from -1 to 1", c.LengthPenalty)
+	case math.IsNaN(*c.LengthPenalty) || math.Abs(*c.LengthPenalty) > 1:
+		return fault.Misusef("the length penalty is %g, and must be from -1 to 1", *c.LengthPenalty)
 	case kind == KindGrade && c.Stored == nil && !c.Ideal:
 		return fault.WithHint(fault.Misusef("there are no answers to grade"), "name a run or a file of answers, or pass --ideal")
 	case kind != KindGrade && (len(c.Targets) == 0 || slices.Contains(c.Targets, nil)):

@@ -14,6 +14,10 @@ import (
 // freeze fixes what a run's results depend on, and reports whether an earlier sitting has done so.
 // Prompts, targets and judges may come and go, but a name keeps the meaning that it first had.
 func (g *grid) freeze(r *run.Run, dataHash string) (resumed bool, err error) {
+	if kind := r.Status().Kind; IsKind(kind) && kind != g.kind {
+		return false, fault.WithHint(fault.Misusef("%s holds a run of %s, not of %s", r.Dir(), kind, g.kind),
+			"name a new folder; to grade its answers there without buying them again: hone grade "+r.Dir()+" --judge MODEL")
+	}
 	err = r.Freeze(g.kind, map[string]any{"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed})
 	if err != nil {
 		return false, err

@@ -47,7 +47,7 @@ func newGrid(kind string, c Config) (*grid, error) {
 		return nil, err
 	}
 	g := &grid{
-		kind: kind, task: c.Task, seed: c.Seed, repeats: c.Repeats, lengthPenalty: c.LengthPenalty,
+		kind: kind, task: c.Task, seed: c.Seed, repeats: c.Repeats, lengthPenalty: *c.LengthPenalty,
 		targets: slices.Clone(c.Targets), stored: c.Stored, ideal: c.Ideal, data: c.Examples,
 	}
 	for _, prompt := range c.Prompts {

@@ -20,14 +20,15 @@ import (
 // Stored is answers made earlier, with any grades that they have.
 // It keeps an index in memory and the answers on disk, until it is closed.
 type Stored struct {
-	task      string // "" when no source names one
-	simulated bool
-	prompts   []Prompt
-	targets   []*llm.Model
-	entrants  []Entrant
-	judges    []evaluator.Judge
-	repeats   int // the most that any example has
-	examples  []*dataset.Example
+	task          string // "" when no source names one
+	lengthPenalty *float64
+	simulated     bool
+	prompts       []Prompt
+	targets       []*llm.Model
+	entrants      []Entrant
+	judges        []evaluator.Judge
+	repeats       int // the most that any example has
+	examples      []*dataset.Example
 
 	entrantNumbers map[Entrant]int
 	judgeNumbers   map[string]int
@@ -66,7 +67,7 @@ func (s judgeSet) has(judge int) bool { return s>>judge&1 == 1 }
 
 // ReadStored indexes the answers at each path: a run's folder, the reference harness's
 // *_allresults.json, or JSON Lines or CSV with a prompt_id and a completion.
-// It calls data, at most once, only for answers that do not come with their example.
+// It calls data, which may be nil, at most once, and only for answers that do not come with their whole example.
 func ReadStored(data func() ([]*dataset.Example, error), paths ...string) (*Stored, error) {
 	s := &Stored{
 		entrantNumbers: map[Entrant]int{}, judgeNumbers: map[string]int{}, byID: map[string]*dataset.Example{},
@@ -89,11 +90,11 @@ func ReadStored(data func() ([]*dataset.Example, error), paths ...string) (*Stor
 
 func indexOnce(data func() ([]*dataset.Example, error)) func() (map[string]*dataset.Example, error) {
 	return sync.OnceValues(func() (map[string]*dataset.Example, error) {
-		byID := map[string]*dataset.Example{}
 		if data == nil {
-			return byID, nil
+			return nil, nil
 		}
 		examples, err := data()
+		byID := make(map[string]*dataset.Example, len(examples))
 		for _, example := range examples {
 			byID[example.ID] = example
 		}
@@ -157,15 +158,67 @@ func (s *Stored) load(into slate) error {
 	for e, repeats := range s.index[into.example.ID] {
 		into.evaluations[e] = make([]evaluator.Evaluation, len(repeats))
 		for i, at := range repeats {
-			line := make([]byte, at.size)
-			_, err := s.files[at.file].ReadAt(line, at.offset)
-			if err == nil {
-				_, err = json.Parse(line, &into.evaluations[e][i], json.ZeroCopy)
-			}
-			if err != nil {
-				return fmt.Errorf("read an answer from %s: %w", s.sources[e], err)
+			if err := s.decode(at, &into.evaluations[e][i]); err != nil {
+				return err
 			}
 		}
+	}
+	return nil
+}
+
+func (s *Stored) decode(at entry, into *evaluator.Evaluation) error {
+	line := make([]byte, at.size)
+	_, err := s.files[at.file].ReadAt(line, at.offset)
+	if err == nil {
+		_, err = json.Parse(line, into, json.ZeroCopy)
+	}
+	if err != nil {
+		return fmt.Errorf("read a stored answer: %w", err)
+	}
+	return nil
+}
+
+// Entrants returns those whose answers are stored.
+func (s *Stored) Entrants() []Entrant { return slices.Clone(s.entrants) }
+
+// Judges returns the names of the judges that have graded an entrant's answers.
+func (s *Stored) Judges(entrant Entrant) []string {
+	var graded judgeSet
+	for _, example := range s.examples {
+		for _, at := range s.entries(entrant, example.ID) {
+			graded |= at.gradedBy
+		}
+	}
+	var names []string
+	for j, judge := range s.judges {
+		if graded.has(j) {
+			names = append(names, judge.Name())
+		}
+	}
+	return names
+}
+
+// Each visits the evaluations of the given entrants, example by example, until visit returns an error.
+func (s *Stored) Each(visit func(*dataset.Example, evaluator.Evaluation) error, entrants ...Entrant) error {
+	for _, example := range s.examples {
+		for _, entrant := range entrants {
+			for _, at := range s.entries(entrant, example.ID) {
+				var evaluation evaluator.Evaluation
+				if err := s.decode(at, &evaluation); err != nil {
+					return err
+				}
+				if err := visit(example, evaluation); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Stored) entries(entrant Entrant, exampleID string) []entry {
+	if e, known := s.entrantNumbers[entrant]; known && e < len(s.index[exampleID]) {
+		return s.index[exampleID][e]
 	}
 	return nil
 }

@@ -69,7 +69,9 @@ func (s *Stored) readFile(path string) error {
 		at.offset += int64(len(line))
 	}
 	if metrics.IsObject() && len(s.entrants) == first+1 {
-		s.stated[statedKey{s.entrants[first], unnamedJudge}] = numbers(metrics)
+		for judge := range from.met {
+			s.stated[statedKey{s.entrants[first], judge}] = numbers(metrics)
+		}
 	}
 	return spool.Flush()
 }
@@ -108,7 +110,7 @@ func (s *Stored) readRecord(r input.Record, defaultTarget string) (evaluator.Eva
 	e.ExampleID = example.ID
 	e.Prompt = cmp.Or(r.Get("prompt_name", "strategy").String(), unnamedPrompt)
 	e.Target = cmp.Or(r.Get("target", "model").String(), defaultTarget)
-	e.Repeat = s.count(Entrant{e.Prompt, e.Target}, example.ID)
+	e.Repeat = len(s.entries(Entrant{e.Prompt, e.Target}, example.ID))
 	if repeat := r.Get("repeat"); !repeat.Blank() {
 		number, err := repeat.Number()
 		if e.Repeat = int(number); err != nil || float64(int32(e.Repeat)) != number || number < 0 {

@@ -84,14 +84,6 @@ func (s *Stored) add(from *origin, line []byte, at entry) error {
 	return nil
 }
 
-// count returns how many answers an entrant has so far for an example.
-func (s *Stored) count(entrant Entrant, exampleID string) int {
-	if e, known := s.entrantNumbers[entrant]; known && e < len(s.index[exampleID]) {
-		return len(s.index[exampleID][e])
-	}
-	return 0
-}
-
 func (s *Stored) entrant(from *origin, entrant Entrant) (int, error) {
 	if e, known := s.entrantNumbers[entrant]; known {
 		if s.sources[e] != from.name {
@@ -160,6 +152,10 @@ func (s *Stored) addExample(example *dataset.Example) (same bool) {
 }
 
 func sameExample(a, b *dataset.Example) bool {
-	return slices.EqualFunc(a.Conversation, b.Conversation, func(a, b llm.Message) bool { return a.Role == b.Role && a.Text == b.Text }) &&
+	// The reference harness stores its system prompt with the conversation.
+	turns := func(e *dataset.Example) []llm.Message {
+		return slices.DeleteFunc(slices.Clone(e.Conversation), func(m llm.Message) bool { return m.Role == llm.System })
+	}
+	return slices.EqualFunc(turns(a), turns(b), func(a, b llm.Message) bool { return a.Role == b.Role && a.Text == b.Text }) &&
 		slices.EqualFunc(a.Rubric, b.Rubric, func(a, b dataset.Criterion) bool { return a.Text == b.Text && a.Points == b.Points })
 }

@@ -80,7 +80,7 @@ func (s *Stored) describeRun(dir string) (*origin, error) {
 	if err := run.ReadResult(dir, &result); err != nil {
 		return nil, err
 	}
-	from.prompts = result.Prompts
+	from.prompts, s.lengthPenalty = result.Prompts, &result.LengthPenalty
 	for _, row := range result.Rows {
 		if row.Stated != nil {
 			s.stated[statedKey{row.Entrant, row.Judge}] = row.Stated

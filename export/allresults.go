@@ -1,0 +1,194 @@
+package export
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/segmentio/encoding/json"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/llm"
+	"hone/run"
+	"hone/strategies"
+)
+
+// The names of the reference's metrics.
+const (
+	overall      = "overall_score"
+	samplesOf    = ":n_samples"
+	bootstrapStd = ":bootstrap_std"
+)
+
+// graded is one entrant's answers under one judge, which is what a file of the reference harness holds.
+type graded struct {
+	stored  *strategies.Stored
+	entrant strategies.Entrant
+	judge   string
+	counts  func(exampleID string) bool
+	stated  map[string]float64
+}
+
+// allResults offers a file for each entrant and judge. That of a comparison's row holds the row's examples.
+func allResults(stored *strategies.Stored, comparison *strategies.Result) []File {
+	var files []File
+	for _, entrant := range stored.Entrants() {
+		for _, judge := range stored.Judges(entrant) {
+			g := graded{stored: stored, entrant: entrant, judge: judge, counts: func(string) bool { return true }}
+			if comparison != nil {
+				at := slices.IndexFunc(comparison.Rows, func(row strategies.Row) bool { return row.Entrant == entrant && row.Judge == judge })
+				if at < 0 || comparison.Rows[at].N == 0 {
+					continue
+				}
+				g.counts, g.stated = among(comparison.Sample.IDs, comparison.Rows[at].Without), comparison.Rows[at].Stated
+			}
+			// No FileName holds a comma, so that no two rows share a name.
+			name := strings.Join([]string{run.FileName(entrant.Prompt), run.FileName(entrant.Target), run.FileName(judge)}, ",")
+			files = append(files, File{
+				Name: name + "_allresults.json", Format: AllResults,
+				Prompt: entrant.Prompt, Target: entrant.Target, Judge: judge, write: g.write,
+			})
+		}
+	}
+	return files
+}
+
+func among(ids, without []string) func(string) bool {
+	counts := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		counts[id] = true
+	}
+	for _, id := range without {
+		counts[id] = false
+	}
+	return func(id string) bool { return counts[id] }
+}
+
+// each visits the answers that have a score. The format has no place for those that do not.
+func (g graded) each(visit func(*dataset.Example, evaluator.Answer, evaluator.Grade) error) error {
+	return g.stored.Each(func(example *dataset.Example, e evaluator.Evaluation) error {
+		at := slices.IndexFunc(e.Grades, func(grade evaluator.Grade) bool { return grade.Judge == g.judge && grade.Missing == "" })
+		if at < 0 || !g.counts(example.ID) {
+			return nil
+		}
+		return visit(example, e.Answer, e.Grades[at])
+	}, g.entrant)
+}
+
+func (g graded) write(w io.Writer) error {
+	metrics, err := g.metrics()
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(metrics)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(w)
+	fmt.Fprintf(buffered, `{"score":%v,"metrics":%s,"metadata":{"example_level_metadata":[`, metrics[overall], encoded)
+	separator := "\n"
+	err = g.each(func(example *dataset.Example, answer evaluator.Answer, grade evaluator.Grade) (err error) {
+		encoded, err = json.Append(append(encoded[:0], separator...), newRecord(example, answer, grade), 0)
+		if separator = ",\n"; err == nil {
+			_, err = buffered.Write(encoded)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(buffered, "\n]}}\n")
+	return buffered.Flush()
+}
+
+func (g graded) metrics() (map[string]float64, error) {
+	scores := map[string][]float64{}
+	err := g.each(func(example *dataset.Example, _ evaluator.Answer, grade evaluator.Grade) error {
+		scores[overall] = append(scores[overall], grade.Score)
+		for tag, score := range evaluator.TagScores(example, grade) {
+			scores[tag] = append(scores[tag], score)
+		}
+		return nil
+	})
+	metrics := map[string]float64{}
+	for name, values := range scores {
+		mean, sd := stat.PopMeanStdDev(values, nil)
+		metrics[name], metrics[name+samplesOf] = evaluator.Clip(mean), float64(len(values))
+		metrics[name+bootstrapStd] = clippedSD(mean, sd/math.Sqrt(float64(len(values))))
+	}
+	metrics["score"+samplesOf], metrics["score"+bootstrapStd] = metrics[overall+samplesOf], metrics[overall+bootstrapStd]
+
+	// What the answers' own file stated is kept where it cannot be computed again, if it is about the same answers.
+	agrees := func(name string) bool { return math.Abs(g.stated[name]-metrics[name]) < 1e-9 }
+	if agrees(overall) && agrees(overall+samplesOf) {
+		for name, value := range g.stated {
+			if _, computed := metrics[name]; !computed || agrees(name) || strings.HasSuffix(name, bootstrapStd) {
+				metrics[name] = value
+			}
+		}
+	}
+	return metrics, err
+}
+
+// clippedSD returns the standard deviation of a normal mean after clipping. It is what the
+// reference's bootstrap estimates, without its noise or a thousand passes over the scores.
+func clippedSD(mean, se float64) float64 {
+	if !(se > 1e-12) {
+		return 0
+	}
+	draws := make([]float64, 1000)
+	for i := range draws {
+		draws[i] = evaluator.Clip(distuv.Normal{Mu: mean, Sigma: se}.Quantile((float64(i) + 0.5) / float64(len(draws))))
+	}
+	return stat.PopStdDev(draws, nil)
+}
+
+// record is an item of example_level_metadata. The fields from ExampleTags on are hone's own.
+type record struct {
+	Score        float64       `json:"score"`
+	Usage        usage         `json:"usage"`
+	RubricItems  []rubricItem  `json:"rubric_items"`
+	Prompt       []llm.Message `json:"prompt"`
+	Completion   []llm.Message `json:"completion"`
+	PromptID     string        `json:"prompt_id"`
+	CompletionID string        `json:"completion_id"`
+
+	ExampleTags []string `json:"example_tags,omitempty"`
+	Group       string   `json:"group,omitempty"`
+	PromptName  string   `json:"prompt_name"`
+	Target      string   `json:"target"`
+	Judge       string   `json:"judge"`
+}
+
+type usage struct {
+	TotalTokens int64 `json:"total_tokens,omitempty"`
+}
+
+type rubricItem struct {
+	Criterion   string   `json:"criterion"`
+	Points      float64  `json:"points"`
+	Tags        []string `json:"tags"`
+	Met         bool     `json:"criteria_met"`
+	Explanation string   `json:"explanation"`
+}
+
+func newRecord(example *dataset.Example, answer evaluator.Answer, grade evaluator.Grade) record {
+	r := record{
+		Score: grade.Score, Usage: usage{answer.Cost.Tokens},
+		Prompt: example.Conversation, Completion: []llm.Message{{Role: llm.Assistant, Text: answer.Text}},
+		PromptID: example.ID, CompletionID: fmt.Sprintf("%x", sha256.Sum256([]byte(example.ID+answer.Text))),
+		ExampleTags: example.Tags, Group: example.Group, PromptName: answer.Prompt, Target: answer.Target, Judge: grade.Judge,
+	}
+	for i, verdict := range grade.Verdicts {
+		c := example.Rubric[i]
+		r.RubricItems = append(r.RubricItems, rubricItem{c.Text, c.Points, append([]string{}, c.Tags...), verdict.Met(), verdict.Explanation})
+	}
+	return r
+}
