@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -20,14 +21,6 @@ func counted[N int | int64](n N, noun string) string {
 		return "1 " + noun
 	}
 	return count(n) + " " + noun + "s"
-}
-
-// dollars writes cents, or four decimals for a sum that cents would show as nothing.
-func dollars(usd float64) string {
-	if usd > 0 && usd < 0.01 {
-		return fmt.Sprintf("$%.4f", usd)
-	}
-	return english.Sprintf("$%.2f", usd)
 }
 
 // points writes a score from 0 to 1 as points out of 100: 47.3.
@@ -48,3 +41,8 @@ func interval(form func(float64) string, mean, low, high float64) string {
 
 // percent writes a share from 0 to 1: 62%.
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// clock writes a length of time to the second, without the units that are zero: 1h30m.
+func clock(span time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(span.Round(time.Second).String())
+}

@@ -1,0 +1,20 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// engines returns the commands that make a run, which resume can continue.
+func engines() []engine {
+	return []engine{
+		demoEngine(),
+		searchEngine(),
+	}
+}
+
+// tools returns the other commands.
+func tools() []*cobra.Command {
+	return []*cobra.Command{
+		newInitCommand(),
+		newResumeCommand(),
+		newStatusCommand(),
+	}
+}

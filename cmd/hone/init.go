@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hone/configs"
+	"hone/internal/terminal"
+	"hone/llm/provider"
+)
+
+func newInitCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init [FILE]",
+		Short: "Write a commented " + configs.DefaultFile,
+		Long: `Init writes a config file for the providers whose keys are in the environment or, with no key,
+for models served by Ollama. It never overwrites a file.`,
+		Example: `  hone init
+  hone init trial.yaml`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, next := configs.DefaultFile, "hone search"
+			if len(args) == 1 {
+				file, next = args[0], next+" --config "+shellWord(args[0])
+			}
+			starter := configs.NewStarter(provider.Available())
+			if err := starter.Create(file); err != nil {
+				return err
+			}
+			out := terminal.New(cmd.OutOrStdout())
+			out.Line("Wrote %s: %s answers, and %s grades.", file, starter.Target, starter.Judge)
+			if starter.Local {
+				out.Notes("No provider's key is set, so these are local models that Ollama must serve. The file says how to use hosted ones.")
+			}
+			out.Verbatim("See the plan:", next+" --dry-run")
+			out.Verbatim("Then search: ", next)
+			return out.Err()
+		},
+	}
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hone/internal/terminal"
+	"hone/run"
+)
+
+func newStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status RUN",
+		Short: "Show how far a run has come, also while it is live",
+		Example: `  hone status runs/first
+  hone status runs/first --json`,
+		Args:              oneRun,
+		ValidArgsFunction: completeRun,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := args[0]
+			status, err := run.ReadStatus(dir)
+			if err != nil {
+				return err
+			}
+			return printResult(cmd, status, func(p *terminal.Printer) {
+				p.Status(status)
+				if status.Live {
+					return
+				}
+				p.Blank()
+				if status.Stopped.Finished() {
+					p.Verbatim("Its result:", resumeCommand(dir))
+				} else {
+					p.Verbatim("Continue with:", resumeCommand(dir))
+				}
+			})
+		},
+	}
+	addJSONFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,104 @@
+package configs
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/internal/input"
+	"hone/run"
+	"hone/search"
+	"hone/strategies"
+)
+
+// LoadTask returns the task to score. Call [Config.Close] when done with it.
+func (c *Config) LoadTask() (evaluator.Task, error) {
+	if c.Task == "forecast" {
+		return c.forecastTask()
+	}
+	return evaluator.Rubric{}, nil
+}
+
+// LoadExamples returns all of the task's examples. It downloads an official set on first use.
+func (c *Config) LoadExamples(ctx context.Context) ([]*dataset.Example, error) {
+	if c.Simulation != nil {
+		return c.Simulation.Examples(c.Task)
+	}
+	if c.Task == "forecast" {
+		return c.forecastExamples(ctx)
+	}
+	return dataset.Load(ctx, string(cmp.Or(c.Data, "main")), c.Progress)
+}
+
+// LoadPrompts returns the prompts, which are the built-in strategies unless others are named.
+func (c *Config) LoadPrompts() ([]strategies.Prompt, error) {
+	if len(c.Prompts) == 0 {
+		return strategies.Builtin(), nil
+	}
+	var refs []string
+	var winners []strategies.Prompt
+	for _, source := range c.Prompts {
+		if source.builtin() || !run.Exists(string(source)) {
+			refs = append(refs, string(source))
+			continue
+		}
+		found, err := search.Winners(string(source))
+		if err != nil {
+			return nil, err
+		}
+		winners = append(winners, found...)
+	}
+	if len(refs) == 0 {
+		return winners, nil
+	}
+	prompts, err := strategies.Load(refs...)
+	return append(prompts, winners...), err
+}
+
+// LoadInstructions returns the judge's instructions that are named, which may be none.
+func (c *Config) LoadInstructions() ([]evaluator.Instruction, error) {
+	var instructions []evaluator.Instruction
+	for _, source := range c.Instructions {
+		instruction, err := source.load()
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(instructions, func(other evaluator.Instruction) bool { return other.Name == instruction.Name }) {
+			return nil, fault.WithHint(fault.Misusef("two instructions are called %s", instruction.Name), "leave one out, or rename its file")
+		}
+		instructions = append(instructions, instruction)
+	}
+	return instructions, nil
+}
+
+func (i InstructionSource) load() (evaluator.Instruction, error) {
+	if instruction, found := i.lookUp(); found {
+		return instruction, nil
+	}
+	path := string(i)
+	text, err := input.ReadText(path)
+	if text = strings.TrimSpace(text); err == nil && text == "" {
+		err = fault.Misusef("%s is empty", path)
+	}
+	if err != nil {
+		var names []string
+		for _, instruction := range evaluator.Instructions() {
+			names = append(names, instruction.Name)
+		}
+		return evaluator.Instruction{}, fault.WithHint(err, "an instruction is a UTF-8 text file, or one of: "+strings.Join(names, ", "))
+	}
+	return evaluator.Instruction{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Text: text}, nil
+}
+
+// Penalty returns the length penalty: the setting, or else the published one of the data set.
+func (c *Config) Penalty() float64 {
+	if c.LengthPenalty != nil {
+		return *c.LengthPenalty
+	}
+	return evaluator.LengthPenalty(strings.ToLower(string(c.Data)))
+}
