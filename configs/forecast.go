@@ -12,7 +12,7 @@ import (
 type ForecastSettings struct{}
 
 func (c *Config) forecastTask() (evaluator.Task, error) {
-	task, err := forecast.New(forecast.DefaultSettings())
+	task, err := forecast.New(forecast.Defaults())
 	if err != nil {
 		return nil, err
 	}
