@@ -52,8 +52,15 @@ type Config struct {
 
 	overridden []string // the keys that a flag or a variable set
 	made       []madeModel
+	notes      []string
 	closers    []func()
 }
+
+// Note keeps something that the user should know about the inputs before money is spent on them.
+func (c *Config) Note(note string) { c.notes = append(c.notes, note) }
+
+// Notes returns what was noted while the inputs were loaded.
+func (c *Config) Notes() []string { return c.notes }
 
 // Close releases what the settings have started, such as a task's tool servers.
 func (c *Config) Close() {

@@ -40,6 +40,7 @@ func (s *sitting) hold() (err error) {
 	if err != nil {
 		return err
 	}
+	s.stderr.Notes(s.settings.Notes()...)
 	caps, err := s.settings.Caps()
 	if err != nil && !work.free {
 		return err
