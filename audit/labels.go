@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -41,7 +42,7 @@ func labelledRecords(dir string, files []string) ([]Record, error) {
 	}
 	marks := marks{}
 	for _, file := range files {
-		if err := marks.read(file); err != nil {
+		if err := marks.read(file, fmt.Sprint("file ", slices.Index(files, file)+1)); err != nil {
 			return nil, err
 		}
 	}

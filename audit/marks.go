@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +33,8 @@ type column struct {
 	first          input.Record
 }
 
-func (m marks) read(path string) error {
+// read adds the labels of a file. Those that name no expert are taken to be the given one's.
+func (m marks) read(path, expert string) error {
 	columns := map[string]*column{}
 	for row, err := range input.Table(path, idColumn) {
 		if err != nil {
@@ -52,8 +52,8 @@ func (m marks) read(path string) error {
 			case err != nil:
 				return fault.WithHint(err, "write yes or no, or leave the cell blank to pass")
 			}
-			expert := cmp.Or(row.Get(expertFields...).String(), name[1]+name[2], filepath.Clean(path))
-			if err := m.add(row.Get(idColumn), Label{strings.ToLower(expert), met}); err != nil {
+			by := cmp.Or(row.Get(expertFields...).String(), name[1]+name[2], expert)
+			if err := m.add(row.Get(idColumn), Label{strings.ToLower(by), met}); err != nil {
 				return err
 			}
 		}

@@ -16,6 +16,8 @@ const (
 	implausible = 0.001
 )
 
+var z95 = distuv.UnitNormal.Quantile(1 - stats.Alpha/2)
+
 // conclude gives a policy its estimate, or the reason why it has none.
 func (f *fit) conclude(policy *Policy, precisions []float64) {
 	p := f.table.policyIndex[policy.Policy]
@@ -78,6 +80,9 @@ func (f *fit) interval(policy int) (estimate, low, high float64) {
 		n = p * (1 - p) / variance
 	}
 	t2 := square(studentsT(units).Quantile(1 - stats.Alpha/2))
+	if f.yesOrNo && figure.ownLabels() {
+		t2 = square(z95) // their variance follows from their mean, and is no second unknown
+	}
 	centre := (p + t2/(2*n)) / (1 + t2/n)
 	half := math.Sqrt(t2*(p*(1-p)/n+t2/(4*n*n))) / (1 + t2/n)
 	return origin + span*p, origin + span*max(0, min(p, centre-half)), origin + span*min(1, max(p, centre+half))
@@ -131,11 +136,10 @@ func (f *fit) needs(policy int, precisions []float64) []Need {
 	}
 	figure, labels := f.figures[policy], float64(f.labels)
 	fewest := MinLabels * labels / f.units(policy)
-	z := distuv.UnitNormal.Quantile(1 - stats.Alpha/2)
 	needs := make([]Need, len(precisions))
 	for i, precision := range precisions {
 		needs[i].Precision = precision
-		room := square(precision/z) - figure.floor
+		room := square(precision/z95) - figure.floor
 		// Labels that all agree so far show no variance, which does not mean that they have none.
 		if figure.variance < 1e-20 || room <= 0 {
 			continue

@@ -3,6 +3,8 @@ package calibration
 import (
 	"math"
 	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // figure is a target's mean, with what is known of its error.
@@ -24,6 +26,7 @@ type fit struct {
 	labelled         int      // conversations
 	lowest, highest  float64  // labelled scores
 	residualVariance float64
+	yesOrNo          bool // every label is 0 or 1
 }
 
 // fit needs at least MinLabels labelled conversations.
@@ -44,7 +47,8 @@ func (t *table) fit(conversations []conversation, resamples int, rng *rand.Rand)
 		f.figures[target].mean, _ = f.maps.mean(target)
 	}
 	f.addSamplingVariance(conversations)
-	f.measureLabels(conversations)
+	f.measureResiduals()
+	f.measureRange(conversations)
 	return f
 }
 
@@ -107,12 +111,29 @@ func (f *fit) addSamplingVariance(conversations []conversation) {
 	}
 }
 
-// measureLabels finds how far the labels lie from the maps, and how much of each target's scores they span.
-func (f *fit) measureLabels(conversations []conversation) {
+// measureResiduals finds how far the labels lie from the maps.
+func (f *fit) measureResiduals() {
 	f.labels = len(f.maps.labelled)
+	f.yesOrNo = true
+	residuals := make([]float64, f.labelled) // each conversation's part of the mean
 	for _, e := range f.maps.labelled {
-		f.residualVariance += square(e.value-f.maps.values[e.slot]) / float64(f.labels)
+		residual := e.value - f.maps.values[e.slot]
+		f.residualVariance += square(residual) / float64(f.labels)
+		residuals[e.conversation] += residual / float64(f.labels)
+		f.yesOrNo = f.yesOrNo && (e.value == 0 || e.value == 1)
 	}
+	// A map of few labels follows them too closely, and so do its resamples.
+	// Its error is taken to be no less than that of the mean of its errors on labels that it has not seen.
+	unseen := floats.Dot(residuals, residuals)
+	for target := range f.table.policies() {
+		if figure := &f.figures[target]; !figure.ownLabels() {
+			figure.variance = max(figure.variance, figure.floor+unseen)
+		}
+	}
+}
+
+// measureRange finds how much of each target's scores the labelled ones span.
+func (f *fit) measureRange(conversations []conversation) {
 	for _, conv := range conversations {
 		for _, c := range conv.cells {
 			if conv.labelled && c.labelled {
