@@ -76,8 +76,8 @@ func (l *Limiter) Wait(ctx context.Context, tokens int) error {
 		return err
 	}
 	defer l.turn.Release(1)
-	for paced := false; ; paced = true {
-		delay := l.take(tokens, paced)
+	for waited := false; ; waited = true {
+		delay := l.take(tokens, waited)
 		if delay == 0 {
 			return nil
 		}
@@ -111,7 +111,7 @@ func (l *Limiter) Throttled(sent time.Time, retryAfter time.Duration) {
 }
 
 // take admits a request and returns zero, or returns how long to wait before asking again.
-func (l *Limiter) take(tokens int, paced bool) time.Duration {
+func (l *Limiter) take(tokens int, waited bool) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
@@ -126,21 +126,21 @@ func (l *Limiter) take(tokens int, paced bool) time.Duration {
 	if delay := max(timeUntil(l.requests, now, 1), timeUntil(l.tokens, now, min(tokens, burst))); delay > 0 {
 		return delay
 	}
-	if paced && l.requests.TokensAt(now) < 2 || l.requests.TokensAt(now) < float64(l.requests.Burst())/2 {
+	if l.requests.TokensAt(now) <= float64(l.requests.Burst()+1)/2 { // the rate is being used
 		l.grow(now)
 	}
 	l.requests.ReserveN(now, 1)
 	for ; tokens > 0 && l.tokens.Limit() != rate.Inf; tokens -= burst {
 		l.tokens.ReserveN(now, min(tokens, burst))
 	}
-	l.count(now, paced)
+	l.count(now, waited)
 	return 0
 }
 
 // count adds a request to the windows. Time spent idle says nothing of the server, so it starts them anew.
-func (l *Limiter) count(now time.Time, paced bool) {
+func (l *Limiter) count(now time.Time, waited bool) {
 	switch {
-	case !paced && now.Sub(l.lastSent) > rateWindow:
+	case !waited && now.Sub(l.lastSent) > rateWindow:
 		l.earlier, l.recent = window{start: now}, window{start: now}
 	case now.Sub(l.recent.start) > rateWindow:
 		l.earlier, l.recent = l.recent, window{start: now}
@@ -160,7 +160,7 @@ func (l *Limiter) cut(now time.Time) {
 	l.earlier, l.recent, l.lastSent = window{start: now}, window{start: now}, now
 }
 
-// grow raises the rate for one request that it held back.
+// grow raises the rate by one request's share.
 func (l *Limiter) grow(now time.Time) {
 	current := float64(l.requests.Limit())
 	if current >= l.ceiling {

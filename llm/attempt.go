@@ -3,8 +3,10 @@ package llm
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
@@ -63,17 +65,13 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	if failed != nil && failed.Class == RateLimited {
 		limiter.Throttled(sent, failed.RetryAfter)
 	}
-	result := outcome{sent: req, reply: reply}
+	result := outcome{sent: req, reply: tidy(reply)}
 	result.billed = failed == nil || failed.Class == Unusable || reply.Usage != (budget.Usage{})
 	result.lost = !result.billed && failed.MaybeBilled
-	result.reply.Cost = budget.Amount{}
 	if result.billed {
 		result.reply.Cost, result.confirmed = worst.charge(c.model, reply)
 	}
 	if failed == nil {
-		result.reply.Message.Role = Assistant
-		result.reply.Message.Text = strings.ToValidUTF8(withoutThinking(reply.Message.Text), "\uFFFD") // as the journal would
-		result.reply.Finish = cmp.Or(reply.Finish, Complete)
 		failed = c.inspect(req, result.reply)
 	}
 	result.kept = failed == nil && c.purpose != forCanary
@@ -134,13 +132,27 @@ func (c *call) complete(ctx context.Context, req Request) (Reply, *failure) {
 	if err == nil {
 		return reply, nil
 	}
-	if ctx.Err() != nil {
-		return reply, &failure{Error: Error{Class: Transient, Message: fmt.Sprintf("no reply within %v", timeout), MaybeBilled: true}}
-	}
 	if classified, is := errors.AsType[*Error](err); is {
 		return reply, &failure{Error: *classified}
 	}
+	if ctx.Err() != nil {
+		err = fmt.Errorf("no reply within %v", timeout)
+	} else if request, is := errors.AsType[*url.Error](err); is {
+		err = request.Err // the address may hold a key
+	}
 	return reply, &failure{Error: Error{Class: Transient, Message: err.Error(), MaybeBilled: true}}
+}
+
+// tidy returns a provider's reply without its reasoning or its cost, and exactly as the journal
+// will give it back, so that a request which quotes it has the same key after a resume.
+func tidy(reply Reply) Reply {
+	message := &reply.Message
+	message.Role, message.Text = Assistant, strings.ToValidUTF8(withoutThinking(message.Text), "\uFFFD")
+	if message.ProviderState != nil {
+		message.ProviderState, _ = json.Marshal(message.ProviderState) // what is not JSON is dropped
+	}
+	reply.Finish, reply.Cost = cmp.Or(reply.Finish, Complete), budget.Amount{}
+	return reply
 }
 
 // inspect returns why a reply cannot be the call's result, or nil.

@@ -2,8 +2,6 @@ package llm
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,7 +68,9 @@ func openBooks(journal Journal, caps budget.Amount, elapsed time.Duration) (*boo
 			b.lost = b.lost.Add(a.Open)
 			a.lose(a.Open)
 			a.Open = budget.Amount{}
-			if err := b.write(map[string]any{key: a})(); err != nil {
+			var settled entries
+			settled.add(key, a)
+			if err := settled.putIn(journal)(); err != nil {
 				return nil, err
 			}
 		}
@@ -101,7 +101,7 @@ func (b *books) overrun(m *Model) overrun {
 func (b *books) send(c *call, worst bound) error {
 	inFlight := c.record
 	inFlight.Lost = append(slices.Clip(inFlight.Lost), worst)
-	return b.post(c, inFlight, func(a *account, _ map[string]any) { a.Open = a.Open.Add(worst.Cost) })()
+	return b.post(c, inFlight, func(a *account, _ *entries) { a.Open = a.Open.Add(worst.Cost) })()
 }
 
 // An outcome is how an attempt ended, as far as the accounts go.
@@ -124,7 +124,7 @@ func (b *books) settle(c *call, worst bound, o outcome) (wait func() error) {
 		refund = b.overcharge(c, o.reply.Usage.Input)
 		c.record = record{Reply: &o.reply}
 	}
-	return b.post(c, c.record, func(a *account, also map[string]any) {
+	return b.post(c, c.record, func(a *account, also *entries) {
 		before := a.Spent
 		a.Open = a.Open.Sub(worst.Cost)
 		a.lose(budget.Amount{}.Sub(refund))
@@ -133,9 +133,9 @@ func (b *books) settle(c *call, worst bound, o outcome) (wait func() error) {
 		}
 		if o.billed {
 			a.bill(o)
-			if known := b.overruns[a.Model]; known.after(c.model, o.sent, o.reply) != known {
-				b.overruns[a.Model] = known.after(c.model, o.sent, o.reply)
-				also[overrunKeys+a.Model] = b.overruns[a.Model]
+			if wider := b.overruns[a.Model].after(c.model, o.sent, o.reply); wider != b.overruns[a.Model] {
+				b.overruns[a.Model] = wider
+				also.add(overrunKeys+a.Model, wider)
 			}
 		}
 		b.ledger.Settle(worst.Cost, a.Spent.Sub(before))
@@ -170,13 +170,10 @@ func (b *books) overcharge(c *call, input int64) (excess budget.Amount) {
 }
 
 // post changes a call's account, and journals it with the call's record and whatever change adds.
-func (b *books) post(c *call, r record, change func(a *account, also map[string]any)) (wait func() error) {
-	encoded, err := json.Marshal(r) // outside the lock, as a reply may be long
+func (b *books) post(c *call, r record, change func(a *account, also *entries)) (wait func() error) {
 	key := accountKeys + string(c.request.Role) + "/" + c.model.Name
-	entries := map[string]any{c.key: encoded}
-	if err != nil {
-		delete(entries, c.key) // the charge must be kept even so
-	}
+	var also entries
+	also.add(c.key, r) // outside the lock, as a reply may be long
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -188,29 +185,9 @@ func (b *books) post(c *call, r record, change func(a *account, also map[string]
 	if provider, says := c.model.Provider.(interface{ Simulated() bool }); says && provider.Simulated() {
 		a.Simulated = true
 	}
-	change(a, entries)
-	entries[key] = a
-	wait = b.write(entries)
-	if err != nil {
-		return func() error { return fmt.Errorf("journal the reply of %s: %w", c.model.Name, err) }
-	}
-	return wait
-}
-
-// write journals values as JSON. A []byte is JSON already.
-func (b *books) write(values map[string]any) (wait func() error) {
-	entries := make(map[string][]byte, len(values))
-	for key, value := range values {
-		encoded, ready := value.([]byte)
-		if !ready {
-			var err error
-			if encoded, err = json.Marshal(value); err != nil {
-				return func() error { return fmt.Errorf("journal the accounts: %w", err) }
-			}
-		}
-		entries[key] = encoded
-	}
-	return b.journal.Put(entries)
+	change(a, &also)
+	also.add(key, a)
+	return also.putIn(b.journal)
 }
 
 func (b *books) countEvaluation(key string) error {

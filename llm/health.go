@@ -26,15 +26,10 @@ type health struct {
 	scout chan struct{} // held by the one call that tests a model which is down
 
 	mu         sync.Mutex
-	failures   int // transient ones, since the model last answered
-	down       *outage
+	failures   int           // transient ones, since the model last answered
+	down       chan struct{} // set during an outage, and closed when it ends
 	lastAnswer time.Time
 	streaks    map[Role]streak
-}
-
-type outage struct {
-	since time.Time
-	over  chan struct{}
 }
 
 // streak counts the requests that have failed since one last had a result.
@@ -45,7 +40,8 @@ type streak struct {
 
 func newHealth() *health { return &health{scout: make(chan struct{}, 1), streaks: map[Role]streak{}} }
 
-func (h *health) outage() *outage {
+// outage returns nil unless the model is down, and else a channel that is closed when it is back.
+func (h *health) outage() <-chan struct{} {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.down
@@ -66,11 +62,11 @@ func (c *call) observe(failed *failure, answered bool) {
 	switch {
 	case failed != nil && failed.Class == Transient:
 		if h.failures++; h.failures >= outageFailures && h.down == nil {
-			h.down = &outage{since: time.Now(), over: make(chan struct{})}
+			h.down = make(chan struct{})
 		}
 	case answered:
 		if h.down != nil {
-			close(h.down.over)
+			close(h.down)
 		}
 		h.failures, h.down, h.lastAnswer = 0, nil, time.Now()
 	}
@@ -105,7 +101,7 @@ func (c *call) pauseFor(failed *failure, throttledSince time.Time) error {
 	case failed.Class == OutOfCredit:
 		return c.client.pause(cause, "add credit or raise the spending limit with the provider, then resume")
 	case failed.Class == Misconfigured:
-		return c.client.pause(cause, "check the key, the address and the settings of "+c.model.Name+", then resume")
+		return c.client.pause(cause, c.settingsHint())
 	case failed.RetryAfter > throttlePatience:
 		return c.client.pause(cause, fmt.Sprintf("the server asks for a wait of %v; resume after that", failed.RetryAfter.Round(time.Second)))
 	case failed.Class == RateLimited && min(time.Since(throttledSince), time.Since(lastAnswer)) > throttlePatience:
@@ -118,6 +114,10 @@ func (c *call) pauseFor(failed *failure, throttledSince time.Time) error {
 	return nil
 }
 
+func (c *call) settingsHint() string {
+	return "check the key and the address of " + c.model.Name + ", then resume; another model id or other settings need a new run"
+}
+
 // awaitService returns once the model is not down. Meanwhile one of the waiting calls tests it with
 // tiny requests, which risk little money and cannot fail for the sake of one input.
 func (c *call) awaitService(ctx context.Context) error {
@@ -126,7 +126,7 @@ func (c *call) awaitService(ctx context.Context) error {
 		return nil
 	}
 	select {
-	case <-down.over:
+	case <-down:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
@@ -135,10 +135,10 @@ func (c *call) awaitService(ctx context.Context) error {
 	}
 
 	canary := c.client.newProbe(c.request.Role, c.model, forCanary)
-	var retryAfter time.Duration
+	since, retryAfter := time.Now(), time.Duration(0)
 	for tries := 1; ; tries++ {
 		select {
-		case <-down.over:
+		case <-down:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
@@ -148,10 +148,10 @@ func (c *call) awaitService(ctx context.Context) error {
 		if err != nil || failed == nil {
 			return err
 		}
-		if err := canary.pauseFor(failed, down.since); err != nil {
+		if err := canary.pauseFor(failed, since); err != nil {
 			return err
 		}
-		if time.Since(down.since) >= outagePatience && c.health.outage() == down {
+		if time.Since(since) >= outagePatience && c.health.outage() == down {
 			return c.client.pause(fmt.Errorf("no answer for %v: %w", outagePatience, c.named(failed)),
 				"resume when "+c.model.Name+" is back; check its server, or the provider's status page")
 		}

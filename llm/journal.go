@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -36,6 +37,28 @@ type record struct {
 	Lost []bound `json:"lost,omitempty"`
 	// Failed says that an attempt has failed before, so that another failure is no news.
 	Failed bool `json:"failed,omitempty"`
+}
+
+// entries collects the values of one write, as JSON.
+type entries struct {
+	encoded map[string][]byte
+	err     error
+}
+
+func (e *entries) add(key string, value any) {
+	if e.encoded == nil {
+		e.encoded = map[string][]byte{}
+	}
+	var err error
+	e.encoded[key], err = json.Marshal(value)
+	e.err = errors.Join(e.err, err)
+}
+
+func (e *entries) putIn(journal Journal) (wait func() error) {
+	if e.err != nil {
+		return func() error { return fmt.Errorf("write to the journal: %w", e.err) }
+	}
+	return journal.Put(e.encoded)
 }
 
 // load decodes the value of key into a T, which is zero if there is none.

@@ -7,7 +7,7 @@ import (
 
 const (
 	probeTokens   = 16
-	probeAttempts = 5
+	probeAttempts = 6
 	probePatience = 30 * time.Second // no further attempt starts after this
 	probeTimeout  = 3 * time.Minute  // a local server may have to load the model first
 )
@@ -43,7 +43,11 @@ func (c *call) retryBriefly(ctx context.Context) (Reply, error) {
 		if err := c.pauseFor(failed, started); err != nil {
 			return Reply{}, err
 		}
-		if failed.Class != RateLimited {
+		switch failed.Class {
+		case RateLimited:
+		case Rejected, TooLong: // not for the sake of this input
+			return Reply{}, c.client.pause(c.named(failed), c.settingsHint())
+		default:
 			if faults++; faults == probeAttempts || time.Since(started) > probePatience {
 				return Reply{}, c.client.pause(c.named(failed),
 					"check that the server of "+c.model.Name+" is running and that its address is right, then resume")
