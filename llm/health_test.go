@@ -91,17 +91,17 @@ func TestInputThatBreaksTheServerFailsAlone(t *testing.T) {
 	}
 }
 
-func TestOneFaultInFiveLosesNoCall(t *testing.T) {
+func TestCallSurvivesSevenFaultsInARow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &server{answer: func(n int, _ Request) (Reply, error) {
-			if n%5 == 0 {
+		faults := 0
+		s := &server{answer: func(_ int, req Request) (Reply, error) {
+			if req.MaxTokens != probeTokens && faults < 7 {
+				faults++
 				return Reply{}, &Error{Class: Transient}
 			}
 			return saying("fine"), nil
 		}}
-		if err := errors.Join(callAll(t.Context(), newTestClient(t, newMemory(), Options{}), s.model(), 300, asking)...); err != nil {
-			t.Error(err)
-		}
+		mustCall(t, newTestClient(t, newMemory(), Options{}), s.model(), asking("q"))
 	})
 }
 

@@ -62,7 +62,7 @@ func TestKeyCoversWhatCanChangeTheReplyAndNothingElse(t *testing.T) {
 		return key
 	}
 	base := keyWith(func(*Model, *Request) {})
-	if got, want := hex.EncodeToString([]byte(base[len(callKeys):])[:8]), "KEYHEX"; got != want {
+	if got, want := hex.EncodeToString([]byte(base[len(callKeys):])[:8]), "8d9e185434d8f4f9"; got != want {
 		t.Errorf("the key starts with %s, not %s: stored runs would pay for every call again", got, want)
 	}
 
