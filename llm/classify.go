@@ -14,7 +14,7 @@ var (
 	passing    = regexp.MustCompile(`rate[-_ ]limit|slow_down|too many requests|per[- ]?minute|retry`)
 	overflow   = regexp.MustCompile(`context[_ ](length|size|window|limit)|(prompt|input) is too long|input token count` +
 		`|maximum model length|max_model_len|string_above_max_length`)
-	badInput   = regexp.MustCompile(`content[_ ](filter|policy|management)|moderation|flagged|invalid_prompt|\bimage`)
+	badInput   = regexp.MustCompile(`content[_ ](filter|policy|management)|moderation|flagged|invalid_prompt|could not finish|\bimage`)
 	badSetting = regexp.MustCompile(`(unsupported|unknown|unrecognized|unexpected)[_ ](parameter|value|field|name|request argument|keyword)` +
 		`|not support|is deprecated|extra inputs|extra_forbidden|model_not_found|(valid|unknown) model|failed_precondition` +
 		`|api[_ ]key|max_(completion_)?tokens|reasoning[_.]effort|service_tier|tool.choice|--jinja|temperature.? (must|may only)`)

@@ -117,7 +117,7 @@ func langChainReply(response *llms.ContentResponse) Reply {
 				reply.Message.ToolCalls = append(reply.Message.ToolCalls, ToolCall{call.ID, call.FunctionCall.Name, call.FunctionCall.Arguments})
 			}
 		}
-		if usage := langChainUsage(choice.GenerationInfo); usage.Input > 0 && usage.Output > 0 {
+		if usage := langChainUsage(choice.GenerationInfo); usage != (budget.Usage{}) {
 			reply.Usage = usage
 		}
 		switch {

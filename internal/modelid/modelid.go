@@ -12,10 +12,10 @@ var (
 	snapshot = regexp.MustCompile(`([-@]20\d\d-?[01]\d-?[0-3]\d|-latest)$`)
 	// hosting is what a cloud, a router or a file format adds to the id that the maker chose.
 	hosting = regexp.MustCompile(`^([a-z-]+\.)?(anthropic|meta|mistral|openai|amazon|cohere|deepseek|qwen|google)\.|^meta-` +
-		`|-v?\d:\d$|:(latest|free|nitro|floor|online|thinking|extended|exacto)$|\.gguf$`)
+		`|-v?\d:\d$|-v\d@\d+$|:(latest|free|nitro|floor|online|thinking|extended|exacto)$|\.gguf$`)
 	// edition is a suffix that tells apart builds of one well-known model. In other ids it could mean anything.
 	edition = regexp.MustCompile(`[-:._](i?q\d(_[a-z0-9]+)*|b?fp?(8|16|32)|int[48]|awq|gptq|gguf|instruct|it|chat|preview|exp` +
-		`|00\d|[01]\d-(20)?\d\d|[012]\d[0-3]\d)$`)
+		`|00\d|[01]\d-(20)?\d\d|(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])|2\d(0[1-9]|1[0-2]))$`)
 	word    = regexp.MustCompile(`\pL+|\d+`)
 	oSeries = regexp.MustCompile(`^o\d(-|$)`)
 	version = regexp.MustCompile(`^[a-z-]+-(\d{1,2})(?:[.-](\d))?(?:\D|$)`)

@@ -30,7 +30,7 @@ func newClaude(c *connection) *claude {
 	// Without a timeout, the SDK refuses a large output cap unless the reply is streamed.
 	return &claude{c, anthropic.NewMessageService(
 		option.WithBaseURL(c.address.String()+"/"), option.WithHTTPClient(c.client), option.WithMaxRetries(0),
-		option.WithRequestTimeout(cmp.Or(c.spec.Timeout, hostedTimeout)),
+		option.WithRequestTimeout(max(c.spec.Timeout, queuedTimeout)),
 	)}
 }
 
@@ -76,9 +76,7 @@ func (c *claude) setThinking(params *anthropic.MessageNewParams) {
 		params.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{}
 		params.OutputConfig.Effort = anthropic.OutputConfigEffort(strings.Replace(effort, "minimal", "low", 1))
 	default:
-		if tokens := min(int64(c.spec.reasoningTokens()), params.MaxTokens-1); tokens >= minThinkingBudget {
-			params.Thinking = anthropic.ThinkingConfigParamOfEnabled(tokens)
-		}
+		params.Thinking = anthropic.ThinkingConfigParamOfEnabled(int64(max(c.spec.thinkingBudget(), minThinkingBudget)))
 	}
 }
 

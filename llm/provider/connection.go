@@ -8,7 +8,6 @@ import (
 	"sync"
 	"unicode"
 
-	"hone/budget"
 	"hone/llm"
 )
 
@@ -69,22 +68,8 @@ func (c *connection) Complete(ctx context.Context, req llm.Request) (llm.Reply, 
 		c.supports.Store(schemaFeature(req.Schema), true)
 	}
 	reply.Message.Role = llm.Assistant
-	reply.Usage = credible(reply.Usage, reply.Message)
 	return reply, nil
 }
-
-// credible returns no usage, which is charged as the worst case, in place of counts that cannot be true.
-func credible(u budget.Usage, reply llm.Message) budget.Usage {
-	wrote := len(reply.Text) > bytesPerToken || len(reply.ToolCalls) > 0
-	if u.Input <= 0 || min(u.Cached, u.CacheWrite, u.Output, u.Reasoning) < 0 ||
-		u.Cached+u.CacheWrite > u.Input || wrote && u.Output == 0 {
-		return budget.Usage{}
-	}
-	return u
-}
-
-// bytesPerToken is the usual length of a token of English.
-const bytesPerToken = 4
 
 // redactor returns a function that removes key from a server's words, which sometimes quote it.
 func redactor(key string) func(string) string {

@@ -77,7 +77,11 @@ func (g *gemini) config(req llm.Request) *genai.GenerateContentConfig {
 		config.Temperature = new(float32(*req.Temperature))
 	}
 	if req.Schema != nil {
-		config.ResponseMIMEType, config.ResponseJsonSchema = "application/json", req.Schema.Definition
+		config.ResponseMIMEType = "application/json"
+		// The SDK's own field would sort the properties, and a model writes them in the schema's order.
+		config.HTTPOptions = &genai.HTTPOptions{ExtraBody: map[string]any{
+			"generationConfig": map[string]any{"responseJsonSchema": req.Schema.Definition},
+		}}
 	}
 	var functions []*genai.FunctionDeclaration
 	for _, tool := range req.Tools {
@@ -91,7 +95,7 @@ func (g *gemini) config(req llm.Request) *genai.GenerateContentConfig {
 
 // thinking turns an effort into a level, or for Gemini 2.5 into a budget, which also keeps it within what was reserved.
 func (g *gemini) thinking() *genai.ThinkingConfig {
-	effort, tokens := g.spec.ReasoningEffort, g.spec.reasoningTokens()
+	effort, tokens := g.spec.ReasoningEffort, g.spec.thinkingBudget()
 	if modelid.Version(g.spec.Model) == 2.5 && (effort != "" || tokens > 0) {
 		return &genai.ThinkingConfig{ThinkingBudget: new(int32(min(tokens, maxThinkingBudget)))}
 	}

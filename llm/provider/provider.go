@@ -20,11 +20,8 @@ import (
 	"hone/llm"
 )
 
-// The default limits on one attempt. Flex calls and calls to a local server wait in a queue first.
-const (
-	hostedTimeout = 10 * time.Minute
-	queuedTimeout = 30 * time.Minute
-)
+// queuedTimeout is the default limit on an attempt that waits in a queue first: a flex call, or one to a local server.
+const queuedTimeout = 30 * time.Minute
 
 // New returns the model that spec describes. It uses no network and needs no key: see [Spec.CheckKey].
 func New(spec Spec) (*llm.Model, error) {
@@ -46,16 +43,16 @@ func New(spec Spec) (*llm.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", spec.Name, err)
 	}
-	timeout := hostedTimeout
+	timeout := spec.Timeout
 	if spec.Flex || kinds[spec.Provider].local {
-		timeout = queuedTimeout
+		timeout = cmp.Or(timeout, queuedTimeout)
 	}
 	return &llm.Model{
 		Name: spec.Name, ID: spec.Model, Price: spec.price(),
 		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens, ReasoningTokens: spec.reasoningTokens(),
 		Options:  options,
 		Provider: conn, Endpoint: address.String(),
-		RPM: spec.RPM, TPM: spec.TPM, Timeout: cmp.Or(spec.Timeout, timeout),
+		RPM: spec.RPM, TPM: spec.TPM, Timeout: timeout,
 	}, nil
 }
 

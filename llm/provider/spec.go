@@ -36,10 +36,10 @@ type Spec struct {
 	Timeout time.Duration `yaml:"timeout,omitempty" json:"timeout,omitempty"` // of one attempt
 
 	Temperature *float64 `yaml:"temperature,omitempty" json:"temperature,omitempty"`
-	MaxTokens   int      `yaml:"max_tokens,omitempty" json:"max_tokens,omitempty"` // of the visible reply
+	MaxTokens   int      `yaml:"max_tokens,omitempty" json:"max_tokens,omitempty"` // caps all output, thinking included
 	// ReasoningEffort is none, minimal, low, medium, high, xhigh or max; default: the server's.
 	ReasoningEffort string `yaml:"reasoning_effort,omitempty" json:"reasoning_effort,omitempty"`
-	// ReasoningTokens is the room to think, on top of the reply; default: by the model's id and effort.
+	// ReasoningTokens is the room to think, on top of the cap that each call sets; default: by the model's id and effort.
 	ReasoningTokens *int `yaml:"reasoning_tokens,omitempty" json:"reasoning_tokens,omitempty"`
 	// ContextTokens is the context that Ollama loads the model with.
 	ContextTokens int `yaml:"context_tokens,omitempty" json:"context_tokens,omitempty"`
@@ -83,6 +83,8 @@ func (s Spec) check() error {
 		return errors.New("api_key_env must be the name of an environment variable, not the key itself")
 	case min(s.RPM, s.TPM, s.MaxTokens, s.ContextTokens) < 0 || s.ReasoningTokens != nil && *s.ReasoningTokens < 0:
 		return errors.New("rpm, tpm and numbers of tokens cannot be negative")
+	case s.MaxTokens > 0 && s.ReasoningTokens != nil && *s.ReasoningTokens > 0:
+		return errors.New("set max_tokens or reasoning_tokens, not both: max_tokens already includes thinking")
 	case s.Timeout != 0 && s.Timeout < time.Millisecond:
 		return errors.New("timeout must be a positive time with a unit, such as 90s")
 	case s.Temperature != nil && !(*s.Temperature >= 0 && *s.Temperature <= 2):

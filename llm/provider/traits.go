@@ -30,6 +30,14 @@ func (s Spec) reasoningTokens() int {
 	return 0
 }
 
+// thinkingBudget is the limit on thinking, for a server that takes one. It leaves room for the reply.
+func (s Spec) thinkingBudget() int {
+	if s.MaxTokens > 0 {
+		return min(s.reasoningTokens(), s.MaxTokens/2)
+	}
+	return s.reasoningTokens()
+}
+
 func thinksByDefault(id string) bool {
 	base := modelid.Base(id)
 	return !nonThinkers.MatchString(base) && (oSeries.MatchString(base) || openThinkers.MatchString(base) ||

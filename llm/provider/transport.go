@@ -51,9 +51,9 @@ func newTransport(header, key string, extraBody map[string]any) *transport {
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	attempt, req := traced(req)
 	t.authorize(req.Header)
-	if len(t.extraBody) > 0 && req.Body != nil {
-		if err := t.addExtraBody(req); err != nil {
-			return nil, &llm.Error{Class: llm.Misconfigured, Message: "extra_body: " + err.Error()}
+	if req.Method == http.MethodPost {
+		if err := t.setBody(req); err != nil {
+			return nil, &llm.Error{Class: llm.Misconfigured, Message: "building the request: " + err.Error()}
 		}
 	}
 	resp, err := pool.RoundTrip(req)
@@ -72,13 +72,14 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-func (t *transport) addExtraBody(req *http.Request) error {
+// setBody adds the extra fields to req's body, and leaves it in a form that net/http sends in one write with the header.
+func (t *transport) setBody(req *http.Request) error {
 	defer req.Body.Close()
-	body, err := io.ReadAll(req.Body)
-	if err != nil {
-		return err
+	body, err := readAll(req.Body, req.ContentLength)
+	if err == nil && len(t.extraBody) > 0 {
+		body, err = mergeJSON(body, t.extraBody)
 	}
-	if body, err = mergeJSON(body, t.extraBody); err != nil {
+	if err != nil {
 		return err
 	}
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
@@ -88,9 +89,16 @@ func (t *transport) addExtraBody(req *http.Request) error {
 
 func readBody(resp *http.Response) ([]byte, error) {
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
+	body, err := readAll(io.LimitReader(resp.Body, maxReplyBytes+1), resp.ContentLength)
 	if len(body) > maxReplyBytes {
 		return nil, &llm.Error{Class: llm.Unusable, Message: fmt.Sprintf("the reply is over %d MB", maxReplyBytes>>20), MaybeBilled: true}
 	}
 	return body, err
+}
+
+// readAll is [io.ReadAll] in one allocation, when the size is known.
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), maxReplyBytes)+bytes.MinRead))
+	_, err := buffer.ReadFrom(r)
+	return buffer.Bytes(), err
 }
