@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -45,6 +46,7 @@ func (s Set) download(ctx context.Context, url, path string, progress func(done,
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+	removeAbandoned(filepath.Dir(path), s.File)
 	part, err := os.CreateTemp(filepath.Dir(path), s.File+".*.part")
 	if err != nil {
 		return err
@@ -54,6 +56,17 @@ func (s Set) download(ctx context.Context, url, path string, progress func(done,
 		return err
 	}
 	return os.Rename(part.Name(), path)
+}
+
+// removeAbandoned clears what killed downloads left. A live one has written within the stall limit.
+func removeAbandoned(dir, file string) {
+	parts, _ := fs.Glob(os.DirFS(dir), file+".*.part")
+	for _, part := range parts {
+		path := filepath.Join(dir, part)
+		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > 2*stallLimit {
+			os.Remove(path)
+		}
+	}
 }
 
 func (s Set) receive(ctx context.Context, url string, into io.Writer, progress func(done, total int64)) error {

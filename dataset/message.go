@@ -51,7 +51,7 @@ func message(r input.Record) (llm.Message, error) {
 	if err != nil {
 		return llm.Message{}, err
 	}
-	role = strings.ToLower(role)
+	role = input.Keyword(role)
 	m := llm.Message{Role: cmp.Or(roleAliases[role], role), ToolCallID: r.Get("tool_call_id").String()}
 	if m.Images, err = imageList(r.Get("images")); err != nil {
 		return m, err

@@ -19,7 +19,11 @@ var (
 func FromRecord(r input.Record) (*Example, error) {
 	var e Example
 	var err error
-	if e.Conversation, err = messages(r.Get(promptNames...)); err != nil {
+	prompt := r.Get(promptNames...)
+	if prompt.Get("0").Present() {
+		return nil, fault.WithHint(r.Errorf("holds a table by columns, not an example"), `in pandas, save it with to_json(orient="records")`)
+	}
+	if e.Conversation, err = messages(prompt); err != nil {
 		return nil, err
 	}
 	if e.Rubric, err = rubric(r); err != nil {
@@ -102,7 +106,7 @@ func tags(list input.Record, prefix string, bare input.Record) ([]string, error)
 		return nil, err
 	}
 	for _, name := range names {
-		labels = append(labels, prefix+strings.TrimPrefix(strings.ToLower(name), prefix))
+		labels = append(labels, prefix+strings.TrimPrefix(input.Keyword(name), prefix))
 	}
 	distinct := labels[:0]
 	for _, label := range labels {
@@ -116,11 +120,11 @@ func tags(list input.Record, prefix string, bare input.Record) ([]string, error)
 
 // normalTag gives one spelling to the kinds of tag that scores are broken down by.
 func normalTag(tag string) string {
-	kind, name, _ := strings.Cut(strings.ToLower(tag), ":")
-	switch kind = strings.TrimSpace(kind); kind {
+	kind, name, _ := strings.Cut(tag, ":")
+	switch kind = input.Keyword(kind); kind {
 	case "theme", "axis", "level":
 		if name != "" {
-			return kind + ":" + strings.Join(strings.Fields(name), "_")
+			return kind + ":" + input.Keyword(name)
 		}
 	}
 	return tag

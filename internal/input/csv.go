@@ -61,8 +61,8 @@ func readCSV(name string, text *bufio.Reader, columns []string, emit emitter) er
 		if err != nil {
 			return h.explainRow(at, err)
 		}
-		if filled(cells) == 0 || slices.EqualFunc(cells[:min(len(cells), len(h.names))], h.names, sameCell) {
-			continue // the header comes again where files were joined
+		if !h.holdsData(cells) {
+			continue
 		}
 		line, _ := rows.FieldPos(0)
 		at.line = h.above + line
@@ -73,7 +73,13 @@ func readCSV(name string, text *bufio.Reader, columns []string, emit emitter) er
 	}
 }
 
-func sameCell(cell, name string) bool { return sameName(strings.TrimPrefix(cell, "\ufeff"), name) }
+// holdsData is false for an empty row, a closing Markdown fence, and the header, which comes again where files were joined.
+func (h header) holdsData(cells []string) bool {
+	isHeader := slices.EqualFunc(cells[:min(len(cells), len(h.names))], h.names, func(cell, name string) bool {
+		return sameName(strings.TrimPrefix(cell, "\ufeff"), name)
+	})
+	return !isHeader && filled(cells) > 0 && !slices.Equal(cells, []string{"```"})
+}
 
 func newCSVReader(text io.Reader, delimiter rune) *csv.Reader {
 	rows := csv.NewReader(text)

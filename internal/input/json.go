@@ -65,7 +65,7 @@ func (j *jsonReader) readSequence(inList bool) error {
 }
 
 // next returns the first byte after whatever may stand between records:
-// space, commas, comment lines, and the byte-order marks of files that were joined.
+// space, commas, comment lines, Markdown fences, and the byte-order marks of files that were joined.
 func (j *jsonReader) next() (byte, error) {
 	inComment := false
 	for skipped := 0; skipped <= MaxRecordBytes; skipped++ {
@@ -76,7 +76,7 @@ func (j *jsonReader) next() (byte, error) {
 		case c == '\n':
 			j.line++
 			inComment = false
-		case c == '#' || c == '/' && j.follows("/"):
+		case c == '#' || c == '/' && j.follows("/") || c == '`' && j.follows("``"):
 			inComment = true
 		case c == "\ufeff"[0] && j.follows("\ufeff"[1:]):
 			_, _ = j.text.Discard(2)

@@ -2,33 +2,57 @@ package input
 
 import (
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// looseToken matches what mend rewrites, and JSON strings so that it passes over them.
-var looseToken = regexp.MustCompile(
-	`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b(?:True|False|None|NaN|nan)\b|,\s*[\]}]|//[^\n]*`)
+var pythonWords = [][2]string{{"True", "true"}, {"False", "false"}, {"None", "null"}, {"NaN", "null"}, {"nan", "null"}}
 
 // mend rewrites near-JSON whose meaning is plain: the NaN that Python writes for a missing value,
 // Python's own literals as pandas leaves them in a CSV cell, trailing commas and line comments.
+// It keeps every line where it is.
 func mend(text string) string {
-	return looseToken.ReplaceAllStringFunc(text, func(token string) string {
-		switch token[0] {
-		case '"', '\'':
-			return mendString(token)
-		case ',':
-			return token[1:]
-		case '/':
-			return ""
-		case 'T', 'F':
-			return strings.ToLower(token)
+	var mended strings.Builder
+	mended.Grow(len(text))
+	for text != "" {
+		token, size := mendToken(text)
+		mended.WriteString(token)
+		text = text[size:]
+	}
+	return mended.String()
+}
+
+// mendToken returns what replaces the first size bytes of text.
+func mendToken(text string) (token string, size int) {
+	switch text[0] {
+	case '"', '\'':
+		for size = 1; size < len(text); size++ {
+			switch text[size] {
+			case '\\':
+				size++
+			case text[0]:
+				return mendString(text[:size+1]), size + 1
+			}
 		}
-		return "null"
-	})
+		return text, len(text)
+	case ',':
+		if next := strings.TrimLeft(text[1:], " \t\r\n"); strings.HasPrefix(next, "]") || strings.HasPrefix(next, "}") {
+			return "", 1
+		}
+	case '/':
+		if strings.HasPrefix(text, "//") {
+			comment, _, _ := strings.Cut(text, "\n")
+			return "", len(comment)
+		}
+	}
+	for _, word := range pythonWords {
+		if strings.HasPrefix(text, word[0]) {
+			return word[1], len(word[0])
+		}
+	}
+	return text[:1], 1
 }
 
 // mendString turns a Python string into a JSON one. Anything else is left as it is.

@@ -36,6 +36,7 @@ const bufferSize = 256 << 10
 var (
 	errTooLarge = fmt.Errorf("is larger than the limit of %d MiB", MaxRecordBytes>>20)
 	errNotText  = errors.New("is not UTF-8 text")
+	errNUL      = fmt.Errorf("%w: it holds a NUL byte", errNotText)
 )
 
 // Name is what messages call the file at path.
@@ -142,14 +143,17 @@ func (t *textReader) Read(p []byte) (int, error) {
 	}
 	n, err := t.decoded.Read(p)
 	if nul := bytes.IndexByte(p[:n], 0); nul >= 0 {
-		n, err = nul, encoding.ErrInvalidUTF8
+		n, err = nul, errNUL
 	}
 	t.line += bytes.Count(p[:n], []byte{'\n'})
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		err = errNotText
+	}
 	switch {
 	case err == nil || errors.Is(err, io.EOF):
 		t.err = err
-	case errors.Is(err, encoding.ErrInvalidUTF8):
-		t.err = fault.WithHint(fault.Misusef("%s: line %d %w", t.name, t.line, errNotText),
+	case errors.Is(err, errNotText):
+		t.err = fault.WithHint(fault.Misusef("%s: line %d %w", t.name, t.line, err),
 			`save the file as UTF-8 (in Excel, as "CSV UTF-8")`)
 	default:
 		t.err = unreadable(t.name, err)

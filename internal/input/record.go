@@ -48,7 +48,7 @@ func valueOf(r gjson.Result) value { return value{r.Type, r.Raw, r.Str} }
 func newRecord(at *origin, path string, v value) Record {
 	r := Record{at: at, path: path, value: v}
 	if object := v.nested('{'); object != "" {
-		r.fields = make([]field, 0, 8)
+		r.fields = make([]field, 0, 4)
 		for name, member := range gjson.Parse(object).ForEach {
 			if len(r.fields) == MaxItems {
 				r.err = r.Errorf("has more than the limit of %d fields", MaxItems)

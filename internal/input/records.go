@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -78,9 +79,11 @@ func (l Layout) readText(src *source, emit emitter) error {
 	return readCSV(src.name, text, l.Columns, emit)
 }
 
+var preamble = regexp.MustCompile("^(\\s*(#|//|```)[^\r\n]*[\r\n])*")
+
 // isJSON goes by the content where that is plain, since files are often misnamed.
 func isJSON(name string, head []byte) bool {
-	head = bytes.TrimSpace(head)
+	head = bytes.TrimSpace(head[len(preamble.Find(head)):])
 	inList, isList := bytes.CutPrefix(head, []byte("["))
 	if len(head) == 0 || bytes.HasPrefix(bytes.TrimSpace(inList), []byte("{")) {
 		return true

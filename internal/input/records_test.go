@@ -71,6 +71,8 @@ var ordinaryForms = map[string]string{
 	"bom.jsonl":           "\ufeff" + cleanLines,
 	"joined.jsonl":        "\ufeff" + zoe + "\ufeff" + li,
 	"comments.jsonl":      "# exported {today}\n" + zoe + "\n// checked\n" + li,
+	"fenced":              "```json\n" + cleanLines + "```\n",
+	"fenced.csv":          "```csv\n" + cleanTable + "```\n",
 	"utf16le.jsonl":       utf16(unicode.LittleEndian, unicode.UseBOM, cleanLines),
 	"utf16be.jsonl":       utf16(unicode.BigEndian, unicode.UseBOM, cleanLines),
 	"zipped.jsonl.gz":     gzipped(cleanLines),

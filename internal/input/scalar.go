@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // Text returns text as it stands, which may be empty, and a number or truth value as the file spells it.
@@ -25,6 +27,12 @@ func (r Record) String() string {
 	}
 	text, _ := r.Text()
 	return strings.TrimSpace(text)
+}
+
+// Keyword gives one spelling to a word from a short list, such as a role or a theme, however it was typed:
+// in lower case and ordinary letters, with _ for spaces and no full stop.
+func Keyword(text string) string {
+	return strings.TrimSuffix(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), "_"), ".")
 }
 
 // ID returns an identifier, the same whether the file has 7, 7.0 or " 7". A blank one is an error.
@@ -82,7 +90,7 @@ func (r Record) Number() (float64, error) {
 	if !r.Present() {
 		return 0, r.Errorf("is missing")
 	}
-	digits, percent := strings.CutSuffix(numberMarks.Replace(strings.TrimSpace(text)), "%")
+	digits, percent := strings.CutSuffix(numberMarks.Replace(strings.TrimSpace(width.Narrow.String(text))), "%")
 	digits = strings.TrimSpace(digits)
 	switch {
 	case !strings.Contains(digits, ","):
@@ -110,10 +118,10 @@ func (r Record) Bool() (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	switch strings.ToLower(strings.TrimSpace(text)) {
+	switch Keyword(text) {
 	case "true", "t", "yes", "y", "met":
 		return true, nil
-	case "false", "f", "no", "n", "not met", "not_met", "unmet":
+	case "false", "f", "no", "n", "not_met", "unmet":
 		return false, nil
 	case "":
 		return false, r.Errorf("is missing")

@@ -13,7 +13,7 @@ func fieldOf(json string) Record {
 
 func TestNumber(t *testing.T) {
 	for json, want := range map[string]float64{
-		`5`: 5, `"+5"`: 5, `" 5.0 "`: 5, `"−7"`: -7, `"0,125"`: 0.125, `"12,5"`: 12.5, `"1,234.5"`: 1234.5,
+		`5`: 5, `"+５"`: 5, `" 5.0 "`: 5, `"−7"`: -7, `"0,125"`: 0.125, `"12,5"`: 12.5, `"1,234.5"`: 1234.5,
 		`"1,234,567"`: 1234567, `"8.2 %"`: 0.082, `"1E-2"`: 0.01, `".5"`: 0.5,
 	} {
 		if got, err := fieldOf(json).Number(); got != want || err != nil {
@@ -28,7 +28,7 @@ func TestNumber(t *testing.T) {
 }
 
 func TestBool(t *testing.T) {
-	for json, want := range map[string]bool{`true`: true, `"TRUE"`: true, `"Yes"`: true, `1.0`: true, `"met"`: true, `false`: false, `"Not met"`: false, `"0"`: false} {
+	for json, want := range map[string]bool{`true`: true, `"TRUE"`: true, `"Ｙes."`: true, `1.0`: true, `"met"`: true, `false`: false, `"Not met"`: false, `"0"`: false} {
 		if got, err := fieldOf(json).Bool(); got != want || err != nil {
 			t.Errorf("%s: got %t, %v", json, got, err)
 		}
