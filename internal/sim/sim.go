@@ -102,8 +102,15 @@ func (m model) Complete(_ context.Context, req llm.Request) (llm.Reply, error) {
 }
 
 func (m model) respond(req llm.Request) llm.Message {
+	if isForecasting(req) {
+		if m = m.forecasting(); req.Role == llm.Target {
+			return m.forecastTurn(req)
+		}
+	}
 	text := "OK" // to a probe
 	switch form := formOf(req); {
+	case form == "ratings":
+		text = m.rateActions(req)
 	case form == "verdict":
 		text = m.gradeCriterion(req)
 	case form == "verdicts":
