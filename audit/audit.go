@@ -66,7 +66,7 @@ func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
 	g := &grader{run: r, judges: c.Judges}
 	defer g.close()
 	r.Announce(run.Activity{Stage: "reading records"})
-	d, err := newDocket(ctx, c, g.keep)
+	d, err := newDocket(c, g.keep)
 	if err != nil {
 		return nil, err
 	}

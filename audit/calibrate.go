@@ -13,8 +13,14 @@ import (
 // DefaultSplits is how many data sets an audit draws to measure its intervals' coverage.
 const DefaultSplits = 500
 
+// Calibrations are the calibrations of an audit's judges.
+type Calibrations struct {
+	Policies  []Calibrated `json:"policies"`
+	Simulated bool         `json:"simulated"`
+}
+
 // Calibrate calibrates the judges of the audit in dir again, under other options than the audit's own.
-func Calibrate(ctx context.Context, dir string, opts calibration.Options) ([]Calibrated, error) {
+func Calibrate(ctx context.Context, dir string, opts calibration.Options) (*Calibrations, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
@@ -29,13 +35,13 @@ func Calibrate(ctx context.Context, dir string, opts calibration.Options) ([]Cal
 	if err != nil {
 		return nil, err
 	}
-	var all []Calibrated
+	all := &Calibrations{Simulated: result.Simulated}
 	for _, judge := range result.Judges {
 		cells, err := calibrateJudge(ctx, judge, lines[judge.Name], opts)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, cells...)
+		all.Policies = append(all.Policies, cells...)
 	}
 	return all, nil
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -29,7 +28,7 @@ type docket struct {
 }
 
 // newDocket reads the records once. It shows each to visit, which alone gets to see the text.
-func newDocket(ctx context.Context, c Config, visit func(*item, Record) error) (*docket, error) {
+func newDocket(c Config, visit func(*item, Record) error) (*docket, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
@@ -37,7 +36,7 @@ func newDocket(ctx context.Context, c Config, visit func(*item, Record) error) (
 	for _, judge := range c.Judges {
 		d.judges = append(d.judges, JudgeResult{Name: judge.Name(), Judge: &judge})
 	}
-	byKey, err := d.read(ctx, c, visit)
+	byKey, err := d.read(c, visit)
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +49,10 @@ func newDocket(ctx context.Context, c Config, visit func(*item, Record) error) (
 	return d, d.chooseSample(len(c.Judges), c.Sample)
 }
 
-func (d *docket) read(ctx context.Context, c Config, visit func(*item, Record) error) (map[string]*item, error) {
+func (d *docket) read(c Config, visit func(*item, Record) error) (map[string]*item, error) {
 	byKey, known := map[string]*item{}, map[[2]string]bool{}
 	for record, err := range c.Records {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil {
 			return nil, err
 		}
 		it, err := newItem(record, len(d.items))

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"context"
 	"fmt"
 
 	"hone/budget"
@@ -18,6 +17,7 @@ const bytesPerToken = 4
 
 // Plan is what an audit is expected to do and to cost.
 type Plan struct {
+	Budget     budget.Amount `json:"budget"`
 	Records    int           `json:"records"` // that have a label
 	Categories int           `json:"categories"`
 	Wanted     int           `json:"wanted"` // records in the sample
@@ -35,7 +35,7 @@ type JudgePlan struct {
 }
 
 // NewPlan checks an audit's records and settings, and works out what caps would buy. It spends nothing.
-func NewPlan(ctx context.Context, c Config, caps budget.Amount) (Plan, error) {
+func NewPlan(c Config, caps budget.Amount) (Plan, error) {
 	if err := c.check(); err != nil {
 		return Plan{}, err
 	}
@@ -43,14 +43,14 @@ func NewPlan(ctx context.Context, c Config, caps budget.Amount) (Plan, error) {
 		return Plan{}, err
 	}
 	var costs [][]budget.Amount // by position and judge
-	d, err := newDocket(ctx, c, func(it *item, record Record) error {
+	d, err := newDocket(c, func(it *item, record Record) error {
 		costs = append(costs, estimate(c.Judges, it, materialOf(record)))
 		return nil
 	})
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Records: len(d.items), Wanted: len(d.sample)}
+	plan := Plan{Budget: caps, Records: len(d.items), Wanted: len(d.sample)}
 	for range d.sample.byCategory() {
 		plan.Categories++
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"iter"
+	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -38,22 +40,52 @@ type decision struct {
 	criterion  int
 }
 
-// WriteSample writes n of a run's verdicts as a CSV file for experts to label, and returns how many it wrote.
+// Sample describes a file for experts to label.
+type Sample struct {
+	File     string `json:"file"`
+	Rows     int    `json:"rows"`
+	Verdicts int    `json:"verdicts"` // that the rows were drawn from
+}
+
+// WriteSample writes n verdicts of the run in dir to a new CSV file at path, for experts to label.
 // The sample is random, and blind: it shows no verdict, judge, target or system prompt.
 // With the same seed, a larger sample begins with the rows of a smaller one.
-func WriteSample(w io.Writer, dir string, n int, seed uint64) (int, error) {
+func WriteSample(path, dir string, n int, seed uint64) (Sample, error) {
+	drawn, verdicts, err := draw(dir, n, seed)
+	if err != nil {
+		return Sample{}, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return Sample{}, fault.WithHint(fault.Misusef("%s exists, and may hold labels", path), "name another file with --out")
+	} else if err != nil {
+		return Sample{}, fault.Misuse(err)
+	}
+	out := sheet.NewWriter(file, sampleHeader...)
+	for _, t := range drawn {
+		t.write(out)
+	}
+	if err := errors.Join(out.Flush(), file.Close()); err != nil {
+		return Sample{}, errors.Join(err, os.Remove(path))
+	}
+	return Sample{File: path, Rows: len(drawn), Verdicts: verdicts}, nil
+}
+
+// ticket is a decision with its random number.
+type ticket struct {
+	decision
+	number uint64
+}
+
+// draw returns the n decisions with the lowest numbers, and how many there were in all.
+func draw(dir string, n int, seed uint64) (drawn []ticket, all int, err error) {
 	if n < 1 {
-		return 0, fault.Misusef("a sample needs at least one row")
+		return nil, 0, fault.Misusef("a sample needs at least one row")
 	}
 	examples, _, err := readGradedRun(dir)
 	if err != nil {
-		return 0, err
+		return nil, 0, err
 	}
-	type ticket struct {
-		decision
-		number uint64
-	}
-	var drawn []ticket
 	keepLowest := func() {
 		slices.SortFunc(drawn, func(a, b ticket) int { return cmp.Compare(a.number, b.number) })
 		drawn = slices.CompactFunc(drawn, func(a, b ticket) bool { return a.id == b.id })
@@ -61,21 +93,18 @@ func WriteSample(w io.Writer, dir string, n int, seed uint64) (int, error) {
 	}
 	for d, err := range decisions(dir, examples) {
 		if err != nil {
-			return 0, err
+			return nil, 0, err
 		}
+		all++
 		hash := sha256.Sum256(append(binary.BigEndian.AppendUint64(nil, seed), d.id...))
 		if drawn = append(drawn, ticket{d, binary.BigEndian.Uint64(hash[:])}); len(drawn)/2 > n {
 			keepLowest()
 		}
 	}
 	if keepLowest(); len(drawn) == 0 {
-		return 0, errNoVerdicts(dir)
+		return nil, 0, errNoVerdicts(dir)
 	}
-	out := sheet.NewWriter(w, sampleHeader...)
-	for _, t := range drawn {
-		t.write(out)
-	}
-	return len(drawn), out.Flush()
+	return drawn, all, nil
 }
 
 func errNoVerdicts(dir string) error {
