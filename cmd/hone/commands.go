@@ -7,6 +7,7 @@ func engines() []engine {
 	return []engine{
 		demoEngine(),
 		searchEngine(),
+		auditEngine(),
 	}
 }
 
@@ -16,5 +17,7 @@ func tools() []*cobra.Command {
 		newInitCommand(),
 		newResumeCommand(),
 		newStatusCommand(),
+		newCalibrateCommand(),
+		newLabelCommand(),
 	}
 }

@@ -1,0 +1,148 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+
+	"hone/audit"
+	"hone/audit/calibration"
+)
+
+// Calibration writes the estimates for a file of scores.
+func (p *Printer) Calibration(result *calibration.Result) {
+	var rows [][]string
+	for _, policy := range result.Policies {
+		rows = append(rows, []string{
+			policy.Policy, count(policy.Rows), count(policy.Labels), decimal(policy.Raw), calibrated(policy), string(policy.Basis),
+		})
+	}
+	p.Heading("Estimates")
+	p.Table([]string{"policy", "rows", "labels", "judge", "calibrated [95%]", "rests on"}, rows)
+	p.withheld(result.Policies)
+	if slices.ContainsFunc(result.Policies, func(policy calibration.Policy) bool { return policy.Basis == calibration.Unchecked }) {
+		p.Notes(fmt.Sprintf("An unchecked estimate holds only if the judge errs on that policy as it does on the labelled rows. "+
+			"To check, label %d or more of its rows, at random, under probe_label.", calibration.MinLabels))
+	}
+	p.probes(result.Policies)
+	p.labelBudget(result.Policies)
+	p.pooling([]string{"all"}, []*calibration.Pooling{result.Pooling})
+}
+
+// AuditCalibration writes the estimates for an audit's judges, by format and endpoint.
+func (p *Printer) AuditCalibration(result *audit.Calibrations) {
+	if result.Simulated {
+		p.Simulated()
+	}
+	var rows [][]string
+	var names []string
+	var policies []calibration.Policy
+	var poolings []*calibration.Pooling
+	for _, cell := range result.Policies {
+		policy := cell.Policy
+		rows = append(rows, []string{policy.Policy, string(cell.Format), string(cell.Endpoint), decimal(policy.Raw), calibrated(policy)})
+		policy.Policy = fmt.Sprintf("%s, %s, %s", policy.Policy, cell.Format, cell.Endpoint)
+		names, policies, poolings = append(names, policy.Policy), append(policies, policy), append(poolings, cell.Pooling)
+	}
+	p.Heading("The experts' met rate, from each judge's scores")
+	p.Table([]string{"judge", "score", "endpoint", "raw", "calibrated [95%]"}, rows)
+	p.withheld(policies)
+	p.labelBudget(policies)
+	p.pooling(names, poolings)
+}
+
+func calibrated(policy calibration.Policy) string {
+	if policy.Estimate == nil {
+		return "withheld"
+	}
+	return interval(decimal, *policy.Estimate, *policy.Low, *policy.High)
+}
+
+func (p *Printer) withheld(policies []calibration.Policy) {
+	for _, policy := range policies {
+		if policy.Withheld != "" {
+			p.Notes(fmt.Sprintf("%s is withheld: %s.", policy.Policy, policy.Withheld))
+		}
+	}
+}
+
+func (p *Printer) probes(policies []calibration.Policy) {
+	var rows [][]string
+	for _, policy := range policies {
+		if probe := policy.Probe; probe != nil {
+			finding := "no sign of error"
+			if probe.Failed {
+				finding = "failed"
+			}
+			rows = append(rows, []string{
+				policy.Policy, count(probe.N), decimal(probe.Mean), interval(signedDecimal, probe.Gap, probe.Low, probe.High), finding,
+			})
+		}
+	}
+	p.section("Probes", []string{"policy", "probes", "mean", "map − probes [95%]", "check"}, rows)
+}
+
+// labelBudget writes what fewer labels would have given, and how many a precision needs.
+func (p *Printer) labelBudget(policies []calibration.Policy) {
+	var sweep, coverage, needs [][]string
+	needsHeader := []string{"policy"}
+	for _, policy := range policies {
+		for i, point := range policy.Sweep {
+			name := ""
+			if i == 0 {
+				name = policy.Policy
+			}
+			sweep = append(sweep, []string{name, percent(point.Share), count(point.Labels), interval(decimal, point.Estimate, point.Low, point.High)})
+			if c := point.Coverage; c != nil {
+				coverage = append(coverage, []string{policy.Policy, percent(point.Share), count(c.Splits), finePercent(c.Covered), decimal(c.HalfWidth)})
+			}
+		}
+		row := []string{policy.Policy}
+		for _, need := range policy.Needed {
+			if needs == nil {
+				needsHeader = append(needsHeader, fmt.Sprintf("±%.3g", need.Precision))
+			}
+			row = append(row, maybe(count[int], need.Labels))
+		}
+		if len(row) > 1 {
+			needs = append(needs, row)
+		}
+	}
+	p.section("With fewer labels", []string{"policy", "share", "labels", "calibrated [95%]"}, sweep)
+	p.section("How often the 95% interval held the truth", []string{"policy", "share", "splits", "covered", "mean ±"}, coverage)
+	p.section("Labels needed ("+absent+": more than these rows can give)", needsHeader, needs)
+}
+
+func (p *Printer) pooling(names []string, poolings []*calibration.Pooling) {
+	var rows [][]string
+	for i, pooling := range poolings {
+		if pooling != nil {
+			rows = append(rows, []string{names[i], decimal(pooling.OverallError), decimal(pooling.PooledError)})
+		}
+	}
+	p.section("Squared error on labels left out", []string{"policy", "one map", "a map per criterion"}, rows)
+}
+
+// section writes a table under a heading, unless it has no rows.
+func (p *Printer) section(heading string, header []string, rows [][]string) {
+	if len(rows) > 0 {
+		p.Heading("%s", heading)
+		p.Table(header, rows)
+	}
+}
+
+// absent stands in a table for a figure that there is none of.
+const absent = "–"
+
+func maybe[T any](form func(T) string, value *T) string {
+	if value == nil {
+		return absent
+	}
+	return form(*value)
+}
+
+func decimal(x float64) string       { return fmt.Sprintf("%.3f", x) }
+func signedDecimal(x float64) string { return fmt.Sprintf("%+.3f", x) }
+func whole(x float64) string         { return fmt.Sprintf("%.0f", x) }
+
+// finePercent writes a share from 0 to 1 with one decimal: 67.1%.
+func finePercent(share float64) string { return points(share) + "%" }

@@ -1,0 +1,14 @@
+package terminal
+
+import "hone/audit"
+
+// Sample says what to do with a sample for experts. next is the command that reads it back.
+func (p *Printer) Sample(sample audit.Sample, next string) {
+	p.Line("Drew %s of the run's %s at random.", count(sample.Rows), counted(sample.Verdicts, "verdict"))
+	p.Verbatim("File:", sample.File)
+	p.Blank()
+	p.Line(`Ask your experts to write yes under "met" where the criterion describes the answer, even if it describes a fault, ` +
+		`and no where it does not. A blank cell is a pass. Give each expert a copy of the file.`)
+	p.Blank()
+	p.Verbatim("Then:", next)
+}
