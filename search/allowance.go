@@ -45,7 +45,7 @@ func (c *core) confirmationPlan(from float64) (grading evaluator.Grading, pairs 
 		return c.Grading, 0, 0
 	}
 	buys := func(grading evaluator.Grading) int {
-		a := account{grading, true}
+		a := account{Grading: grading, Confirming: true}
 		return c.Purse.buys(a, c.hundred(a), most) / 2
 	}
 	grading = c.Grading

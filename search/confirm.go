@@ -68,7 +68,7 @@ func (c *core) askPair() (step, bool) {
 	if f.Issued >= c.Holdout || next >= len(c.heldOut) || len(c.Pending) >= f.Lag {
 		return step{}, false
 	}
-	a := account{f.Grading, true}
+	a := account{Grading: f.Grading, Confirming: true}
 	nominal := c.evaluation(a, c.heldOut[next]).Scale(float64(len(f.Entrants)))
 	if !c.Purse.affords(a, nominal, f.Limit) {
 		return step{}, false

@@ -33,8 +33,8 @@ type state struct {
 	Algorithm algorithm
 	// Visits counts the trials of each training example; -1 marks one that overflows a context.
 	Visits []int
-	// Shown is how many of the first training examples the writer has seen the rubrics of.
-	Shown                int
+	// Shown marks the training examples whose rubrics the writer has seen.
+	Shown                []bool
 	Evaluations, Missing int
 	Rejected             map[mutate.Reason]int
 	Candidates           []Candidate
@@ -89,7 +89,8 @@ type algorithm interface {
 func newCore(t *tariff, stream uint64) *core {
 	c := &core{tariff: t, state: state{
 		Source: rand.NewPCG(t.Seed, stream), Grading: t.Config.Grading,
-		Visits: make([]int, len(t.training)), Rejected: map[mutate.Reason]int{}, Algorithm: &directives{},
+		Visits: make([]int, len(t.training)), Shown: make([]bool, len(t.training)),
+		Rejected: map[mutate.Reason]int{}, Algorithm: &directives{},
 	}}
 	if t.Config.Algorithm == CAPO {
 		c.Algorithm = &capo{}

@@ -75,7 +75,7 @@ func (c *core) estimates(winner string) Estimates {
 		e.Rejected[string(reason)] = n
 	}
 	for i, example := range c.training {
-		if c.Visits[i] != 0 || i < c.Shown {
+		if c.Visits[i] != 0 || c.Shown[i] {
 			e.ExampleIDs = append(e.ExampleIDs, example.ID)
 		}
 	}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 
 	"hone/internal/effects"
@@ -32,8 +33,11 @@ type design struct {
 	// Best is the best prompt under the last draw, and Wordings each directive's best wording under it.
 	Best, Wordings effects.Choice
 	Owed           float64 // draws
-	Trials         int
-	Untried        []int // examples that are linked and not yet tried
+	// Order is that in which examples are linked, and Linked how many have been.
+	Order   []int
+	Linked  int
+	Trials  int
+	Untried []int // examples that are linked and not yet tried
 }
 
 // entrants is how many prompts answer each example. More share its links and its cached prefix;
@@ -56,7 +60,7 @@ func (a *directives) nextLinks(c *core) (linking, bool) {
 	if settled {
 		ahead = linkAhead
 	}
-	behind := func() bool { return float64(c.Shown) < ahead*float64(d.Trials)+1 }
+	behind := func() bool { return float64(d.Linked) < ahead*float64(d.Trials)+1 }
 	sharedDue := settled && len(r.shared) > 0 && c.progress() < lastEdit &&
 		(a.Links.SharedNext < len(r.shared) || isStale(a.Links.SharedAsked, len(a.Pool.Directives)))
 	if !sharedDue && !behind() {
@@ -67,8 +71,9 @@ func (a *directives) nextLinks(c *core) (linking, bool) {
 		a.Links.addShared(r, &request)
 	}
 	for batch := 0; !sharedDue && len(request.Criteria) < linkBatch && (batch < linkBatch/4 || behind()); batch++ {
-		example := c.Shown % n
-		if c.Shown++; c.Shown <= n {
+		example := d.Order[d.Linked%n]
+		c.Shown[example] = true
+		if d.Linked++; d.Linked <= n {
 			d.Untried = append(d.Untried, example)
 		}
 		if isStale(a.Links.OwnAsked[example], len(request.Directives)) {
@@ -83,7 +88,7 @@ func (a *directives) nextExample(c *core) (int, bool) {
 	d := &a.Design
 	best, most := -1, 0.0
 	for i := range examplesCompared {
-		example := c.rng.IntN(min(c.Shown, len(c.training)))
+		example := d.Order[c.rng.IntN(min(d.Linked, len(d.Order)))]
 		if i%4 != 0 && len(d.Untried) > 0 {
 			example = d.Untried[c.rng.IntN(len(d.Untried))]
 		}
@@ -196,4 +201,29 @@ func rival(c *core, wording uint8, n int) uint8 {
 		return wording
 	}
 	return uint8((int(wording)+c.rng.IntN(n-1))%n + 1)
+}
+
+// byYield orders the examples for linking. Those with the most criteria for their cost teach most, so a
+// round that cannot use them all starts with those, from every theme alike and otherwise in shuffled order.
+func (a *directives) byYield(c *core) []int {
+	n := len(c.training)
+	yields, themes := make([]float64, n), map[string][]float64{}
+	for i, example := range c.training {
+		cost := c.trialCost(i, 1)
+		criteria := len(example.Rubric) - count(a.rubrics(c).weights[i], 0)
+		yields[i] = float64(max(criteria, 1)) / cmp.Or(cost.USD, float64(cost.Tokens), 1)
+		themes[example.Theme()] = append(themes[example.Theme()], yields[i])
+	}
+	for _, theme := range themes {
+		slices.Sort(theme)
+	}
+	tiers := max(1, min(effects.T("tiers", 4), float64(n*a.entrants())/(linkAhead*float64(a.Planned+1))))
+	order, tier := make([]int, n), make([]int, n)
+	for i, example := range c.training {
+		theme := themes[example.Theme()]
+		worse, _ := slices.BinarySearch(theme, yields[i])
+		order[i], tier[i] = i, int(tiers*float64(len(theme)-1-worse)/float64(len(theme)))
+	}
+	slices.SortStableFunc(order, func(x, y int) int { return tier[x] - tier[y] })
+	return order
 }

@@ -122,6 +122,7 @@ func (a *directives) advance(c *core) bool {
 func (a *directives) open(c *core) {
 	n, r := len(c.training), a.rubrics(c)
 	a.Links = links{Own: make([][]int8, n), OwnAsked: make([]int, n), Shared: slices.Repeat([]int8{mutate.Unlinked}, len(r.shared))}
+	a.Design.Order = a.byYield(c)
 	sentences, shortest := 0, 0
 	for i, seed := range c.Seeds {
 		sentences += len(mutate.Parse(seed.Text, c.pinned, poolSize).Parts())
@@ -154,8 +155,8 @@ func (a *directives) explore(c *core) (step, bool) {
 	}
 	if edit, ok := a.nextEdit(c, c.progress()); ok {
 		nominal := edit.nominal(c)
-		a.Editor.Spent = a.Editor.Spent.Add(c.Purse.expect(account{}, nominal))
-		return step{Work: edit, Nominal: nominal}, true
+		a.Editor.Spent = a.Editor.Spent.Add(c.Purse.expect(account{Operator: edit.Operator}, nominal))
+		return step{Work: edit, Account: account{Operator: edit.Operator}, Nominal: nominal}, true
 	}
 	if request, ok := a.nextLinks(c); ok {
 		return step{Work: request, Nominal: request.nominal(c)}, true

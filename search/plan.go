@@ -67,7 +67,7 @@ func (s *setup) plan(caps budget.Amount) (Plan, error) {
 		}
 		evaluations, cost := c.searchEstimate()
 		grading, pairs, _ := c.confirmationPlan(0)
-		p.Estimate = p.Estimate.Add(cost).Add(c.hundred(account{grading, true}).Scale(float64(2*pairs) / 100))
+		p.Estimate = p.Estimate.Add(cost).Add(c.hundred(account{Grading: grading, Confirming: true}).Scale(float64(2*pairs) / 100))
 		if i == 0 || evaluations < p.Evaluations {
 			p.Evaluations, p.Pairs, p.PairGrading = evaluations, pairs, grading
 		}

@@ -41,7 +41,7 @@ func (p *purse) book(a account) *book {
 // expect returns the likely cost of work with this nominal cost.
 func (p *purse) expect(a account, nominal budget.Amount) budget.Amount {
 	b := p.book(a)
-	if b.Steps == 0 {
+	if b.Steps == 0 && a.Confirming {
 		b = p.book(account{Grading: a.Grading})
 	}
 	// The nominal cost counts as one step's evidence.

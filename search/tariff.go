@@ -11,6 +11,7 @@ import (
 type account struct {
 	Grading    evaluator.Grading // empty for the writer's work
 	Confirming bool
+	Operator   operator // of the writer's work
 }
 
 // tariff gives the nominal cost of one target's work: what is expected before any of it is done.

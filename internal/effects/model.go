@@ -8,7 +8,7 @@
 //   - i's own effect, and a share more or less for its wording;
 //   - for a few other directives, a side effect on this topic;
 //   - for a few, a joint effect with i, which is how clashes and redundancy show;
-//   - a cost that grows with the square of the prompt's length.
+//   - less a cost, and a share of i's own effect, that grow with the square of the prompt's length.
 //
 // The model keeps sums of products only, so its size does not grow with the data. A Gibbs sampler
 // draws the effects, and with them the priors' means and spreads, from the posterior.
@@ -32,10 +32,13 @@ type Choice []uint8
 func (c Choice) Has(j int) bool { return j < len(c) && c[j] > 0 }
 
 // The columns of a topic's regression.
-const lengthColumn = 0
+const (
+	lengthColumn = iota
+	fadeColumn   // the length, where the topic's own directive is present
+)
 
-func wordingColumn(w int) int  { return 1 + w }
-func presenceColumn(j int) int { return 1 + MaxWordings + 2*j }
+func wordingColumn(w int) int  { return 2 + w }
+func presenceColumn(j int) int { return wordingColumn(MaxWordings) + 2*j }
 func jointColumn(j int) int    { return presenceColumn(j) + 1 }
 
 // Model holds the evidence and the sampler's state. Its zero value has no directives and no evidence.
@@ -49,6 +52,8 @@ type Model struct {
 	// AnswerSquares is Squares again, with each answer's criteria summed first.
 	AnswerSquares float64
 
+	Sweeps  int
+	Fade    float64 // the share of its own effect that a directive loses to each unit of crowding
 	Length  float64
 	General []float64
 	Tail    []float64 // multiplies the prior variance of a general effect
@@ -157,7 +162,7 @@ func centredColumns(space Space, prompts []Choice, directive int) [][]float64 {
 			case wording == 0:
 				continue
 			case j == directive:
-				x[wordingColumn(int(wording)-1)] = 1
+				x[wordingColumn(int(wording)-1)], x[fadeColumn] = 1, x[lengthColumn]
 			case linked:
 				x[jointColumn(j)] = 1
 			}

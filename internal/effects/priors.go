@@ -10,12 +10,13 @@ import (
 // Where the priors start, in units of the chance of doing the right thing on one criterion.
 // Each is worth a few directives' evidence, so that a run's own data soon outweighs it.
 var (
-	ownMean       = normal{T("ownMean", 0.12), T("ownMeanSD", 0.05)}
+	ownMean       = normal{T("ownMean", 0.15), T("ownMeanSD", 0.05)}
 	ownSpread     = T("ownSpread", 0.09)
 	generalMean   = normal{T("gMean", 0), T("gMeanSD", 0.0007)}
 	generalSpread = T("gSpread", 0.0015)
 	missedShare   = normal{T("missed", 0.3), T("missedSD", 0.15)}
-	lengthCost    = normal{T("len", -0.004), T("lenSD", 0.002)}
+	lengthCost    = normal{T("len", -0.001), T("lenSD", 0.0005)}
+	fading        = normal{T("fade", 0.04), T("fadeSD", 0.015)}
 	sideEffect    = normal{T("sideMean", -0.02), T("sideSD", 0.06)}
 
 	spreadWeight  = T("spreadWeight", 4.0) // how many observations a starting spread counts for
@@ -31,7 +32,6 @@ var (
 
 // Priors are fitted from the run's data along with the effects.
 type Priors struct {
-	Noise                        float64 // variance of one criterion's outcome
 	OwnMean, OwnVariance         float64
 	GeneralMean, GeneralVariance float64
 	// Missed is how much a directive does on criteria that should have been linked to it,
@@ -42,7 +42,7 @@ type Priors struct {
 
 func initialPriors() Priors {
 	return Priors{
-		Noise: startingNoise, OwnMean: ownMean.mean, OwnVariance: ownSpread * ownSpread,
+		OwnMean: ownMean.mean, OwnVariance: ownSpread * ownSpread,
 		GeneralMean: generalMean.mean, GeneralVariance: generalSpread * generalSpread,
 		Missed: missedShare.mean, SideRate: sparseRate, JointRate: sparseRate,
 	}

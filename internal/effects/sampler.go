@@ -8,74 +8,97 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+// pairStride spreads the many effects of pairs over this many sweeps.
+const pairStride = 6
+
 // Draw advances the sampler by one sweep and returns the effects that it now holds, in points of score.
 func (m *Model) Draw(rng *rand.Rand, space Space) Belief {
 	n := len(space.Directives)
 	m.resize(n)
-	unexplained := m.Squares
-	shared := make([]float64, n+1)
+	m.Sweeps++
+	// left is each column's product with what the topics' own effects leave unexplained.
+	left := make([]float64, presenceColumn(n))
+	f := fit{noise: m.noise(), effects: make([]float64, len(left))}
+	var fade evidence
 	for t, topic := range m.Topics {
-		fit := m.fit(t)
-		if t > 0 {
-			m.drawTopic(rng, space, t-1, fit)
+		floats.Add(left, topic.Moment)
+		if t == 0 {
+			continue
 		}
-		unexplained -= floats.Dot(fit.effects, topic.Moment) + floats.Dot(fit.effects, fit.residual)
-		floats.Add(shared, sharedColumns(fit.residual, n))
+		f.topic = topic
+		topic.columns(t-1, m.Fade, f.effects)
+		f.effects[lengthColumn] = m.Length
+		for j, general := range m.General {
+			f.effects[presenceColumn(j)] += general
+		}
+		m.drawTopic(rng, space, t-1, f)
+		faded := f.about(fadeColumn, f.effects[fadeColumn])
+		fade.precision += faded.precision * topic.Own * topic.Own
+		fade.shift -= faded.shift * topic.Own
+
+		topic.columns(t-1, m.Fade, f.effects)
+		for column, row := range topic.Gram {
+			if effect := f.effects[column]; effect != 0 {
+				floats.AddScaled(left[:len(row)], -effect, row)
+			}
+		}
 	}
-	m.Priors.Noise = drawVariance(rng, startingNoise, spreadWeight, max(0, unexplained), m.Freedom)
-	m.drawShared(rng, space, shared)
+	m.drawShared(rng, space, sharedColumns(left, n))
+	m.Fade = max(0, fade.draw(rng, fading))
 	m.drawPriors(rng, space)
 	return m.belief(space)
 }
 
-// fit is one topic's effects by column, and each column's product with what they leave unexplained.
+// noise is the variance of one criterion's outcome. It takes in the effects too, which are small beside it.
+func (m *Model) noise() float64 {
+	return (m.Squares + startingNoise*spreadWeight) / (m.Freedom + spreadWeight)
+}
+
+// columns sets out, by column, the effects that belong to the topic of directive i alone.
+func (t *Topic) columns(i int, fade float64, effects []float64) {
+	effects[lengthColumn], effects[fadeColumn] = 0, -fade*t.Own
+	copy(effects[wordingColumn(0):], t.Wording[:])
+	for j := range t.Side {
+		effects[presenceColumn(j)], effects[jointColumn(j)] = t.Side[j], t.Joint[j]
+	}
+	effects[presenceColumn(i)] = t.Own
+}
+
+// fit is all the effects on one topic, by column.
 type fit struct {
-	gram              Gram
-	noise             float64
-	effects, residual []float64
-}
-
-func (m *Model) fit(t int) fit {
-	topic := m.Topics[t]
-	f := fit{topic.Gram, m.Priors.Noise, make([]float64, len(topic.Moment)), append([]float64(nil), topic.Moment...)}
-	f.move(lengthColumn, m.Length)
-	for w, effect := range topic.Wording {
-		f.move(wordingColumn(w), effect)
-	}
-	for j, general := range m.General {
-		f.move(presenceColumn(j), general+topic.Side[j])
-		f.move(jointColumn(j), topic.Joint[j])
-	}
-	if t > 0 {
-		f.move(presenceColumn(t-1), topic.Own)
-	}
-	return f
-}
-
-func (f fit) move(column int, by float64) {
-	f.effects[column] += by
-	if by != 0 && column < len(f.gram) {
-		row := f.gram[column]
-		floats.AddScaled(f.residual[:len(row)], -by, row)
-	}
+	topic   *Topic
+	noise   float64
+	effects []float64
 }
 
 // about returns what the data say of one effect on a column, with all others held.
 func (f fit) about(column int, effect float64) evidence {
-	weight := f.gram.at(column, column)
-	return evidence{weight / f.noise, (f.residual[column] + weight*effect) / f.noise}
+	weight := f.topic.Gram.at(column, column)
+	if weight == 0 {
+		return evidence{}
+	}
+	row := f.topic.Gram[column]
+	return evidence{weight / f.noise, (f.topic.Moment[column] - floats.Dot(row, f.effects[:len(row)]) + weight*effect) / f.noise}
+}
+
+// aboutOwn is like about for the topic's own effect, which acts on two columns.
+func (f fit) aboutOwn(presence int, fade float64) evidence {
+	whole, faded, gram := f.about(presence, 0), f.about(fadeColumn, 0), f.topic.Gram
+	precision := whole.precision - 2*fade*gram.at(presence, fadeColumn)/f.noise + fade*fade*faded.precision
+	return evidence{precision, whole.shift - fade*faded.shift + precision*f.topic.Own}
 }
 
 func (f fit) set(column int, effect *float64, to float64) {
-	f.move(column, to-*effect)
+	f.effects[column] += to - *effect
 	*effect = to
 }
 
 func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 	topic, p, d := m.Topics[i+1], m.Priors, space.Directives[i]
-	own := f.about(presenceColumn(i), topic.Own)
+	own := f.aboutOwn(presenceColumn(i), m.Fade)
 	own.add(m.General[i]-p.GeneralMean, p.Missed*d.Reach, p.GeneralVariance*m.Tail[i])
 	f.set(presenceColumn(i), &topic.Own, own.draw(rng, normal{p.OwnMean * trust(d.Reach), math.Sqrt(p.OwnVariance)}))
+	f.effects[fadeColumn] = -m.Fade * topic.Own
 
 	const least = 0.005 // keeps a prior open where the own effect is nil
 	wording := normal{0, wordingShare*math.Abs(topic.Own) + least}
@@ -83,7 +106,7 @@ func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 		f.set(wordingColumn(w), &topic.Wording[w], f.about(wordingColumn(w), topic.Wording[w]).draw(rng, wording))
 	}
 	clash := normal{-clashShare * max(0, topic.Own), clashShare/2*math.Abs(topic.Own) + least}
-	for j := range space.Directives {
+	for j := (m.Sweeps + i) % pairStride; j < len(space.Directives); j += pairStride {
 		if j != i {
 			f.set(presenceColumn(j), &topic.Side[j], f.about(presenceColumn(j), topic.Side[j]).drawSparse(rng, p.SideRate, sideEffect))
 			f.set(jointColumn(j), &topic.Joint[j], f.about(jointColumn(j), topic.Joint[j]).drawSparse(rng, p.JointRate, clash))
@@ -92,19 +115,15 @@ func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 }
 
 // drawShared samples the cost of length and the general effects together, since each can stand in for the other.
-func (m *Model) drawShared(rng *rand.Rand, space Space, residual []float64) {
+func (m *Model) drawShared(rng *rand.Rand, space Space, left []float64) {
 	// The criteria of one answer rise and fall together, so they say less about the whole than their number suggests.
-	noise := m.Priors.Noise * max(1, (m.AnswerSquares+1)/(m.Squares+1))
-	current := append([]float64{m.Length}, m.General...)
-	n := len(current)
+	noise := m.noise() * max(1, (m.AnswerSquares+1)/(m.Squares+1))
+	n := len(left)
 	precision, shift := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
 	for i := range n {
-		e := evidence{m.Pooled.at(i, i) / noise, residual[i] / noise}
-		for j := range n {
-			e.shift += m.Pooled.at(i, j) * current[j] / noise
-			if j > i {
-				precision.SetSym(i, j, m.Pooled.at(i, j)/noise)
-			}
+		e := evidence{m.Pooled.at(i, i) / noise, left[i] / noise}
+		for j := i + 1; j < n; j++ {
+			precision.SetSym(i, j, m.Pooled.at(i, j)/noise)
 		}
 		if i == 0 {
 			e.add(lengthCost.mean, 1, lengthCost.sd*lengthCost.sd)
@@ -141,6 +160,7 @@ func (m *Model) belief(space Space) Belief {
 		for w := range d.Words {
 			b.Wording[i][w] = weight * topic.Wording[w]
 		}
+		b.Fading[i] = -m.Fade * weight * topic.Own
 		b.Alone[i] += space.Weight*m.General[i] + weight*topic.Own
 		for j := range space.Directives {
 			b.Alone[j] += weight * topic.Side[j]

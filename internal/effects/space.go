@@ -49,3 +49,12 @@ func (s Space) crowding(words int) float64 {
 	hundreds := float64(max(0, words-s.Free)) / 100
 	return hundreds * hundreds
 }
+
+// preference is what a wording is worth apart from its score.
+func (s Space) preference(j int, wording uint8) float64 {
+	preference := -s.Price * float64(s.wordsOf(j, wording))
+	if wording == 1 {
+		preference += s.Directives[j].Standing
+	}
+	return preference
+}
