@@ -1,0 +1,103 @@
+package store_test
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"hone/internal/store"
+	"hone/internal/store/storetest"
+)
+
+func open(t *testing.T, folder string, create bool) *store.Store {
+	t.Helper()
+	s, err := store.Open(filepath.Join(folder, "store"), create)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+// fill writes 20 kB entries, each with a new total, until one fails. It returns how many were acknowledged.
+func fill(s *store.Store, most int) (int, error) {
+	value := []byte(strings.Repeat("x", 20_000))
+	for n := 1; n <= most; n++ {
+		s.Put(map[string][]byte{fmt.Sprint("unawaited/", n): nil})
+		if err := s.Put(map[string][]byte{fmt.Sprint("entry/", n): value, "total": fmt.Append(nil, n)})(); err != nil {
+			return n - 1, err
+		}
+	}
+	return most, nil
+}
+
+// checkKept checks that the store holds a whole prefix of fill's writes, with all that were acknowledged.
+func checkKept(t *testing.T, s *store.Store, acknowledged int) {
+	t.Helper()
+	entries, entriesErr := s.List("entry/")
+	unawaited, unawaitedErr := s.List("unawaited/")
+	total, found, totalErr := s.Get("total")
+	if err := errors.Join(entriesErr, unawaitedErr, totalErr); err != nil {
+		t.Fatal(err)
+	}
+	if len(entries) < acknowledged || len(unawaited) < len(entries) || found && string(total) != fmt.Sprint(len(entries)) {
+		t.Errorf("%d acknowledged; kept %d, %d unawaited and a total of %s", acknowledged, len(entries), len(unawaited), total)
+	}
+}
+
+// The writes fill several logs and tables, so that crashes also fall in flushes and compactions.
+func TestCrashKeepsAWholePrefixOfTheWrites(t *testing.T) {
+	for k, crashed := 1, true; crashed; k += 3 {
+		t.Run(fmt.Sprint("write ", k), func(t *testing.T) {
+			disk := storetest.NewDisk(t)
+			s := open(t, disk.Dir, true)
+			disk.CrashAt(k)
+			acknowledged, _ := fill(s, 45)
+			s.Close()
+			crashed = disk.Reboot()
+			checkKept(t, open(t, disk.Dir, false), acknowledged)
+		})
+	}
+}
+
+// Left to itself, Pebble ends the process for some of these and retries the others for ever.
+func TestEveryKindOfFailedWriteIsAnError(t *testing.T) {
+	for name, test := range map[string]struct {
+		op   errorfs.OpKind
+		file string
+	}{
+		"writing the log":      {errorfs.OpFileWrite, ".log"},
+		"syncing the log":      {errorfs.OpFileSync, ".log"},
+		"starting a new log":   {errorfs.OpCreate, ".log"},
+		"writing a table":      {errorfs.OpFileWrite, ".sst"},
+		"writing the manifest": {errorfs.OpFileWrite, "MANIFEST"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var failing atomic.Bool
+			folder := t.TempDir()
+			unmount := store.Mount(folder, func(func(error)) vfs.FS {
+				return errorfs.Wrap(vfs.Default, errorfs.InjectorFunc(func(op errorfs.Op) error {
+					if failing.Load() && op.Kind == test.op && strings.Contains(filepath.Base(op.Path), test.file) {
+						return syscall.EIO
+					}
+					return nil
+				}))
+			})
+			s := open(t, folder, true)
+			failing.Store(true)
+			acknowledged, err := fill(s, 10_000)
+			if closeErr := s.Close(); !errors.Is(err, syscall.EIO) || !errors.Is(closeErr, syscall.EIO) {
+				t.Fatalf("after %d writes: got %v, and on closing %v", acknowledged, err, closeErr)
+			}
+			unmount()
+			checkKept(t, open(t, folder, false), acknowledged)
+		})
+	}
+}
