@@ -99,23 +99,23 @@ func (c *call) pauseFor(failed *failure, throttledSince time.Time) error {
 	cause := c.named(failed)
 	switch {
 	case failed.Class == OutOfCredit:
-		return c.client.pause(cause, "add credit or raise the spending limit with the provider, then resume")
+		return c.client.pause(cause, "add credit or raise the spending limit with the provider")
 	case failed.Class == Misconfigured:
 		return c.client.pause(cause, c.settingsHint())
 	case failed.RetryAfter > throttlePatience:
-		return c.client.pause(cause, fmt.Sprintf("the server asks for a wait of %v; resume after that", failed.RetryAfter.Round(time.Second)))
+		return c.client.pause(cause, fmt.Sprintf("the server asks for a wait of %v; try again after that", failed.RetryAfter.Round(time.Second)))
 	case failed.Class == RateLimited && min(time.Since(throttledSince), time.Since(lastAnswer)) > throttlePatience:
 		return c.client.pause(fmt.Errorf("every request was turned away for %v: %w", throttlePatience, cause),
-			"check the account's rate limits and quota with the provider, then resume")
+			"check the account's rate limits and quota with the provider")
 	case failed.news && (s.failed >= longStreak+c.client.concurrency || !s.proven && s.unusable >= unprovenStreak):
 		return c.client.pause(fmt.Errorf("%d requests in a row failed, the last with: %w", s.failed, cause),
-			"if the fault is the server's, resume when it is mended; otherwise start a new run with other settings for "+c.model.Name+", or another model")
+			"if the fault is the server's, wait until it is mended; otherwise start a new run with another model, or other settings for "+c.model.Name)
 	}
 	return nil
 }
 
 func (c *call) settingsHint() string {
-	return "check the key and the address of " + c.model.Name + ", then resume; another model id or other settings need a new run"
+	return "check the key, the address, the model id and the settings of " + c.model.Name
 }
 
 // awaitService returns once the model is not down. Meanwhile one of the waiting calls tests it with
@@ -153,7 +153,7 @@ func (c *call) awaitService(ctx context.Context) error {
 		}
 		if time.Since(since) >= outagePatience && c.health.outage() == down {
 			return c.client.pause(fmt.Errorf("no answer for %v: %w", outagePatience, c.named(failed)),
-				"resume when "+c.model.Name+" is back; check its server, or the provider's status page")
+				"check the server of "+c.model.Name+", or its provider's status page, and wait until it is back")
 		}
 		retryAfter = failed.RetryAfter
 	}

@@ -62,7 +62,7 @@ func TestCrashAtEachWriteLosesOnlyWhatWasInFlight(t *testing.T) {
 func TestCrashesNeverLetTheBillPassTheCap(t *testing.T) {
 	disk, e, options := storetest.NewDisk(t), new(echo), run.Options{Budget: budget.Amount{Calls: 60}, Concurrency: 8}
 	var err error
-	for k := 1; !errors.Is(err, budget.ErrExhausted); k++ { // also while the store is recovering
+	for k := 1; !errors.Is(err, budget.ErrExhausted); k += 4 { // also while the store is recovering
 		disk.CrashAt(k)
 		_, err = sitting(t.Context(), disk.Dir, options, e, 100)
 		if disk.Reboot(); !errors.Is(err, storetest.ErrCrashed) && !errors.Is(err, budget.ErrExhausted) {

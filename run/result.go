@@ -24,6 +24,9 @@ const (
 	Failed      Stop = "failed"
 )
 
+// Finished reports whether the run has done all that its budget asks for, so that a resume has nothing to add.
+func (s Stop) Finished() bool { return s == Done || s == Budget || s == Converged }
+
 // StopFor returns why a run stopped whose work ended with err.
 func StopFor(err error) Stop {
 	switch {

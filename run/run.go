@@ -6,6 +6,7 @@
 package run
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ import (
 
 // The run's keys in the store, beside those of the client's journal.
 const (
+	formatKey   = "run/format" // written once, so a store that has lost its oldest files lacks it
 	capsKey     = "run/caps"
 	elapsedKey  = "run/elapsed"
 	settingsKey = "run/settings"
@@ -103,7 +105,7 @@ func (o Options) check(isNew bool) error {
 }
 
 // restore reads the ledger and the caps, and stores the caps as options change them.
-func (r *Run) restore(options Options, resumed bool) error {
+func (r *Run) restore(options Options, resumed bool) (err error) {
 	var (
 		stored   budget.Amount
 		elapsed  time.Duration
@@ -114,22 +116,43 @@ func (r *Run) restore(options Options, resumed bool) error {
 			return err
 		}
 	}
-	if resumed {
-		if err := r.recall(elapsed); err != nil {
-			return err
-		}
-	}
 	r.reporter.kind = settings.Kind
 	r.caps = stored.Sub(stored.In(options.Budget)).Add(options.Budget)
 	client := llm.Options{Elapsed: elapsed, Concurrency: options.Concurrency}
 	if !options.NoCalls {
 		client.Caps = r.caps
 	}
-	err := r.put(capsKey, r.caps)
-	if err == nil {
-		r.client, err = llm.NewClient(r.store, client)
+	if r.client, err = llm.NewClient(r.store, client); err != nil {
+		return err
 	}
-	return err
+	if resumed {
+		err = r.checkWhole(elapsed)
+	} else {
+		err = r.put(formatKey, Format)
+	}
+	if err != nil {
+		return err
+	}
+	return r.put(capsKey, r.caps)
+}
+
+// checkWhole finds the damage that Pebble cannot tell from a crash: a store that has lost its
+// beginning or its end, and with it the record of money spent. A status is written only once the
+// store holds all that it reports, so it must not be ahead of the store.
+func (r *Run) checkWhole(elapsed time.Duration) error {
+	if found, err := r.get(formatKey, new(int)); err != nil || !found {
+		return cmp.Or(err, store.Damaged(r.dir, errors.New("its oldest records are gone")))
+	}
+	previous := &r.reporter.previous
+	if readJSON(r.dir, statusFile, previous) != nil {
+		*previous = Status{} // it is not synced, so a power cut may leave it unreadable
+	}
+	if previous.Spent.Time <= elapsed && previous.Spent.Calls <= r.Spent().Calls {
+		return nil
+	}
+	cause := fmt.Errorf("it ends before the run did, which had spent %v", previous.Spent.Amount)
+	return fault.WithHint(store.Damaged(r.dir, cause), "restore the folder from a copy; or delete "+filepath.Join(r.dir, statusFile)+
+		" to go on from what is left, and pay for the lost calls again, outside the budget")
 }
 
 // Close waits for the calls in flight, makes everything durable and releases the folder.

@@ -3,16 +3,13 @@ package run
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"hone/budget"
 	"hone/internal/fault"
-	"hone/internal/store"
 	"hone/llm"
 )
 
@@ -124,19 +121,6 @@ func ReadStatus(dir string) (Status, error) {
 func (s *Status) end() {
 	s.Live, s.Stopped, s.CallsPerSecond = false, cmp.Or(s.Stopped, Interrupted), 0
 	s.Traffic.InFlight, s.Traffic.Waiting, s.Traffic.Down = 0, 0, nil
-}
-
-// recall reads the status that the last process left. A status is written only once the store
-// holds all that it reports, so one that is ahead shows that the store has lost its tail, and with
-// it the record of money spent. Pebble cannot tell that from a crash.
-func (r *Run) recall(elapsed time.Duration) error {
-	previous := &r.reporter.previous
-	if readJSON(r.dir, statusFile, previous) != nil || previous.Spent.Time <= elapsed {
-		return nil //nolint:nilerr // the status is not synced, so a power cut may leave it unreadable
-	}
-	cause := fmt.Errorf("it ends before the run did, which had spent %v", previous.Spent.Amount)
-	return fault.WithHint(store.Damaged(r.dir, cause), "restore the folder from a copy; or delete "+filepath.Join(r.dir, statusFile)+
-		" to go on from what is left, and pay for the lost calls again, outside the budget")
 }
 
 func (r *Run) startReporting(resumed bool) error {

@@ -85,7 +85,7 @@ func (g *guard) change(do func() error) {
 	}
 	if err := do(); err != nil {
 		g.fail(fault.WithHint(fmt.Errorf("cannot write to the store in %s: %w", g.dir, err),
-			"make room on the disk, or make it writable, then resume; everything finished before this is kept"))
+			"make room on the disk, or make it writable; everything finished before this is kept"))
 		g.park()
 	}
 }

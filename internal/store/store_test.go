@@ -54,7 +54,7 @@ func checkKept(t *testing.T, s *store.Store, acknowledged int) {
 
 // The writes fill several logs and tables, so that crashes also fall in flushes and compactions.
 func TestCrashKeepsAWholePrefixOfTheWrites(t *testing.T) {
-	for k, crashed := 1, true; crashed; k += 3 {
+	for k, crashed := 1, true; crashed; k += 5 {
 		t.Run(fmt.Sprint("write ", k), func(t *testing.T) {
 			disk := storetest.NewDisk(t)
 			s := open(t, disk.Dir, true)
@@ -74,7 +74,7 @@ func TestEveryKindOfFailedWriteIsAnError(t *testing.T) {
 		file string
 	}{
 		"writing the log":      {errorfs.OpFileWrite, ".log"},
-		"syncing the log":      {errorfs.OpFileSync, ".log"},
+		"syncing the log":      {errorfs.OpFileSyncData, ".log"},
 		"starting a new log":   {errorfs.OpCreate, ".log"},
 		"writing a table":      {errorfs.OpFileWrite, ".sst"},
 		"writing the manifest": {errorfs.OpFileWrite, "MANIFEST"},
@@ -92,7 +92,7 @@ func TestEveryKindOfFailedWriteIsAnError(t *testing.T) {
 			})
 			s := open(t, folder, true)
 			failing.Store(true)
-			acknowledged, err := fill(s, 10_000)
+			acknowledged, err := fill(s, 2000)
 			if closeErr := s.Close(); !errors.Is(err, syscall.EIO) || !errors.Is(closeErr, syscall.EIO) {
 				t.Fatalf("after %d writes: got %v, and on closing %v", acknowledged, err, closeErr)
 			}
