@@ -164,7 +164,7 @@ func (c *comparison) conclude(stopped, written error) (*Result, error) {
 	case behind:
 		return result, fault.WithHint(
 			fault.Misusef("with %s of %s spent, the budget does not cover one example in full", c.run.Spent().In(c.run.Caps()), c.run.Caps()),
-			"raise it, and nothing is bought twice: hone resume "+c.run.Dir()+" --budget N")
+			"the budget is the run's total: give the same command a higher --budget, and nothing is bought twice")
 	}
 	return result, nil
 }

@@ -17,6 +17,7 @@ const pairSD = 0.23
 // Plan is what a budget is expected to buy.
 type Plan struct {
 	Kind     string    `json:"kind"`
+	Budget budget.Amount `json:"budget"`
 	Entrants []Entrant `json:"entrants"`
 	Judges   []string  `json:"judges"`
 	Repeats  int       `json:"repeats"`
@@ -50,7 +51,7 @@ func NewPlan(kind string, config Config, caps budget.Amount) (Plan, error) {
 
 func (g *grid) plan(caps budget.Amount) (Plan, error) {
 	p := Plan{
-		Kind: g.kind, Entrants: g.entrants, Judges: g.judgeNames(), Repeats: g.repeats, Sample: g.sample,
+		Kind: g.kind, Budget: caps, Entrants: g.entrants, Judges: g.judgeNames(), Repeats: g.repeats, Sample: g.sample,
 		Related: evaluator.Relations(g.targets, slices.Compact(g.judgeModels())), Models: map[llm.Role][]*llm.Model{},
 	}
 	gate := newGate(caps, func() budget.Amount { return p.WholeSample }, 0)
@@ -85,8 +86,8 @@ func (g *grid) plan(caps budget.Amount) (Plan, error) {
 	}
 	if p.Examples < min(2, len(g.order)) {
 		return p, fault.WithHint(
-			fault.Misusef("a budget of %s buys nothing to compare: each example takes about %s", caps, p.WholeSample.Scale(1/float64(len(g.order)))),
-			fmt.Sprintf("raise the budget, or use fewer prompts, targets or judges; all %d examples take about %s", len(g.order), p.WholeSample))
+			fault.Misusef("a budget of %s buys nothing to compare: each example takes about %s", caps, p.WholeSample.Scale(1/float64(len(g.order))).In(caps)),
+			fmt.Sprintf("raise the budget, or use fewer prompts, targets or judges; all %d examples take about %s", len(g.order), p.WholeSample.In(caps)))
 	}
 	return p, nil
 }

@@ -46,6 +46,8 @@ func (s *Stored) readFile(path string) error {
 	layout := input.Layout{
 		Columns: []string{strings.Join(idNames, "|"), strings.Join(completionNames, "|")},
 		Lists:   []string{"metadata.example_level_metadata", "answers", "data", "results"},
+		Skip:    []string{"htmls", "convos"},
+		Wrapper: func(r input.Record) { metrics = r.Get("metrics") },
 	}
 	spool := bufio.NewWriter(file)
 	var line []byte

@@ -1,0 +1,147 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hone/internal/stats"
+	"hone/strategies"
+)
+
+const (
+	// mostColumns is how many rows are broken down side by side. The result's JSON has them all.
+	mostColumns = 4
+	// mostPreferences is how many are listed before those without a finding are left out.
+	mostPreferences = 12
+)
+
+// breakdowns sets the best rows of the first judge side by side.
+func (p *Printer) breakdowns(c comparison) {
+	rows := c.rowsWhere(func(row strategies.Row) bool { return row.Judge == c.Rows[0].Judge && row.N > 0 })
+	which := ""
+	if len(rows) > mostColumns {
+		rows, which = rows[:mostColumns], fmt.Sprintf("the best %d, ", mostColumns)
+	}
+	header := []string{""}
+	figures := map[string][]string{}
+	var names []string
+	for i, row := range rows {
+		header = append(header, c.label(row.Entrant))
+		for _, field := range details(row) {
+			if figures[field.Label] == nil {
+				names, figures[field.Label] = append(names, field.Label), slices.Repeat([]string{"-"}, len(rows))
+			}
+			figures[field.Label][i] = field.Value
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	var cells [][]string
+	for _, name := range names {
+		cells = append(cells, append([]string{name}, figures[name]...))
+	}
+	p.Heading("In detail (%sjudged by %s)", which, rows[0].Judge)
+	p.Table(header, cells)
+}
+
+func details(row strategies.Row) (fields []Field) {
+	for _, tag := range row.Tags {
+		fields = append(fields, Field{fmt.Sprintf("%s (n=%s)", tag.Tag, count(tag.N)), points(tag.Mean)})
+	}
+	if k := len(row.WorstOf); k > 1 {
+		fields = append(fields, Field{fmt.Sprintf("worst of %d", k), points(row.WorstOf[k-1])})
+	}
+	if c := row.Consistency; c != nil {
+		fields = append(fields, Field{"SD between repeats", points(c.SD)}, Field{"verdicts that repeat", percent(c.Agreement)})
+	}
+	if row.ToolCalls > 0 {
+		fields = append(fields, Field{"tool calls", fmt.Sprintf("%.1f", row.ToolCalls)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(row.Measures)) {
+		if !strings.Contains(name, "/") && !strings.Contains(name, ":") { // those divide another measure further
+			fields = append(fields, Field{name, fmt.Sprintf("%.3f", row.Measures[name])})
+		}
+	}
+	return fields
+}
+
+// robustness says whether the conclusions survive a change of judge.
+func (p *Printer) robustness(c comparison) {
+	if len(c.Agreements) > 0 {
+		p.agreements(c)
+	}
+	if len(c.Preferences) > 0 {
+		p.preferences(c.Preferences)
+	}
+	if c.Variance != nil {
+		var fields []Field
+		for _, share := range c.Variance.Shares {
+			fields = append(fields, Field{share.Source, fmt.Sprintf("%5.1f%%", 100*share.Share)})
+		}
+		p.Heading("Where the scores' variance comes from")
+		p.Fields(fields...)
+	}
+}
+
+func (p *Printer) agreements(c comparison) {
+	var cells [][]string
+	for _, a := range c.Agreements {
+		cells = append(cells, []string{
+			a.A, a.B, coefficient(a.Pearson), coefficient(a.Spearman), coefficient(a.Criteria.Kappa),
+			interval(gain, -a.Shift.Mean, -a.Shift.High, -a.Shift.Low),
+		})
+	}
+	p.Heading("Does the conclusion survive the judge?")
+	p.Table([]string{"judge", "other", "Pearson", "Spearman", "kappa", "other's shift [95%]"}, cells)
+	for _, a := range c.Agreements {
+		p.ranking(c, a, "prompts", a.PromptRanking)
+		p.ranking(c, a, "targets", a.TargetRanking)
+	}
+}
+
+func coefficient(value *float64) string {
+	if value == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%.2f", *value)
+}
+
+func (p *Printer) ranking(c comparison, a strategies.Agreement, what string, r *strategies.Ranking) {
+	switch {
+	case r == nil:
+	case r.Swapped == 0:
+		p.Line("%s and %s put the %s in the same order.", a.A, a.B, what)
+	case len(r.Reversals) == 0:
+		p.Line("%s and %s swap %d of %s of %s, which may be noise.", a.A, a.B, r.Swapped, counted(r.Pairs, "pair"), what)
+	default:
+		first := r.Reversals[0]
+		p.Say(Caution, "%s and %s swap %d of %s of %s, %d of them beyond chance: the first prefers %s, the second %s.",
+			a.A, a.B, r.Swapped, counted(r.Pairs, "pair"), what, len(r.Reversals), c.label(first.UnderA), c.label(first.UnderB))
+	}
+}
+
+func (p *Printer) preferences(all []strategies.Preference) {
+	var cells [][]string
+	var ambiguous bool
+	for _, pref := range all {
+		if len(all) > mostPreferences && pref.Verdict == stats.NoEvidence && pref.Relation == "" {
+			continue
+		}
+		ambiguous = ambiguous || pref.Verdict == strategies.Ambiguous
+		finding := cmp.Or(map[string]string{stats.NoEvidence: "~"}[pref.Verdict], pref.Verdict)
+		cells = append(cells, []string{pref.Judge, pref.Target, interval(gain, pref.Mean, pref.Low, pref.High), pref.Against, finding, pref.Relation})
+	}
+	p.Heading("Does a judge favour a target?")
+	if len(cells) == 0 {
+		p.Line("There is no evidence that any does.")
+		return
+	}
+	p.sparseTable([]string{"judge", "target", "extra lead [95%]", "against", "finding", "relation"}, cells)
+	if ambiguous {
+		p.Notes("The two judges disagree about the targets, and it takes a third, of another family, to tell which one leans.")
+	}
+}
