@@ -1,4 +1,83 @@
 package configs
 
+import (
+	"context"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/strategies"
+)
+
 // CompareSettings are the settings that only compare, generate and grade read.
-type CompareSettings struct{}
+type CompareSettings struct {
+	Repeats int    `yaml:"repeats,omitempty" check:"positive" help:"answer each example 'N' times under each prompt (default 1)"`
+	Answers []Path `yaml:"answers,omitempty" help:"the 'ANSWERS' to grade: a run, a file, or - for standard input"`
+	Ideal   bool   `yaml:"ideal,omitempty" help:"also grade the data's ideal answers, as a baseline"`
+}
+
+// Comparison returns the run of compare, generate or grade that the settings describe.
+// Call [Config.Close] when done with it.
+func (c *Config) Comparison(ctx context.Context, kind string) (config strategies.Config, err error) {
+	config = strategies.Config{
+		Sample: c.Examples, Seed: c.Seed, Repeats: c.Repeats, Ideal: c.Ideal,
+		AllowSelfJudge: c.AllowSelfJudge, Audit: string(c.AuditRun),
+	}
+	if c.LengthPenalty != nil || c.Data != "" {
+		config.LengthPenalty = new(c.Penalty())
+	}
+	if kind != strategies.KindGrade {
+		if config.Targets, err = c.LoadTargets(); err != nil {
+			return config, err
+		}
+		if config.Prompts, err = c.LoadPrompts(); err != nil {
+			return config, err
+		}
+	}
+	if kind == strategies.KindCompare || kind == strategies.KindGrade && len(c.Judges) > 0 {
+		if config.Judges, err = c.panel(); err != nil {
+			return config, err
+		}
+	}
+	if config.Task, err = c.LoadTask(); err != nil {
+		return config, err
+	}
+	// The data comes last, since it may download.
+	switch {
+	case kind == strategies.KindGrade && len(c.Answers) > 0:
+		config.Stored, err = c.storedAnswers(ctx)
+	case kind != strategies.KindGrade || c.Ideal:
+		config.Examples, err = c.LoadExamples(ctx)
+	}
+	return config, err
+}
+
+// panel returns every judge under every instruction.
+func (c *Config) panel() ([]evaluator.Judge, error) {
+	models, err := c.LoadJudges()
+	if err != nil {
+		return nil, err
+	}
+	instructions, err := c.LoadInstructions()
+	if len(instructions) == 0 {
+		instructions = []evaluator.Instruction{{}}
+	}
+	var judges []evaluator.Judge
+	for _, model := range models {
+		for _, instruction := range instructions {
+			judges = append(judges, evaluator.Judge{Model: model, Instruction: instruction, Grading: evaluator.Grading(c.Grading)})
+		}
+	}
+	return judges, err
+}
+
+func (c *Config) storedAnswers(ctx context.Context) (*strategies.Stored, error) {
+	paths := make([]string, len(c.Answers))
+	for i, path := range c.Answers {
+		paths[i] = string(path)
+	}
+	stored, err := strategies.ReadStored(func() ([]*dataset.Example, error) { return c.LoadExamples(ctx) }, paths...)
+	if err == nil {
+		c.closers = append(c.closers, func() { _ = stored.Close() }) // it only reads
+	}
+	return stored, err
+}

@@ -11,11 +11,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
 
 	"hone/audit"
 	"hone/evaluator"
+	"hone/internal/fault"
 	"hone/run"
 	"hone/search"
 	"hone/strategies"
@@ -49,38 +53,47 @@ func (f File) Write(w io.Writer) error { return f.write(w) }
 
 // Run is a run's folder, opened for export.
 type Run struct {
-	// Files are all that it can export. The first of a format is the main one.
+	// Files are those that were selected, of which there is at least one.
 	Files []File
 
-	stored *strategies.Stored
+	selection Selection
+	stored    *strategies.Stored
 }
 
-// Open finds what the run in dir can export in the given format, or in any for "".
-func Open(dir string, format Format) (*Run, error) {
+// Open finds the selected files of the run in dir.
+func Open(dir string, selection Selection) (*Run, error) {
+	if err := selection.check(); err != nil {
+		return nil, err
+	}
+	r := &Run{selection: selection}
+	offered, err := r.offer(dir)
+	if err != nil {
+		return nil, err
+	}
+	r.Files = slices.DeleteFunc(slices.Clone(offered), func(f File) bool { return !selection.matches(f) })
+	if len(r.Files) == 0 {
+		return nil, errors.Join(selection.nothingAmong(dir, offered), r.Close())
+	}
+	return r, nil
+}
+
+func (r *Run) offer(dir string) (files []File, err error) {
 	var raw json.RawMessage
 	if err := run.ReadResult(dir, &raw); err != nil {
 		return nil, err
 	}
 	result := gjson.ParseBytes(raw)
 	kind := result.Get("kind").String()
-	r := &Run{}
-	offer := func(files ...File) {
-		for _, file := range files {
-			if format == "" || format == file.Format {
-				r.Files = append(r.Files, file)
-			}
-		}
-	}
-
 	if kind == search.Kind {
-		offer(prompts(result)...)
+		files = prompts(result)
 	}
-	offer(tables(kind, result)...)
+	files = append(files, tables(kind, result)...)
 	if path := filepath.Join(dir, audit.VerdictsFile); kind == audit.Kind && exists(path) {
-		offer(File{Name: audit.VerdictsFile, Format: JSONL, write: func(w io.Writer) error { return copyFile(w, path) }})
+		files = append(files, File{Name: audit.VerdictsFile, Format: JSONL, write: func(w io.Writer) error { return copyFile(w, path) }})
 	}
-	if format == Prompt || !exists(filepath.Join(dir, evaluator.EvaluationsFile)) {
-		return r, nil
+	// What follows reads every answer, which a prompt or a table of results need not wait for.
+	if r.selection.Format != "" && r.selection != (Selection{Format: CSV}) && slices.ContainsFunc(files, r.selection.matches) || !exists(filepath.Join(dir, evaluator.EvaluationsFile)) {
+		return files, nil
 	}
 
 	var comparison *strategies.Result
@@ -89,15 +102,32 @@ func Open(dir string, format Format) (*Run, error) {
 			return nil, err
 		}
 	}
-	var err error
 	if r.stored, err = strategies.ReadStored(nil, dir); err != nil {
 		return nil, err
 	}
-	offer(evaluations(r.stored)...)
+	files = append(files, evaluations(r.stored)...)
 	if r.stored.Task() == (evaluator.Rubric{}).Name() {
-		offer(allResults(r.stored, comparison)...)
+		files = append(files, allResults(r.stored, comparison)...)
 	}
-	return r, nil
+	return files, nil
+}
+
+// Save writes the selected files into a folder, privately since they may hold conversations.
+// It replaces files of the same names, and returns their paths.
+func (r *Run) Save(folder string) (paths []string, err error) {
+	if run.Exists(folder) {
+		return nil, fault.WithHint(fault.Misusef("%s holds a run, whose own files an export could replace", folder), "name another folder")
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, file := range r.Files {
+		paths = append(paths, filepath.Join(folder, file.Name))
+		group.Go(func() error { return run.WriteFile(folder, file.Name, file.write) })
+	}
+	return paths, group.Wait()
 }
 
 // Close releases the run's files.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"hone/audit"
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/fault"
@@ -37,8 +36,8 @@ type Config struct {
 	AllowSelfJudge bool
 	// LengthPenalty is that of the length-adjusted score; default: that of the stored answers' run, or the main set's.
 	LengthPenalty *float64
-	// Calibrations, by the judge's name, add a calibrated score to that judge's rows.
-	Calibrations map[string]*audit.Calibration
+	// Audit is the folder of an audit. It adds a calibrated score to the rows of each judge that it covers.
+	Audit string
 }
 
 // forKind fills in the defaults, and drops what this kind of run has no use for.

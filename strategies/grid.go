@@ -69,7 +69,33 @@ func newGrid(kind string, c Config) (*grid, error) {
 	if err := evaluator.CheckJudges(g.targets, g.judgeModels(), c.AllowSelfJudge); err != nil {
 		return nil, err
 	}
+	if err := g.calibrate(c.Audit); err != nil {
+		return nil, err
+	}
 	return g, g.draw(c)
+}
+
+// calibrate takes from an audit what it knows of each judge, and refuses one that serves none.
+func (g *grid) calibrate(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	var refusal error
+	for j, judge := range g.judges {
+		calibration, err := audit.LoadCalibration(dir, judge.Judge)
+		switch {
+		case err == nil:
+			g.judges[j].calibration = calibration
+		case fault.IsMisuse(err):
+			refusal = cmp.Or(refusal, err)
+		default:
+			return err
+		}
+	}
+	if slices.ContainsFunc(g.judges, func(j gridJudge) bool { return j.calibration != nil }) {
+		return nil
+	}
+	return refusal
 }
 
 // seatJudges keeps the stored judges beside the new ones, so that the two can be compared.
@@ -81,7 +107,7 @@ func (g *grid) seatJudges(c Config) {
 		}
 	}
 	for _, judge := range c.Judges {
-		seat := gridJudge{Judge: judge, name: judge.Name(), callable: true, calibration: c.Calibrations[judge.Name()]}
+		seat := gridJudge{Judge: judge, name: judge.Name(), callable: true}
 		at := slices.IndexFunc(g.judges, func(j gridJudge) bool { return j.name == seat.name })
 		if at >= 0 && definition(g.judges[at].Judge) == definition(judge) {
 			g.judges[at] = seat

@@ -16,12 +16,12 @@ const pairSD = 0.23
 
 // Plan is what a budget is expected to buy.
 type Plan struct {
-	Kind     string    `json:"kind"`
-	Budget budget.Amount `json:"budget"`
-	Entrants []Entrant `json:"entrants"`
-	Judges   []string  `json:"judges"`
-	Repeats  int       `json:"repeats"`
-	Sample   Sample    `json:"sample"` // without ids
+	Kind     string        `json:"kind"`
+	Budget   budget.Amount `json:"budget"`
+	Entrants []Entrant     `json:"entrants"`
+	Judges   []string      `json:"judges"`
+	Repeats  int           `json:"repeats"`
+	Sample   Sample        `json:"sample"` // without ids
 
 	Examples int `json:"examples"` // of Sample.Planned, those that the budget is expected to buy
 	Answers  int `json:"answers"`  // to be bought for them

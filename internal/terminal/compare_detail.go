@@ -62,7 +62,7 @@ func details(row strategies.Row) (fields []Field) {
 		fields = append(fields, Field{"tool calls", fmt.Sprintf("%.1f", row.ToolCalls)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(row.Measures)) {
-		if !strings.Contains(name, "/") && !strings.Contains(name, ":") { // those divide another measure further
+		if strings.Count(name, ":") < 2 { // the rest divide another measure further
 			fields = append(fields, Field{name, fmt.Sprintf("%.3f", row.Measures[name])})
 		}
 	}
