@@ -8,6 +8,9 @@ func engines() []engine {
 		demoEngine(),
 		searchEngine(),
 		auditEngine(),
+		compareEngine(),
+		generateEngine(),
+		gradeEngine(),
 	}
 }
 
@@ -19,5 +22,6 @@ func tools() []*cobra.Command {
 		newStatusCommand(),
 		newCalibrateCommand(),
 		newLabelCommand(),
+		newExportCommand(),
 	}
 }
