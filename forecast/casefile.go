@@ -3,6 +3,7 @@ package forecast
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"hone/internal/input"
@@ -61,8 +62,15 @@ func (f *fieldReader) event(r input.Record) Event {
 	var event Event
 	var kind, note, result, unit, outcome string
 	var resulted, ended, outcomeKnown Date
+	seen := make([]string, 0, 16)
 	for written, field := range r.Fields() {
-		switch fieldName(written) {
+		name := fieldName(written)
+		if slices.Contains(seen, name) {
+			f.keep(field.Errorf("is there twice"))
+		} else if len(seen) < cap(seen) {
+			seen = append(seen, name)
+		}
+		switch name {
 		case "date":
 			event.Date = f.date(field)
 		case "recorded":

@@ -72,31 +72,31 @@ func (c cutoff) knows(event Event) bool {
 // It is the only way by which anything of an event reaches the target. The events are in order of date.
 func (c cutoff) writeRecord(record *strings.Builder, events []Event) int {
 	lines := 0
-	notes := map[[2]string]bool{} // exports often hold one note as both a document and a report
+	var parts []string
+	notes := map[string]bool{} // exports often hold one note as both a document and a report
 	for _, event := range events {
 		if !c.knows(event) {
 			continue
 		}
-		date := event.Date.calendar()
+		parts = append(parts[:0], event.Date.calendar(), " ", string(event.Type), ": ", oneLine(event.Description))
+		for _, update := range event.Updates {
+			switch {
+			case !c.passed(update.Date):
+			case dayOf(update.Date.clock) == dayOf(event.Date.clock):
+				parts = append(parts, " | ", oneLine(update.Text))
+			default:
+				parts = append(parts, " | ", update.Date.calendar(), ": ", oneLine(update.Text))
+			}
+		}
+		line := strings.Join(parts, "")
 		if event.Type == Note {
-			note := [2]string{date, event.Description}
-			if notes[note] && len(event.Updates) == 0 {
+			if notes[line] {
 				continue
 			}
-			notes[note] = true
+			notes[line] = true
 		}
 		lines++
-		record.WriteString(date + " " + string(event.Type) + ": " + oneLine(event.Description))
-		for _, update := range event.Updates {
-			if !c.passed(update.Date) {
-				continue
-			}
-			record.WriteString(" | ")
-			if dayOf(update.Date.clock) != dayOf(event.Date.clock) {
-				record.WriteString(update.Date.calendar() + ": ")
-			}
-			record.WriteString(oneLine(update.Text))
-		}
+		record.WriteString(line)
 		record.WriteByte('\n')
 	}
 	return lines

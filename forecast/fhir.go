@@ -32,18 +32,6 @@ type fhirPatient struct {
 	file            string
 }
 
-// entry is an event with the references that can only be followed once everything is read.
-type entry struct {
-	Event
-	names      [2]string // as Type/id, and by its URL in a bundle
-	encounter  string
-	medication scopedName
-	members    []string // the observations of a report or a panel
-	result     string   // known as soon as the entry is
-	issued     Date     // of the result
-	ended      Date     // of an encounter
-}
-
 func newFHIRReader() *fhirReader {
 	return &fhirReader{entries: map[string][]*entry{}, patients: map[string]*fhirPatient{}, medications: map[scopedName]string{}}
 }
@@ -170,85 +158,6 @@ func (f *fhirReader) cases() iter.Seq[Case] {
 				return
 			}
 		}
-	}
-}
-
-// join follows the references among one patient's entries. A reference can put off the time
-// at which an entry is known; it brings in no text but the name of a medication.
-func (f *fhirReader) join(all []*entry, died Date) []Event {
-	named := map[string]*entry{}
-	var entries []*entry
-	for _, e := range all {
-		if named[e.names[0]] != nil {
-			continue // pages and exports overlap
-		}
-		entries = append(entries, e)
-		for _, name := range e.names {
-			if name != "" {
-				named[name] = e
-			}
-		}
-	}
-	for _, e := range entries {
-		e.gather(named)
-	}
-	events := make([]Event, 0, len(entries))
-	for _, e := range entries {
-		if encounter := named[e.encounter]; encounter != nil {
-			e.placeIn(encounter)
-		}
-		if order := named[e.carriesOut]; order != nil {
-			e.carriesOut = order.order
-		}
-		if e.medication.name != "" {
-			e.Description = cmp.Or(f.medications[e.medication], f.medications[scopedName{"", e.medication.name}], e.Description)
-		}
-		if e.result != "" {
-			e.Updates = slices.Insert(e.Updates, 0, Update{cmp.Or(e.Recorded, e.Date), e.result})
-		}
-		switch {
-		case e.Date.IsZero():
-			f.unplaced++
-		case e.Description == "" || !died.IsZero() && dayOf(e.Date.clock) > dayOf(died.lastClock()):
-		default:
-			events = append(events, e.Event)
-		}
-	}
-	// Files list resources in no order that means anything.
-	slices.SortStableFunc(events, func(a, b Event) int {
-		return cmp.Or(cmp.Compare(a.Date.clock, b.Date.clock), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Description, b.Description))
-	})
-	return events
-}
-
-// gather makes a report the one action for all its observations, and dates those that have no date of their own.
-func (e *entry) gather(named map[string]*entry) {
-	for _, name := range e.members {
-		member := named[name]
-		if member == nil || member == e {
-			continue
-		}
-		if member.Type == Lab && e.Type == Observation {
-			e.Type = Lab
-		}
-		member.Type = Observation
-		if member.Date.IsZero() {
-			member.Date = e.Date
-		}
-		if member.issued.IsZero() {
-			member.Recorded = latest(member.Recorded, e.Recorded)
-		}
-	}
-}
-
-// placeIn holds an entry back until its encounter began, and a note until it ended:
-// a note is often dated at the start of the stay that it sums up.
-func (e *entry) placeIn(encounter *entry) {
-	if began := encounter.Date; latest(e.Date, began) != e.Date {
-		e.Recorded = latest(e.Recorded, began)
-	}
-	if e.Type == Note {
-		e.Recorded = latest(e.Recorded, encounter.ended)
 	}
 }
 

@@ -179,7 +179,7 @@ func readResult(r *resource, kind Type, result string, written Date) entry {
 	changed, dated := r.lastChange(issued)
 	recorded := latest(issued, written, changed, r.date("effectivePeriod.end"))
 	e := newEntry(r, Event{Date: cmp.Or(taken, issued), Type: kind, Description: r.concept("code"), Recorded: recorded})
-	e.issued = issued
+	e.issued = !issued.IsZero()
 	if dated {
 		e.result = result
 	}

@@ -23,7 +23,7 @@ type Skipped struct {
 	NoHistory int // cases in which nothing is known by the cutoff
 	NoActions int // cases with no action in the window
 	NoRecord  int // patients in the table of cutoffs who have no record
-	Unplaced  int // FHIR resources without a date or a patient
+	Unplaced  int // FHIR resources without a date, a name or a patient
 }
 
 // String lists the counts that are not zero.
@@ -37,7 +37,7 @@ func (s Skipped) String() string {
 		{"cases with nothing known by the cutoff", s.NoHistory},
 		{"cases with no action in the window", s.NoActions},
 		{"listed patients without a record", s.NoRecord},
-		{"FHIR resources without a date or a patient", s.Unplaced},
+		{"FHIR resources without a date, a name or a patient", s.Unplaced},
 	} {
 		if part.count > 0 {
 			parts = append(parts, fmt.Sprintf("%s: %d", part.name, part.count))
