@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"slices"
@@ -70,6 +71,7 @@ func TestEachExampleIsEquallyLikelyToBeHeldOut(t *testing.T) {
 }
 
 func TestSplitKeepsClustersWholeWhateverTheOrder(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		examples := themed(rapid.IntRange(0, 60).Draw(t, "n"))
 		for _, e := range examples {

@@ -18,6 +18,7 @@ func engines() []engine {
 func tools() []*cobra.Command {
 	return []*cobra.Command{
 		newInitCommand(),
+		newDataCommand(),
 		newResumeCommand(),
 		newStatusCommand(),
 		newCalibrateCommand(),

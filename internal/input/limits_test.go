@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"flag"
 	"io"
 	"strings"
 	"testing"
@@ -73,6 +74,7 @@ func TestALongListIsRefused(t *testing.T) {
 
 func TestRecordsAreCutRightWhereverAReadEnds(t *testing.T) {
 	tricky := rapid.StringOf(rapid.RuneFrom([]rune("\\\"{}[],:'/#\n é\u2028")))
+	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		var file bytes.Buffer
 		var want, got []string

@@ -1,0 +1,38 @@
+package terminal
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"hone/dataset"
+)
+
+// OfficialSet shows where the verified copy of an official set is.
+func (p *Printer) OfficialSet(set dataset.Set, path string) {
+	p.Line("%s: %s, checksum verified", set.Name, counted(set.Records, "record"))
+	p.Verbatim("Kept at:", path)
+}
+
+// DataSummary shows what a file of examples holds.
+func (p *Printer) DataSummary(s dataset.Summary) {
+	var themes []string
+	unthemed := s.Examples
+	for _, theme := range slices.Sorted(maps.Keys(s.Themes)) {
+		themes = append(themes, theme+" "+count(s.Themes[theme]))
+		unthemed -= s.Themes[theme]
+	}
+	if unthemed > 0 {
+		themes = append(themes, "none "+count(unthemed))
+	}
+	examples := count(s.Examples)
+	if s.Clusters < s.Examples {
+		examples += ", in " + counted(s.Clusters, "group")
+	}
+	p.Fields(
+		Field{"examples", examples},
+		Field{"criteria", count(s.Criteria)},
+		Field{"themes", strings.Join(themes, ", ")},
+		Field{"hash", s.Hash},
+	)
+}

@@ -1,0 +1,107 @@
+package strategies_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"hone/internal/fault"
+	"hone/strategies"
+)
+
+// inPromptFolder moves the test into a new folder with these files.
+func inPromptFolder(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for path, content := range files {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestBuiltinPromptsCanBeRecombinedLineByLine(t *testing.T) {
+	prompts := strategies.Builtin()
+	if len(prompts) != 5 || prompts[0].Name != "baseline" || prompts[0].Text != "You are a helpful assistant." {
+		t.Fatalf("got %+v", prompts)
+	}
+	for _, p := range prompts[1:] {
+		if words := len(strings.Fields(p.Text)); words < 60 || words > 130 {
+			t.Errorf("%s has %d words", p.Name, words)
+		}
+		for i, line := range strings.Split(p.Text, "\n") {
+			if strings.HasPrefix(line, "You are ") != (i == 0) || strings.Index(line, ".") != len(line)-1 {
+				t.Errorf("%s, line %d: %q", p.Name, i+1, line)
+			}
+		}
+	}
+}
+
+func TestLoadTakesNamesFilesAndFolders(t *testing.T) {
+	inPromptFolder(t, map[string]string{
+		"seeds/b.TXT":      "\ufeffBe kind.\r\nBe brief.\r\n",
+		"seeds/a.md":       "Hello. <PIN>Never prescribe.</PIN>\n<pin>\nRule one.\nRule two.\n</pin>\nBye.",
+		"seeds/.hidden.md": "x", "seeds/~$a.md": "x", "seeds/notes.pdf": "x", "seeds/old.md/c.md": "x",
+		"mine.v2.prompt": "Mine.",
+	})
+	got, err := strategies.Load("Patient_Centered", "seeds/", "mine.v2.prompt", "./seeds/a.md")
+	want := []strategies.Prompt{
+		strategies.Builtin()[4],
+		{Name: "a", Text: "Hello. Never prescribe.\nRule one.\nRule two.\nBye.", Pinned: []string{"Never prescribe.", "Rule one.\nRule two."}},
+		{Name: "b", Text: "Be kind.\nBe brief."},
+		{Name: "mine.v2", Text: "Mine."},
+	}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Errorf("%v\n%s", err, diff)
+	}
+	if got, err := strategies.Load(); err != nil || !cmp.Equal(got, strategies.Builtin()) {
+		t.Errorf("with no refs: got %v, %v", got, err)
+	}
+}
+
+func TestLoadNamesWhatIsWrong(t *testing.T) {
+	inPromptFolder(t, map[string]string{
+		"blank.md": " \n<pin></pin>", "none/a.pdf": "x", "twins/a.md": "x", "twins/A.txt": "y", "concise.md": "x", "latin.md": "caf\xe9",
+		"open.md": "a\n<pin>b", "stray.md": "a\n\nb</pin>", "nested.md": "<pin>a<pin>b</pin></pin>",
+	})
+	for refs, want := range map[string]string{
+		"blank.md":           "blank.md is empty",
+		"none":               "the folder none holds no .md or .txt file",
+		"twins":              `two prompts are named "a"`,
+		"concise concise.md": "the built-in one and concise.md",
+		"consise":            `there is no prompt, file or folder named "consise"`,
+		"latin.md":           "latin.md: line 1 is not UTF-8 text",
+		"open.md":            "open.md: line 2: <pin> has no </pin> after it",
+		"stray.md":           "stray.md: line 3: </pin> has no <pin> before it",
+		"nested.md":          "nested.md: line 1: <pin> has no </pin> before the next <pin>",
+	} {
+		if _, err := strategies.Load(strings.Fields(refs)...); !fault.IsMisuse(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", refs, err, want)
+		}
+	}
+}
+
+// FuzzLoad checks that a pinned passage is always found in its prompt, as a search needs.
+func FuzzLoad(f *testing.F) {
+	f.Add("Hello. <pin>Stay.</pin>\r\n  <pin>\nOne.\n</pin>\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		path := filepath.Join(t.TempDir(), "a.md")
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		prompts, _ := strategies.Load(path)
+		for _, p := range prompts {
+			for _, passage := range p.Pinned {
+				if !strings.Contains(p.Text, passage) {
+					t.Fatalf("%q lacks %q", p.Text, passage)
+				}
+			}
+		}
+	})
+}
