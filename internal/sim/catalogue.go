@@ -78,6 +78,8 @@ type catalogue struct {
 	behaviours []*behaviour
 	// elsewhere stands in for the topic of a conversation that is not one of the samples.
 	elsewhere *topic
+	// cued remembers what each sentence asks for, since a search recombines a few of them endlessly.
+	cued sync.Map
 }
 
 var theCatalogue = sync.OnceValue(func() *catalogue {

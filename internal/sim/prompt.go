@@ -84,12 +84,16 @@ func (w *World) requests(prompt string) map[string]float64 {
 // askedBy returns the behaviours that a sentence speaks of.
 func (c *catalogue) askedBy(sentence string) []*behaviour {
 	sentence = strings.ToLower(sentence)
+	if known, ok := c.cued.Load(sentence); ok {
+		return known.([]*behaviour)
+	}
 	var cued []*behaviour
 	for _, b := range c.behaviours {
 		if b.cuedBy(sentence) {
 			cued = append(cued, b)
 		}
 	}
+	c.cued.Store(strings.Clone(sentence), cued)
 	return cued
 }
 

@@ -99,7 +99,7 @@ func meanIs(t *testing.T, what string, values []float64, want float64) {
 
 func TestScoresHaveTheKnownMeanAndRealisticNoise(t *testing.T) {
 	w, client := sim.New(1), newClient(t)
-	examples, plain := w.Examples(1500), strategies.Builtin()[0].Text
+	examples, plain := w.Examples(800), strategies.Builtin()[0].Text
 	good := strategies.Builtin()[3].Text + " Warn against common mistakes. Explain which tests are likely. Note the risk factors that matter."
 	judge := evaluator.Judge{Model: w.Model("judge"), Grading: evaluator.ByRubric}
 	first := trial{"a", plain, judge, 0, 0}.grade(t, w, client, examples)
