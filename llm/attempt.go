@@ -161,8 +161,9 @@ func (c *call) inspect(req Request, reply Reply) *failure {
 		return nil
 	}
 	empty := strings.TrimSpace(reply.Message.Text) == "" && len(reply.Message.ToolCalls) == 0
+	silent := reply.Usage.Input > 0 && reply.Usage.Output == 0 // by the server's own count
 	switch {
-	case empty && reply.Finish == CutOff:
+	case empty && reply.Finish == CutOff && !silent:
 		message := fmt.Sprintf("the model spent all %d output tokens on thinking and wrote no reply: raise max_tokens for %s", req.MaxTokens, c.model.Name)
 		return &failure{Error: Error{Class: Unusable, Message: message}, onlyThought: true}
 	case empty && reply.Finish != Refused:

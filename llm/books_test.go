@@ -105,7 +105,7 @@ func TestWhatOneAttemptIsCharged(t *testing.T) {
 	req := asking("q")
 	worst := new(server).model().WorstCase(req)
 	reporting := func(usage budget.Usage, usd float64) *server {
-		return always(Reply{Message: Message{Text: "a"}, Usage: usage, Cost: budget.Amount{USD: usd}}, nil)
+		return always(Reply{Message: Message{Text: "some words"}, Usage: usage, Cost: budget.Amount{USD: usd}}, nil)
 	}
 	for name, test := range map[string]struct {
 		server      *server
@@ -114,6 +114,7 @@ func TestWhatOneAttemptIsCharged(t *testing.T) {
 	}{
 		"no usage":        {reporting(budget.Usage{}, 0), worst, true},
 		"no output count": {reporting(budget.Usage{Input: 20}, 0), testPrice.Ceiling(20, 100), true},
+		"under a token":   {always(Reply{Message: Message{Text: "No"}, Usage: budget.Usage{Input: 20}}, nil), testPrice.Cost(budget.Usage{Input: 20}), false},
 		"absurd counts":   {reporting(budget.Usage{Input: 20, Cached: 90, Output: 10}, 0), testPrice.Cost(budget.Usage{Input: 20, Cached: 20, Output: 10}), false},
 		"a stated charge": {reporting(testUsage, 0.00007), budget.Amount{USD: 0.00007, Tokens: 30, Calls: 1}, false},
 		"not billed":      {failing(Rejected), budget.Amount{}, false},

@@ -137,7 +137,9 @@ func (b bound) charge(m *Model, reply Reply) (cost budget.Amount, confirmed bool
 	if usage.Input <= 0 {
 		usage, confirmed = budget.Usage{Input: b.Input, Output: usage.Output}, false
 	}
-	if wrote := reply.Message.Text != "" || len(reply.Message.ToolCalls) > 0; usage.Output <= 0 && (wrote || !confirmed) {
+	// A count of zero is believed for a reply of under a token: some servers estimate, and round down.
+	wrote := int64(len(reply.Message.Text)) >= likely.bytesPerToken || len(reply.Message.ToolCalls) > 0
+	if usage.Output <= 0 && (wrote || !confirmed) {
 		usage.Output, confirmed = b.Output, false
 	}
 	usage.Output = max(usage.Output, 0)

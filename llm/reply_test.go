@@ -53,6 +53,7 @@ func TestWhichRepliesAreResults(t *testing.T) {
 		"a silent refusal": {Reply{Finish: Refused}, true},
 		"only a tool call": {Reply{Message: Message{ToolCalls: []ToolCall{{Name: "t"}}}}, true},
 		"cut off":          {Reply{Message: Message{Text: "Half"}, Finish: CutOff}, true},
+		"cut off at once":  {Reply{Finish: CutOff, Usage: budget.Usage{Input: 20}}, false},
 		"blank":            {saying(" \n"), false},
 		"only thinking":    {saying("<think>hm</think>"), false},
 	} {
