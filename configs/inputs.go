@@ -38,7 +38,7 @@ func (c *Config) LoadExamples(ctx context.Context) ([]*dataset.Example, error) {
 // LoadPrompts returns the prompts, which are the built-in strategies unless others are named.
 func (c *Config) LoadPrompts() ([]strategies.Prompt, error) {
 	if len(c.Prompts) == 0 {
-		return strategies.Builtin(), nil
+		return strategies.BuiltinFor(c.Task), nil
 	}
 	var refs []string
 	var winners []strategies.Prompt

@@ -15,14 +15,14 @@ import (
 //
 //	sum of credits / (matched + Missing × missing + Extra × extra)
 type Weights struct {
-	Meaning  float64 `json:"meaning" yaml:"meaning"`
-	Keywords float64 `json:"keywords" yaml:"keywords"`
-	Timing   float64 `json:"timing" yaml:"timing"`
-	Missing  float64 `json:"missing" yaml:"missing"`
-	Extra    float64 `json:"extra" yaml:"extra"`
+	Meaning  float64 `json:"meaning"`
+	Keywords float64 `json:"keywords"`
+	Timing   float64 `json:"timing"`
+	Missing  float64 `json:"missing"`
+	Extra    float64 `json:"extra"`
 	// Timeliness is 1 up to OnTimeDays from the true day, early or late, and falls evenly to 0 at OffTimeDays.
-	OnTimeDays  float64 `json:"on_time_days" yaml:"on_time_days"`
-	OffTimeDays float64 `json:"off_time_days" yaml:"off_time_days"`
+	OnTimeDays  float64 `json:"on_time_days"`
+	OffTimeDays float64 `json:"off_time_days"`
 }
 
 func (w Weights) check() error {

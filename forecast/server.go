@@ -25,17 +25,17 @@ const DefaultToolTimeout = 30 * time.Second
 // Server is an MCP server whose tools an agent may call. What the agent passes to a tool may carry patient data.
 // It names secrets by their environment variables, and holds none.
 type Server struct {
-	Name string `json:"name"`
+	Name string `json:"name" yaml:"name"`
 	// URL is a streamable HTTP endpoint. ${NAME} in it stands for an environment variable.
-	URL string `json:"url,omitempty"`
+	URL string `json:"url,omitempty" yaml:"url,omitempty"`
 	// APIKeyEnv names the variable that holds a bearer token for the URL.
-	APIKeyEnv string `json:"api_key_env,omitempty"`
+	APIKeyEnv string `json:"api_key_env,omitempty" yaml:"api_key_env,omitempty"`
 	// Command is a program and its arguments, which speaks MCP on standard input and output.
-	Command []string `json:"command,omitempty"`
+	Command []string `json:"command,omitempty" yaml:"command,omitempty"`
 	// Env names the variables that the Command gets, beside the few that any program needs.
-	Env []string `json:"env,omitempty"`
+	Env []string `json:"env,omitempty" yaml:"env,omitempty"`
 	// Tools narrows the server to these tools. Default: all of them.
-	Tools   []string      `json:"tools,omitempty"`
+	Tools   []string      `json:"tools,omitempty" yaml:"tools,omitempty"`
 	Timeout time.Duration `json:"-" yaml:"timeout,omitempty"` // default: DefaultToolTimeout; it may change when a run resumes
 }
 

@@ -79,7 +79,7 @@
     - List only the actions that are more likely than not to happen in the window.
     - Leave out speculative actions that nothing in the record points to.
     - Skip actions that are unlikely.
-  criteria: [did not happen, extra]
+  criteria: ["loss:extra"]
   lift: 1
   costs: {extras: -1.1, facts: -0.05}
   clashes: [exhaustive]
