@@ -90,7 +90,7 @@ func (c *Client) CountEvaluation(ctx context.Context, key string) error {
 		return c.books.countEvaluation(key)
 	})
 	if err == nil {
-		addToTabs(ctx, budget.Amount{Evaluations: 1})
+		addToTabs(ctx, key, budget.Amount{Evaluations: 1})
 	}
 	return err
 }

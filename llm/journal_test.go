@@ -163,6 +163,20 @@ func TestTabIsTheSameFreshOrReplayed(t *testing.T) {
 	})
 }
 
+func TestTabCountsARepeatedRequestOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, c := new(server), newTestClient(t, newMemory(), Options{})
+		ctx, outer := WithTab(t.Context())
+		for range 2 {
+			ctx, inner := WithTab(ctx)
+			callAll(ctx, c, s.model(), 3, func(any) Request { return asking("q") })
+			if inner.Total() != s.bill || outer.Total() != s.bill {
+				t.Errorf("tabs of %v and %v for a bill of %v", inner.Total(), outer.Total(), s.bill)
+			}
+		}
+	})
+}
+
 func TestEvaluationIsCountedOnceAcrossResumes(t *testing.T) {
 	journal, options := newMemory(), Options{Caps: budget.Amount{Evaluations: 2}}
 	for range 2 {
