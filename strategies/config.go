@@ -25,7 +25,7 @@ type Config struct {
 	Sample   int // the most examples to use; 0 takes as many as the budget buys
 	Seed     uint64
 
-	Prompts []Prompt // default: the built-in ones
+	Prompts []Prompt // default: the built-in ones for the task
 	Targets []*llm.Model
 	Repeats int // default: 1
 
