@@ -11,21 +11,28 @@ func (e Entrant) peers(other Entrant) bool {
 	return (e.Prompt == other.Prompt) != (e.Target == other.Target)
 }
 
+// matches returns the pairs of entrants whose difference is tested.
+func (g *grid) matches() (pairs [][2]int) {
+	alone := make([]bool, len(g.entrants))
+	for b, entrant := range g.entrants {
+		alone[b] = !slices.ContainsFunc(g.entrants, entrant.peers)
+		for a := range b {
+			if alone[a] || alone[b] || entrant.peers(g.entrants[a]) {
+				pairs = append(pairs, [2]int{a, b})
+			}
+		}
+	}
+	return pairs
+}
+
 // differences returns a judge's paired differences, corrected as one family.
 func (t *tally) differences(judge int) []Difference {
-	alone := make([]bool, len(t.entrants))
-	for e, entrant := range t.entrants {
-		alone[e] = !slices.ContainsFunc(t.entrants, entrant.peers)
-	}
 	var differences []Difference
 	var p []float64
-	columns := t.columns[judge]
-	for a := range columns {
-		for b := a + 1; b < len(columns); b++ {
-			if columns[a].graded && columns[b].graded && (alone[a] || alone[b] || t.entrants[a].peers(t.entrants[b])) {
-				d := t.difference(judge, a, b)
-				differences, p = append(differences, d), append(p, d.P)
-			}
+	for _, pair := range t.matches() {
+		if a, b := pair[0], pair[1]; t.columns[judge][a].graded && t.columns[judge][b].graded {
+			d := t.difference(judge, a, b)
+			differences, p = append(differences, d), append(p, d.P)
 		}
 	}
 	for i, adjusted := range stats.Holm(p) {

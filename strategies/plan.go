@@ -11,7 +11,7 @@ import (
 	"hone/llm"
 )
 
-// pairSD is the usual standard deviation of the difference between two answers' scores on one example.
+// pairSD is the usual standard deviation of the difference between two answers' scores on one HealthBench example.
 const pairSD = 0.23
 
 // Plan is what a budget is expected to buy.
@@ -78,8 +78,8 @@ func (g *grid) plan(caps budget.Amount) (Plan, error) {
 			p.Examples, p.Estimate = i+1, p.WholeSample
 		}
 	}
-	if len(g.judges) > 0 && len(g.entrants) > 1 {
-		p.Detectable = stats.Detectable(p.Examples, pairSD)
+	if tests := len(g.matches()); tests > 0 && len(g.judges) > 0 && g.task.Name() == (evaluator.Rubric{}).Name() {
+		p.Detectable = stats.DetectableAmong(tests, p.Examples, pairSD)
 	}
 	if err := llm.CheckPrices(caps, slices.Concat(p.Models[llm.Target], p.Models[llm.Judge])...); err != nil {
 		return p, err

@@ -80,8 +80,11 @@ func PairsNeeded(gain, sd float64) int {
 }
 
 // Detectable returns the least true gain that this many pairs show four times in five.
-func Detectable(pairs int, sd float64) float64 {
+func Detectable(pairs int, sd float64) float64 { return DetectableAmong(1, pairs, sd) }
+
+// DetectableAmong is [Detectable] for one of several tests that are corrected together.
+func DetectableAmong(tests, pairs int, sd float64) float64 {
 	const power = 0.8
-	z := distuv.UnitNormal.Quantile(1-Alpha/2) + distuv.UnitNormal.Quantile(power)
+	z := distuv.UnitNormal.Quantile(1-Alpha/2/float64(tests)) + distuv.UnitNormal.Quantile(power)
 	return z * sd / math.Sqrt(float64(max(pairs, 1)))
 }
