@@ -196,7 +196,8 @@ func (c *core) count(t trial, marks []mark) {
 		} else {
 			c.Missing++
 		}
-		if m.TooLong {
+		// While nothing has been graded, the fault may be the server's and not the example's.
+		if m.TooLong && c.Evaluations > 0 {
 			c.Visits[t.Example] = -1
 		}
 	}

@@ -53,6 +53,13 @@ func (s *setup) plan(caps budget.Amount) (Plan, error) {
 		Algorithm: s.Algorithm, Budget: caps, Targets: len(s.Targets), Training: len(s.training), HeldOut: len(s.heldOut),
 		Grading: cmp.Or(s.Grading, evaluator.ByRubric),
 	}
+	for _, model := range s.models() {
+		if worst := model.WorstCase(llm.Request{MaxTokens: evaluator.AnswerTokens}); worst.Share(budget.Amount{USD: caps.USD, Tokens: caps.Tokens}) > 0.5 {
+			return Plan{}, fault.WithHint(
+				fault.Misusef("one call to %s may cost %s, too much of a budget of %s", model.Name, worst.In(caps), caps),
+				"raise the budget, or lower the model's max_tokens")
+		}
+	}
 	for i, target := range s.Targets {
 		c := newCore(newTariff(s, target), 0)
 		c.Grading = p.Grading
