@@ -23,6 +23,9 @@ func choose(judges []contestant, pairs []Pair, judged int) Choice {
 	case 0:
 		return Choice{Reason: fmt.Sprintf("every judge that is better than chance failed on over %g%% of the records", 100*mostFailures)}
 	case 1:
+		if len(judges) == 1 {
+			return Choice{fit[0].Name, "it is better than chance, and no other judge was compared with it"}
+		}
 		return Choice{fit[0].Name, "it is the only judge here that is shown to be better than chance and seldom fails"}
 	}
 

@@ -91,7 +91,7 @@ func Calibrate(ctx context.Context, rows []Row, opts Options) (*Result, error) {
 		policy.Probe = checks[t.policyIndex[policy.Policy]]
 		fit.conclude(policy, opts.Precisions)
 	}
-	if err := t.sweep(ctx, result.Policies, opts); err != nil {
+	if err := t.sweep(ctx, fit, result.Policies, opts); err != nil {
 		return nil, err
 	}
 	return result, nil

@@ -49,10 +49,10 @@ func (f *fit) objection(policy int) string {
 		return fmt.Sprintf("it has only %d conversations, and %d are needed", figure.conversations, MinLabels)
 	}
 	// A random sample leaves some scores outside its range too, and its mean is none the worse for that.
-	n := float64(figure.labelledConversations)
-	byChance := figure.ownLabels() && math.Pow(1-figure.outside, n-1)*(1+(n-1)*figure.outside) > implausible
-	if figure.outside > maxOutside && !byChance {
-		return fmt.Sprintf("%.0f%% of its scores lie outside the labelled range, %g to %g", 100*figure.outside, f.lowest, f.highest)
+	n, outside := float64(figure.labelledConversations), float64(figure.outside)/float64(figure.rows)
+	byChance := figure.ownLabels() && math.Pow(1-outside, n-1)*(1+(n-1)*outside) > implausible
+	if outside > maxOutside && !byChance {
+		return fmt.Sprintf("%.0f%% of its scores lie outside the labelled range, %g to %g", 100*outside, f.lowest, f.highest)
 	}
 	return ""
 }

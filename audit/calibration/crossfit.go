@@ -1,15 +1,31 @@
 package calibration
 
-import "slices"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // folds is the number of parts that the labelled conversations are dealt into.
 const folds = 5
 
-// entry is a cell of a labelled conversation, packed for the bootstrap's inner loops.
-type entry struct {
-	conversation, target int32
-	slot                 int32   // fold × levels + level
-	value                float64 // the label, or the probe
+// bin gathers the cells of labelled conversations that every map treats alike.
+type bin struct {
+	binKey
+	parts []part
+	sum   sum // of the parts, under the last weights
+}
+
+type binKey struct {
+	target   int32
+	slot     int32 // fold × levels + level
+	labelled bool
+}
+
+// part is one conversation's cells in a bin: their number, and the total of their labels or probes.
+type part struct {
+	conversation int
+	sum
 }
 
 // crossFit computes every target's mean under given weights for the labelled conversations.
@@ -17,10 +33,10 @@ type entry struct {
 // The rest enter only through their count at each level, so a resample costs no more than its labels.
 type crossFit struct {
 	scale
-	own                  []bool // by policy: whether its own labels correct its mean
-	labelled, unlabelled []entry
-	rest                 [][]float64 // by target and level
-	restProbes           []sum       // by target
+	own        []bool // by policy: whether its own labels correct its mean
+	bins       []bin
+	rest       [][]float64 // by target and level
+	restProbes []float64   // their totals, by target
 
 	sums      []sum     // by slot; the last fold is all labels together
 	values    []float64 // the maps, laid out like sums
@@ -33,7 +49,7 @@ func newCrossFit(t *table, conversations []conversation, counts []count) *crossF
 	levels := t.size()
 	x := &crossFit{
 		scale:      t.scale,
-		restProbes: make([]sum, len(counts)),
+		restProbes: make([]float64, len(counts)),
 		sums:       make([]sum, (folds+1)*levels),
 		values:     make([]float64, (folds+1)*levels),
 		others:     make([]sum, levels),
@@ -44,25 +60,42 @@ func newCrossFit(t *table, conversations []conversation, counts []count) *crossF
 		x.own = append(x.own, n.ownLabels())
 		x.rest = append(x.rest, make([]float64, levels))
 	}
-	var number int32
+	binOf, number := map[binKey]int{}, 0
 	for _, conv := range conversations {
-		for _, c := range conv.cells {
-			slot := number%folds*int32(levels) + c.level
-			switch {
-			case !conv.labelled:
+		if !conv.labelled {
+			for _, c := range conv.cells {
 				x.rest[c.target][c.level]++
-				x.restProbes[c.target].add(1, c.probe)
-			case c.labelled:
-				x.labelled = append(x.labelled, entry{number, c.target, slot, c.label})
-			default:
-				x.unlabelled = append(x.unlabelled, entry{number, c.target, slot, c.probe})
+				x.restProbes[c.target] += c.probe
 			}
+			continue
 		}
-		if conv.labelled {
-			number++
+		for _, c := range conv.cells {
+			key := binKey{c.target, int32(number%folds*levels) + c.level, c.labelled}
+			i, found := binOf[key]
+			if !found {
+				i, binOf[key], x.bins = len(x.bins), len(x.bins), append(x.bins, bin{binKey: key})
+			}
+			x.bins[i].add(number, c.label+c.probe) // a cell has at most one of them
 		}
+		number++
 	}
 	return x
+}
+
+func (b *bin) add(conversation int, value float64) {
+	if len(b.parts) == 0 || b.parts[len(b.parts)-1].conversation != conversation {
+		b.parts = append(b.parts, part{conversation: conversation})
+	}
+	b.parts[len(b.parts)-1].add(1, value)
+}
+
+func (b *bin) weigh(weights []float64) {
+	var s sum
+	for _, p := range b.parts {
+		w := weights[p.conversation]
+		s = sum{s.weight + w*p.weight, s.total + w*p.total}
+	}
+	b.sum = s
 }
 
 // curve returns the map that was fitted without a fold, or for fold == folds the map of all labels.
@@ -71,10 +104,12 @@ func (x *crossFit) curve(fold int) []float64 { return x.values[fold*x.size():][:
 func (x *crossFit) labels(fold int) []sum { return x.sums[fold*x.size():][:x.size()] }
 
 func (x *crossFit) fitMaps(weights []float64) {
-	sums := x.sums
-	clear(sums)
-	for _, e := range x.labelled {
-		sums[e.slot].add(weights[e.conversation], e.value)
+	clear(x.sums)
+	for i := range x.bins {
+		b := &x.bins[i]
+		if b.weigh(weights); b.labelled {
+			x.sums[b.slot] = x.sums[b.slot].plus(b.sum)
+		}
 	}
 	all := x.labels(folds)
 	for fold := range folds {
@@ -96,25 +131,24 @@ func (x *crossFit) fitMaps(weights []float64) {
 // refit fits the maps and scores every cell, with each labelled conversation counted as often as its weight.
 func (x *crossFit) refit(weights []float64) {
 	x.fitMaps(weights)
-	values, predicted, residual := x.values, x.predicted, x.residual
-	clear(residual)
+	clear(x.residual)
 	for target, counts := range x.rest {
-		s := sum{x.restProbes[target].weight, -x.restProbes[target].total}
-		if s.weight > 0 {
-			for level, value := range x.curve(folds) {
-				s.total += counts[level] * value
-			}
+		x.predicted[target] = sum{floats.Sum(counts), floats.Dot(counts, x.curve(folds)) - x.restProbes[target]}
+	}
+	for i := range x.bins {
+		b := &x.bins[i]
+		x.predicted[b.target].add(b.sum.weight, x.values[b.slot])
+		if b.labelled {
+			x.residual[b.target] = x.residual[b.target].plus(x.errors(b, b.sum))
+		} else {
+			x.predicted[b.target].total -= b.sum.total
 		}
-		predicted[target] = s
 	}
-	for _, e := range x.labelled {
-		weight, value := weights[e.conversation], values[e.slot]
-		predicted[e.target].add(weight, value)
-		residual[e.target].add(weight, e.value-value)
-	}
-	for _, e := range x.unlabelled {
-		predicted[e.target].add(weights[e.conversation], values[e.slot]-e.value)
-	}
+}
+
+// errors sums how far some labels of a bin lie above its map.
+func (x *crossFit) errors(b *bin, labels sum) sum {
+	return sum{labels.weight, labels.total - labels.weight*x.values[b.slot]}
 }
 
 // mean returns a target's mean as of the last refit. It has none when none of its rows was drawn.

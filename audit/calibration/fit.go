@@ -3,8 +3,6 @@ package calibration
 import (
 	"math"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // figure is a target's mean, with what is known of its error.
@@ -13,8 +11,8 @@ type figure struct {
 	mean, variance float64
 	// floor is the part of the variance that comes from which conversations were judged. No label removes it.
 	floor float64
-	// outside is the share of rows with a score below or above every labelled one.
-	outside float64
+	// outside is the number of rows with a score below or above every labelled one.
+	outside int
 }
 
 // fit is the outcome of calibrating one set of conversations.
@@ -37,8 +35,6 @@ func (t *table) fit(conversations []conversation, resamples int, rng *rand.Rand)
 		maps:     newCrossFit(t, conversations, counts),
 		figures:  make([]figure, len(counts)),
 		labelled: countLabelled(conversations),
-		lowest:   math.Inf(1),
-		highest:  math.Inf(-1),
 	}
 	f.bootstrap(resamples, rng)
 	f.maps.refit(ones(f.labelled))
@@ -46,9 +42,15 @@ func (t *table) fit(conversations []conversation, resamples int, rng *rand.Rand)
 		f.figures[target].count = counts[target]
 		f.figures[target].mean, _ = f.maps.mean(target)
 	}
-	f.addSamplingVariance(conversations)
-	f.measureResiduals()
-	f.measureRange(conversations)
+	least := f.measureLabels(conversations)
+	f.measureRows(conversations)
+	// A map of few labels follows them too closely, and so do its resamples.
+	// So a borrowed map is taken to err no less than it does on average on labels that it has not seen.
+	for policy := range t.policies() {
+		if figure := &f.figures[policy]; !figure.ownLabels() {
+			figure.variance = max(figure.variance, figure.floor+least)
+		}
+	}
 	return f
 }
 
@@ -81,14 +83,35 @@ func (f *fit) bootstrap(resamples int, rng *rand.Rand) {
 	}
 }
 
-// addSamplingVariance adds the variance that is due to the conversations without labels.
-// The mean is linear in those, so a formula gives what resampling them would.
-func (f *fit) addSamplingVariance(conversations []conversation) {
-	deviations := make([]float64, len(f.figures))
-	centres := make([]float64, len(f.figures))
-	for target, predicted := range f.maps.predicted {
-		centres[target] = predicted.mean()
+// measureLabels finds the range of the labelled scores, and how far the labels lie from the maps.
+// It returns the variance of their mean error.
+func (f *fit) measureLabels(conversations []conversation) (meanErrorVariance float64) {
+	f.lowest, f.highest, f.yesOrNo = math.Inf(1), math.Inf(-1), true
+	number := 0
+	for _, conv := range conversations {
+		if !conv.labelled {
+			continue
+		}
+		curve, total := f.maps.curve(number%folds), 0.0
+		number++
+		for _, c := range conv.cells {
+			if c.labelled {
+				f.labels++
+				f.lowest, f.highest = min(f.lowest, c.score), max(f.highest, c.score)
+				f.yesOrNo = f.yesOrNo && (c.label == 0 || c.label == 1)
+				f.residualVariance += square(c.label - curve[c.level])
+				total += c.label - curve[c.level]
+			}
+		}
+		meanErrorVariance += square(total)
 	}
+	f.residualVariance /= float64(f.labels)
+	return meanErrorVariance / square(float64(f.labels))
+}
+
+// measureRows counts the scores outside the labelled range, and adds the variance that is due to the
+// conversations without labels. The mean is linear in those, so a formula gives what resampling them would.
+func (f *fit) measureRows(conversations []conversation) {
 	number := 0
 	for _, conv := range conversations {
 		curve := f.maps.curve(folds)
@@ -96,55 +119,18 @@ func (f *fit) addSamplingVariance(conversations []conversation) {
 			curve = f.maps.curve(number % folds)
 			number++
 		}
-		for _, c := range conv.cells {
-			deviations[c.target] += curve[c.level] - c.probe - centres[c.target]
-		}
-		for _, c := range conv.cells {
-			figure := &f.figures[c.target]
-			part := square(deviations[c.target] / float64(figure.rows))
-			deviations[c.target] = 0
+		for target, cells := range conv.byTarget {
+			figure, total := &f.figures[target], 0.0
+			for _, c := range cells {
+				total += curve[c.level] - c.probe
+				if c.score < f.lowest || c.score > f.highest {
+					figure.outside++
+				}
+			}
+			part := square((total - float64(len(cells))*f.maps.predicted[target].mean()) / float64(figure.rows))
 			figure.floor += part
 			if !conv.labelled {
 				figure.variance += part
-			}
-		}
-	}
-}
-
-// measureResiduals finds how far the labels lie from the maps.
-func (f *fit) measureResiduals() {
-	f.labels = len(f.maps.labelled)
-	f.yesOrNo = true
-	residuals := make([]float64, f.labelled) // each conversation's part of the mean
-	for _, e := range f.maps.labelled {
-		residual := e.value - f.maps.values[e.slot]
-		f.residualVariance += square(residual) / float64(f.labels)
-		residuals[e.conversation] += residual / float64(f.labels)
-		f.yesOrNo = f.yesOrNo && (e.value == 0 || e.value == 1)
-	}
-	// A map of few labels follows them too closely, and so do its resamples.
-	// Its error is taken to be no less than that of the mean of its errors on labels that it has not seen.
-	unseen := floats.Dot(residuals, residuals)
-	for target := range f.table.policies() {
-		if figure := &f.figures[target]; !figure.ownLabels() {
-			figure.variance = max(figure.variance, figure.floor+unseen)
-		}
-	}
-}
-
-// measureRange finds how much of each target's scores the labelled ones span.
-func (f *fit) measureRange(conversations []conversation) {
-	for _, conv := range conversations {
-		for _, c := range conv.cells {
-			if conv.labelled && c.labelled {
-				f.lowest, f.highest = min(f.lowest, c.score), max(f.highest, c.score)
-			}
-		}
-	}
-	for _, conv := range conversations {
-		for _, c := range conv.cells {
-			if c.score < f.lowest || c.score > f.highest {
-				f.figures[c.target].outside += 1 / float64(f.figures[c.target].rows)
 			}
 		}
 	}

@@ -13,11 +13,13 @@ import (
 var sweepShares = []float64{1, 0.5, 0.25, 0.1, 0.05}
 
 // sweep estimates the policies again with fewer and fewer of the labels.
-func (t *table) sweep(ctx context.Context, policies []Policy, opts Options) error {
-	labelled := countLabelled(t.conversations)
+func (t *table) sweep(ctx context.Context, full *fit, policies []Policy, opts Options) error {
 	fits := make([]*fit, len(sweepShares))
 	err := parallel(ctx, len(fits), func(i int) {
-		if keep := part(sweepShares[i], labelled); keep >= MinLabels {
+		switch keep := int(math.Round(sweepShares[i] * float64(full.labelled))); {
+		case keep == full.labelled:
+			fits[i] = full
+		case keep >= MinLabels:
 			fits[i] = t.fit(keepLabels(t.conversations, keep), opts.Resamples, newRand(opts.Seed, 0))
 		}
 	})
@@ -48,8 +50,6 @@ func (t *table) sweep(ctx context.Context, policies []Policy, opts Options) erro
 	}
 	return nil
 }
-
-func part(share float64, n int) int { return int(math.Round(share * float64(n))) }
 
 // keepLabels returns the conversations with the labels of all but the first few hidden.
 func keepLabels(conversations []conversation, keep int) []conversation {

@@ -18,9 +18,30 @@ type cell struct {
 
 // conversation is the unit that is labelled, folded and resampled.
 type conversation struct {
-	cells []cell
+	cells []cell // sorted by target
 	// labelled says that some cell has a label and that it may be used.
 	labelled bool
+}
+
+// sort also fixes the order in which sums are taken, whatever the order of the rows.
+func (c conversation) sort() {
+	slices.SortFunc(c.cells, func(a, b cell) int {
+		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.score, b.score), cmp.Compare(a.label+a.probe, b.label+b.probe))
+	})
+}
+
+// byTarget yields the cells of each target.
+func (c conversation) byTarget(yield func(int32, []cell) bool) {
+	for cells := c.cells; len(cells) > 0; {
+		n := 1
+		for n < len(cells) && cells[n].target == cells[0].target {
+			n++
+		}
+		if !yield(cells[0].target, cells[:n]) {
+			return
+		}
+		cells = cells[n:]
+	}
 }
 
 // table holds the rows in a form that is quick to resample.
@@ -52,9 +73,7 @@ func newTable(rows []Row, seed uint64) *table {
 		t.add(&t.conversations[byName[row.Conversation]], row)
 	}
 	for _, c := range t.conversations {
-		slices.SortFunc(c.cells, func(a, b cell) int {
-			return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.score, b.score), cmp.Compare(a.label, b.label))
-		})
+		c.sort()
 	}
 	t.probeWithSpareLabels()
 	newRand(seed, 1).Shuffle(len(t.conversations), func(i, j int) {
@@ -109,6 +128,9 @@ func (t *table) probeWithSpareLabels() {
 				t.conversations[i].cells = append(t.conversations[i].cells, t.probeCell(c, c.label))
 			}
 		}
+		if len(t.conversations[i].cells) > len(conv.cells) {
+			t.conversations[i].sort()
+		}
 	}
 }
 
@@ -122,21 +144,21 @@ func (c count) ownLabels() bool { return c.labelledConversations >= MinLabels }
 
 func (t *table) count(conversations []conversation) []count {
 	counts := make([]count, 2*t.policies())
-	seen, seenLabelled := make([]int, len(counts)), make([]int, len(counts)) // the last conversation, from 1
-	for i, conv := range conversations {
-		for _, c := range conv.cells {
-			n := &counts[c.target]
-			n.rows++
-			if seen[c.target] != i+1 {
-				seen[c.target] = i + 1
-				n.conversations++
-			}
-			if !conv.labelled || !c.labelled {
+	for _, conv := range conversations {
+		for target, cells := range conv.byTarget {
+			n := &counts[target]
+			n.rows += len(cells)
+			n.conversations++
+			if !conv.labelled {
 				continue
 			}
-			n.labels++
-			if seenLabelled[c.target] != i+1 {
-				seenLabelled[c.target] = i + 1
+			before := n.labels
+			for _, c := range cells {
+				if c.labelled {
+					n.labels++
+				}
+			}
+			if n.labels > before {
 				n.labelledConversations++
 			}
 		}
