@@ -15,6 +15,7 @@ import (
 	"iter"
 	"slices"
 
+	"hone/audit/calibration"
 	"hone/budget"
 	"hone/evaluator"
 	"hone/internal/fault"
@@ -35,6 +36,8 @@ type Config struct {
 	Verdicts []string
 	// Sample is the most records to use. Zero means all that the budget buys. It may change when a run resumes.
 	Sample int
+	// Splits is [calibration.Options.Splits] for each judge.
+	Splits int
 	Seed   uint64
 }
 
@@ -46,6 +49,9 @@ func (c Config) check() error {
 		return fault.Misusef("the sample cannot be negative")
 	case len(c.Judges) > MaxJudges:
 		return fault.Misusef("an audit takes at most %d judges, not %d", MaxJudges, len(c.Judges))
+	}
+	if err := (calibration.Options{Splits: c.Splits}).Check(); err != nil {
+		return err
 	}
 	for i, judge := range c.Judges {
 		switch {
@@ -80,6 +86,9 @@ func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
 	}
 
 	stopped := g.grade(ctx, d)
+	if run.StopFor(stopped).Finished() {
+		d.splits = c.Splits // they take seconds, which an interrupt should not wait for
+	}
 	r.Announce(run.Activity{Stage: "calibrating"})
 	result, err := d.publish(context.WithoutCancel(ctx), r, run.StopFor(stopped))
 	if errors.Is(stopped, budget.ErrExhausted) {

@@ -10,9 +10,6 @@ import (
 	"hone/internal/fault"
 )
 
-// DefaultSplits is how many data sets an audit draws to measure its intervals' coverage.
-const DefaultSplits = 500
-
 // Calibrations are the calibrations of an audit's judges.
 type Calibrations struct {
 	Policies  []Calibrated `json:"policies"`
@@ -50,7 +47,7 @@ func (d *docket) calibrate(ctx context.Context, result *Result) (err error) {
 	judged := d.judged()
 	for i := range result.Judges {
 		judge := &result.Judges[i]
-		judge.Calibration, err = calibrateJudge(ctx, *judge, d.lines(i, judged), calibration.Options{Splits: DefaultSplits, Seed: d.seed})
+		judge.Calibration, err = calibrateJudge(ctx, *judge, d.lines(i, judged), calibration.Options{Splits: d.splits, Seed: d.seed})
 		if err != nil {
 			return err
 		}

@@ -21,6 +21,7 @@ type docket struct {
 	texts  map[string][]string
 	hash   string // of the records and of the verdicts that came with them
 	seed   uint64
+	splits int
 	// sample is the part of items to put to the models: those that every other judge has seen, up to the limit.
 	sample    items
 	unmatched int

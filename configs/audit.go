@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hone/audit"
+	"hone/audit/calibration"
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/fault"
@@ -25,7 +26,7 @@ type AuditSettings struct {
 
 // Audit returns the audit that the settings describe.
 func (c *Config) Audit(ctx context.Context) (config audit.Config, err error) {
-	config = audit.Config{Verdicts: pathStrings(c.Verdicts), Sample: c.Records, Seed: c.Seed}
+	config = audit.Config{Verdicts: pathStrings(c.Verdicts), Sample: c.Records, Splits: calibration.UsualSplits, Seed: c.Seed}
 	if c.callsJudges() {
 		if config.Judges, err = c.auditedJudges(); err != nil {
 			return config, err

@@ -25,11 +25,13 @@ import (
 // MinLabels is the fewest labelled conversations that support an estimate.
 const MinLabels = 10
 
-// Limits on [Options].
+// Values of [Options].
 const (
 	DefaultResamples = 500
-	minResamples     = 100
-	maxRepeats       = 100_000
+	// UsualSplits measures coverage to within about 2 points.
+	UsualSplits  = 500
+	minResamples = 100
+	maxRepeats   = 100_000
 )
 
 // Row is a judge's score of one answer.
@@ -75,14 +77,15 @@ func Calibrate(ctx context.Context, rows []Row, opts Options) (*Result, error) {
 	opts.Resamples = cmp.Or(opts.Resamples, DefaultResamples)
 	t := newTable(rows, opts.Seed)
 	result := &Result{Resamples: opts.Resamples, Policies: t.describePolicies()}
-	if n := countLabelled(t.conversations); n < MinLabels {
+	n := countLabelled(t.conversations)
+	if n < MinLabels {
 		for i := range result.Policies {
 			result.Policies[i].Withheld = fmt.Sprintf("only %d conversations have an oracle label, and %d are needed", n, MinLabels)
 		}
 		return result, nil
 	}
 
-	fit := t.fit(t.conversations, opts.Resamples, newRand(opts.Seed, 0))
+	fit := t.fit(t.conversations, opts.resamples(n))
 	result.Map = fit.knots()
 	result.Pooling = t.describePooling()
 	checks := fit.checkProbes()

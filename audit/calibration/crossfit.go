@@ -1,8 +1,6 @@
 package calibration
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -89,10 +87,10 @@ func (b *bin) add(conversation int, value float64) {
 	b.parts[len(b.parts)-1].add(1, value)
 }
 
-func (b *bin) weigh(weights []float64) {
+func (b *bin) weigh(weights []uint8) {
 	var s sum
 	for _, p := range b.parts {
-		w := weights[p.conversation]
+		w := float64(weights[p.conversation])
 		s = sum{s.weight + w*p.weight, s.total + w*p.total}
 	}
 	b.sum = s
@@ -103,7 +101,7 @@ func (x *crossFit) curve(fold int) []float64 { return x.values[fold*x.size():][:
 
 func (x *crossFit) labels(fold int) []sum { return x.sums[fold*x.size():][:x.size()] }
 
-func (x *crossFit) fitMaps(weights []float64) {
+func (x *crossFit) fitMaps(weights []uint8) {
 	clear(x.sums)
 	for i := range x.bins {
 		b := &x.bins[i]
@@ -129,7 +127,7 @@ func (x *crossFit) fitMaps(weights []float64) {
 }
 
 // refit fits the maps and scores every cell, with each labelled conversation counted as often as its weight.
-func (x *crossFit) refit(weights []float64) {
+func (x *crossFit) refit(weights []uint8) {
 	x.fitMaps(weights)
 	clear(x.residual)
 	for target, counts := range x.rest {
@@ -159,5 +157,3 @@ func (x *crossFit) mean(target int) (float64, bool) {
 	}
 	return mean, x.predicted[target].weight > 0
 }
-
-func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }

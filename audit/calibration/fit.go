@@ -1,8 +1,9 @@
 package calibration
 
 import (
+	"iter"
 	"math"
-	"math/rand/v2"
+	"slices"
 )
 
 // figure is a target's mean, with what is known of its error.
@@ -28,7 +29,7 @@ type fit struct {
 }
 
 // fit needs at least MinLabels labelled conversations.
-func (t *table) fit(conversations []conversation, resamples int, rng *rand.Rand) *fit {
+func (t *table) fit(conversations []conversation, resamples iter.Seq[[]uint8]) *fit {
 	counts := t.count(conversations)
 	f := &fit{
 		table:    t,
@@ -36,8 +37,8 @@ func (t *table) fit(conversations []conversation, resamples int, rng *rand.Rand)
 		figures:  make([]figure, len(counts)),
 		labelled: countLabelled(conversations),
 	}
-	f.bootstrap(resamples, rng)
-	f.maps.refit(ones(f.labelled))
+	f.bootstrap(resamples)
+	f.maps.refit(slices.Repeat([]uint8{1}, f.labelled))
 	for target := range f.figures {
 		f.figures[target].count = counts[target]
 		f.figures[target].mean, _ = f.maps.mean(target)
@@ -54,17 +55,27 @@ func (t *table) fit(conversations []conversation, resamples int, rng *rand.Rand)
 	return f
 }
 
-// bootstrap finds the variance that is due to the labelled conversations,
-// by drawing them with replacement and fitting the maps again each time.
-func (f *fit) bootstrap(resamples int, rng *rand.Rand) {
-	weights := make([]float64, f.labelled)
+// resamples yields how often each of n conversations comes up in n draws with replacement. It reuses the slice.
+func (o Options) resamples(n int) iter.Seq[[]uint8] {
+	return func(yield func([]uint8) bool) {
+		rng, weights := newRand(o.Seed, 0), make([]uint8, n)
+		for range o.Resamples {
+			clear(weights)
+			for range n {
+				weights[rng.IntN(n)]++
+			}
+			if !yield(weights) {
+				return
+			}
+		}
+	}
+}
+
+// bootstrap finds the variance that is due to the labelled conversations, by fitting the maps to each resample of them.
+func (f *fit) bootstrap(resamples iter.Seq[[]uint8]) {
 	first := make([]float64, len(f.figures)) // squares are taken around it, to keep their precision
 	means, squares := make([]sum, len(f.figures)), make([]sum, len(f.figures))
-	for range resamples {
-		clear(weights)
-		for range weights {
-			weights[rng.IntN(len(weights))]++
-		}
+	for weights := range resamples {
 		f.maps.refit(weights)
 		for target := range f.figures {
 			mean, ok := f.maps.mean(target)

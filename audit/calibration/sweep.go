@@ -20,7 +20,7 @@ func (t *table) sweep(ctx context.Context, full *fit, policies []Policy, opts Op
 		case keep == full.labelled:
 			fits[i] = full
 		case keep >= MinLabels:
-			fits[i] = t.fit(keepLabels(t.conversations, keep), opts.Resamples, newRand(opts.Seed, 0))
+			fits[i] = t.fit(keepLabels(t.conversations, keep), opts.resamples(keep))
 		}
 	})
 	if err != nil {
@@ -77,6 +77,10 @@ func (t *table) coverage(ctx context.Context, policy int, size count, opts Optio
 			world = append(world, cells)
 		}
 	}
+	var resamples [][]uint8 // the same for every data set of this size, so they are drawn once
+	for weights := range opts.resamples(size.labelledConversations) {
+		resamples = append(resamples, slices.Clone(weights))
+	}
 	type outcome struct{ estimate, low, high float64 }
 	outcomes := make([]outcome, opts.Splits)
 	err := parallel(ctx, opts.Splits, func(split int) {
@@ -86,7 +90,7 @@ func (t *table) coverage(ctx context.Context, policy int, size count, opts Optio
 			drawn[i] = conversation{world[rng.IntN(len(world))], i < size.labelledConversations}
 		}
 		o := &outcomes[split]
-		o.estimate, o.low, o.high = t.fit(drawn, opts.Resamples, rng).interval(policy)
+		o.estimate, o.low, o.high = t.fit(drawn, slices.Values(resamples)).interval(policy)
 	})
 	if err != nil {
 		return nil, err

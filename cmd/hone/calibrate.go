@@ -47,7 +47,7 @@ to their policy. An estimate that the labels do not support is withheld.`,
 	flags.Float64SliceVar(&opts.Precisions, "precision", nil, "count the labels for an interval of ± `WIDTH` (default: 5, 2 and 1% of the scale)")
 	flags.Lookup("precision").DefValue = ""
 	flags.IntVar(&opts.Resamples, "resamples", calibration.DefaultResamples, "draw `N` bootstrap samples")
-	flags.IntVar(&opts.Splits, "splits", audit.DefaultSplits, "measure the intervals' coverage on `N` new draws of the labels; 0 skips that")
+	flags.IntVar(&opts.Splits, "splits", calibration.UsualSplits, "measure the intervals' coverage on `N` new draws of the labels; 0 skips that")
 	flags.Uint64Var(&opts.Seed, "seed", 0, "the `NUMBER` that decides every random choice")
 	addJSONFlag(cmd)
 	return cmd
