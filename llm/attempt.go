@@ -23,6 +23,15 @@ type failure struct {
 	Error
 	onlyThought bool // the reply spent its whole cap on reasoning
 	news        bool // no attempt at this request had failed before
+	void        bool // the reply had no text and no usage, which is how some clients report a dead server
+}
+
+// treatment returns the class by whose rules the call goes on.
+func (f *failure) treatment() Class {
+	if f.void {
+		return Transient
+	}
+	return f.Class
 }
 
 // attempt sends the request once, and returns when the outcome is durable.
@@ -121,7 +130,7 @@ func (c *call) cleared(ctx context.Context) error {
 func (c *call) complete(ctx context.Context, req Request) (Reply, *failure) {
 	timeout := cmp.Or(c.model.Timeout, defaultTimeout)
 	if c.purpose != forResult {
-		timeout = cmp.Or(c.model.Timeout, probeTimeout)
+		timeout = probeTimeout(timeout)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
@@ -157,12 +166,12 @@ func tidy(reply Reply) Reply {
 
 // inspect returns why a reply cannot be the call's result, or nil.
 func (c *call) inspect(req Request, reply Reply) *failure {
-	if c.purpose != forResult {
-		return nil
-	}
 	empty := strings.TrimSpace(reply.Message.Text) == "" && len(reply.Message.ToolCalls) == 0
 	silent := reply.Usage.Input > 0 && reply.Usage.Output == 0 // by the server's own count
 	switch {
+	case c.purpose != forProbe && empty && reply.Finish == Complete && reply.Usage == (budget.Usage{}):
+		return &failure{Error: Error{Class: Unusable, Message: "the reply is empty"}, void: true}
+	case c.purpose != forResult:
 	case empty && reply.Finish == CutOff && !silent:
 		message := fmt.Sprintf("the model spent all %d output tokens on thinking and wrote no reply: raise max_tokens for %s", req.MaxTokens, c.model.Name)
 		return &failure{Error: Error{Class: Unusable, Message: message}, onlyThought: true}

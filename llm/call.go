@@ -91,7 +91,7 @@ func (c *call) untilHalted(ctx context.Context, fetch func(context.Context) (Rep
 // retry makes attempts until one succeeds or there is a reason to give up.
 func (c *call) retry(ctx context.Context) (Reply, error) {
 	failures := map[Class]int{}
-	started := time.Now()
+	var firstThrottled time.Time
 	for {
 		if err := c.awaitService(ctx); err != nil {
 			return Reply{}, err
@@ -103,21 +103,20 @@ func (c *call) retry(ctx context.Context) (Reply, error) {
 		if err != nil || failure == nil {
 			return reply, err
 		}
-		if failure.Class == RateLimited && failures[RateLimited] == 0 {
-			started = time.Now()
+		class := failure.treatment()
+		if failures[class]++; class == RateLimited && failures[class] == 1 {
+			firstThrottled = time.Now()
 		}
-		failures[failure.Class]++
-		if err := c.pauseFor(failure, started); err != nil {
+		if err := c.pauseFor(failure, firstThrottled); err != nil {
 			return Reply{}, err
 		}
 
-		count := failures[failure.Class]
-		switch {
-		case failure.Class == RateLimited, failure.Class == Transient && count < transientAttempts:
+		switch count := failures[class]; {
+		case class == RateLimited, class == Transient && count < transientAttempts:
 			if err := sleep(ctx, failure.RetryAfter+backoff(count)); err != nil {
 				return Reply{}, err
 			}
-		case failure.Class == Unusable && count < unusableAttempts && !failure.onlyThought:
+		case class == Unusable && count < unusableAttempts && !failure.onlyThought:
 			if reply.Finish == CutOff { // a cap that the user set replaces this one
 				c.request.MaxTokens = 2 * cmp.Or(c.request.MaxTokens, defaultMaxTokens)
 			}
@@ -129,7 +128,7 @@ func (c *call) retry(ctx context.Context) (Reply, error) {
 
 // giveUp ends a call as missing, unless the whole model turns out to be failing.
 func (c *call) giveUp(ctx context.Context, failure *failure) error {
-	if failure.Class == Transient {
+	if failure.treatment() == Transient {
 		if err := c.awaitService(ctx); err != nil {
 			return err
 		}

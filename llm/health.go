@@ -60,7 +60,7 @@ func (c *call) observe(failed *failure, answered bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
-	case failed != nil && failed.Class == Transient:
+	case failed != nil && failed.treatment() == Transient:
 		if h.failures++; h.failures >= outageFailures && h.down == nil {
 			h.down = make(chan struct{})
 		}
@@ -73,7 +73,7 @@ func (c *call) observe(failed *failure, answered bool) {
 	if failed != nil && failed.news {
 		s := h.streaks[c.request.Role]
 		s.failed++
-		if failed.Class == Unusable {
+		if failed.treatment() == Unusable {
 			s.unusable++
 		}
 		h.streaks[c.request.Role] = s

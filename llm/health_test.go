@@ -54,6 +54,21 @@ func TestShortOutageLosesNoCall(t *testing.T) {
 	}
 }
 
+func TestOutageThatShowsAsEmptyRepliesLosesNoCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		back := time.Now().Add(time.Minute)
+		s := &server{answer: func(int, Request) (Reply, error) {
+			if time.Now().Before(back) {
+				return Reply{}, nil
+			}
+			return saying("fine"), nil
+		}}
+		if err := errors.Join(callAll(t.Context(), newTestClient(t, newMemory(), Options{}), s.model(), 30, asking)...); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestLongOutagePausesWithEverythingKept(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		journal, s := newMemory(), failingFor(time.Hour, &Error{Class: Transient, Message: "502"})

@@ -35,5 +35,5 @@ type Model struct {
 	Provider Provider      `json:"-"`
 	Endpoint string        `json:"-"` // models at one endpoint share a rate limiter
 	RPM, TPM int           `json:"-"` // requests and tokens per minute; zero finds the rate from the server
-	Timeout  time.Duration `json:"-"` // of one attempt
+	Timeout  time.Duration `json:"-"` // of one attempt; default: ten minutes
 }

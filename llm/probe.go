@@ -9,8 +9,11 @@ const (
 	probeTokens   = 16
 	probeAttempts = 6
 	probePatience = 30 * time.Second // no further attempt starts after this
-	probeTimeout  = 3 * time.Minute  // a local server may have to load the model first
 )
+
+// probeTimeout shortens a model's timeout for a tiny call, which may still have to wait in a queue
+// or for a local server to load the model.
+func probeTimeout(usual time.Duration) time.Duration { return min(usual, max(usual/5, 2*time.Minute)) }
 
 // Probe makes one tiny call, to show before any real spending that the model can be reached with
 // its key and settings. It is journaled, so a resumed run does not pay for it again. It refuses an

@@ -26,13 +26,14 @@ type Request struct {
 	Schema *Schema
 
 	// MaxTokens caps the visible reply and Temperature sets the sampling, unless the Model has its own.
+	// A MaxTokens of zero means 1,024.
 	MaxTokens   int
 	Temperature *float64
 
 	// Repeat tells apart requests that are otherwise the same, so that each gets its own reply.
 	Repeat int
 	// Accept, when set, says whether a reply is usable. One that is not is paid for,
-	// asked for again a few times, and never journaled as the result.
+	// asked for again a few times, and never journaled as the result. It also sees a replayed reply.
 	Accept func(Reply) error
 }
 

@@ -22,20 +22,7 @@ func (r *Run) WriteFile(name string, write func(io.Writer) error) error {
 }
 
 // WriteFile is [Run.WriteFile] for a process that has not opened the run in dir.
-func WriteFile(dir, name string, write func(io.Writer) error) error {
-	return replaceFile(dir, name, func(file *os.File) error {
-		buffered := bufio.NewWriterSize(file, 64<<10)
-		if err := write(buffered); err != nil {
-			return err
-		}
-		if err := buffered.Flush(); err != nil {
-			return err
-		}
-		return file.Sync()
-	})
-}
-
-func replaceFile(dir, name string, fill func(*os.File) error) (err error) {
+func WriteFile(dir, name string, write func(io.Writer) error) (err error) {
 	if !filepath.IsLocal(name) {
 		return fmt.Errorf("the file name %q leads out of the run's folder", name)
 	}
@@ -54,7 +41,7 @@ func replaceFile(dir, name string, fill func(*os.File) error) (err error) {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(fill(file), file.Close()); err == nil {
+	if err = errors.Join(fill(file, write), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
@@ -63,15 +50,24 @@ func replaceFile(dir, name string, fill func(*os.File) error) (err error) {
 	return err
 }
 
-func (r *Run) writeJSON(name string, value any) error {
-	return r.WriteFile(name, func(w io.Writer) error { return encodeJSON(w, value) })
+func fill(file *os.File, write func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.Sync()
 }
 
-func encodeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+func (r *Run) writeJSON(name string, value any) error {
+	return r.WriteFile(name, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	})
 }
 
 func readJSON(dir, name string, into any) error {

@@ -145,7 +145,7 @@ func (r *Run) checkWhole(elapsed time.Duration) error {
 	}
 	previous := &r.reporter.previous
 	if readJSON(r.dir, statusFile, previous) != nil {
-		*previous = Status{} // it is not synced, so a power cut may leave it unreadable
+		*previous = Status{} // the store is what counts
 	}
 	if previous.Spent.Time <= elapsed && previous.Spent.Calls <= r.Spent().Calls {
 		return nil

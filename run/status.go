@@ -108,7 +108,7 @@ func ReadStatus(dir string) (Status, error) {
 	if err := readJSON(dir, statusFile, &status); errors.Is(err, fs.ErrNotExist) {
 		status.Live = true // the run is being created, or its process died doing that
 	} else if err != nil {
-		return Status{}, fault.WithHint(err, "resuming the run writes it anew: hone resume "+dir)
+		return Status{}, fault.WithHint(err, "delete it; resuming the run writes it anew")
 	}
 	if status.Live && !live && !inUse(dir) {
 		status.Killed = status.Stopped == Running
@@ -176,5 +176,5 @@ func (r *Run) report(live bool) error {
 	if err := r.put(elapsedKey, status.Spent.Time); err != nil {
 		return err
 	}
-	return replaceFile(r.dir, statusFile, func(file *os.File) error { return encodeJSON(file, status) })
+	return r.writeJSON(statusFile, status)
 }

@@ -16,6 +16,7 @@ import (
 )
 
 const (
+	blockBytes    = 16 << 10
 	memTableBytes = 16 << 20
 	cacheBytes    = 2*memTableBytes + 32<<20 // Pebble takes the memtables out of the cache
 )
@@ -51,6 +52,7 @@ func Open(dir string, create bool) (*Store, error) {
 	for level := range options.Levels {
 		// Most look-ups are for calls not yet made, which a filter answers without a read.
 		options.Levels[level].FilterPolicy = bloom.FilterPolicy(10)
+		options.Levels[level].BlockSize = blockBytes
 	}
 	s := &Store{guard: guard}
 	err := guard.run(func() (err error) {
@@ -66,15 +68,15 @@ func Open(dir string, create bool) (*Store, error) {
 // Get returns the value of key. It sees every write that has been waited for.
 func (s *Store) Get(key string) (value []byte, found bool, err error) {
 	err = s.use(func() error {
-		stored, closer, err := s.db.Get([]byte(key))
-		if errors.Is(err, pebble.ErrNotFound) {
-			return nil
-		}
+		// Pebble's own Get expects to find its key, and skips the filters of the largest level.
+		iter, err := s.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
 		if err != nil {
 			return s.guard.damaged(err)
 		}
-		value, found = bytes.Clone(stored), true
-		return closer.Close()
+		if found = iter.SeekPrefixGE([]byte(key)); found {
+			value = bytes.Clone(iter.Value())
+		}
+		return s.guard.damaged(iter.Close())
 	})
 	return value, found, err
 }
