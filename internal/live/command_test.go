@@ -1,0 +1,90 @@
+//go:build live
+
+package live
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"hone/run"
+)
+
+// project is a user's folder, with the command, a hone.yaml and, in time, a run.
+type project struct {
+	dir string
+}
+
+const runFolder = "run"
+
+func newProject(t *testing.T, settings map[string]any) *project {
+	t.Helper()
+	p := &project{t.TempDir()}
+	output(t, exec.Command("go", "build", "-o", p.path("hone"), "hone/cmd/hone"))
+	text, err := yaml.Marshal(settings)
+	must(t, err)
+	must(t, os.WriteFile(p.path("hone.yaml"), text, 0o600))
+	return p
+}
+
+func (p *project) path(name string) string { return filepath.Join(p.dir, name) }
+
+// sitting is one process of the command.
+type sitting struct {
+	*exec.Cmd
+	project        *project
+	stdout, stderr bytes.Buffer
+	done           chan struct{}
+}
+
+func (p *project) start(t *testing.T, args ...string) *sitting {
+	t.Helper()
+	s := &sitting{Cmd: exec.CommandContext(t.Context(), p.path("hone"), append(args, "--json")...), project: p, done: make(chan struct{})}
+	s.Dir, s.Stdout, s.Stderr = p.dir, &s.stdout, &s.stderr
+	must(t, s.Start())
+	go func() {
+		_ = s.Wait() // ProcessState holds the outcome
+		t.Logf("hone %v: %v\n%s", args, s.ProcessState, &s.stderr)
+		close(s.done)
+	}()
+	t.Cleanup(func() { <-s.done })
+	return s
+}
+
+// await returns once the run has graded so many answers and has a call in flight.
+func (s *sitting) await(t *testing.T, evaluations int64) (status run.Status) {
+	t.Helper()
+	for status.Spent.Evaluations < evaluations || status.Traffic.InFlight == 0 {
+		select {
+		case <-s.done:
+			t.Fatalf("hone ended before %d evaluations", evaluations)
+		case <-time.After(200 * time.Millisecond):
+			status, _ = run.ReadStatus(s.project.path(runFolder)) // the folder may not be there yet
+		}
+	}
+	return status
+}
+
+// finish waits for the command to succeed, and reads its result.
+func (s *sitting) finish(t *testing.T, result any) {
+	t.Helper()
+	if <-s.done; !s.ProcessState.Success() {
+		t.Fatalf("hone ended with %v", s.ProcessState)
+	}
+	must(t, json.Unmarshal(s.stdout.Bytes(), result))
+}
+
+// checkSummary requires a run on real models to have ended by itself, within its budget.
+func checkSummary(t *testing.T, s run.Summary) {
+	t.Helper()
+	t.Logf("stopped: %s; spent %v of %v; wasted %v", s.Stopped, s.Spent.Amount, s.Budget, s.Spent.Wasted)
+	if s.Stopped != run.Done && s.Stopped != run.Budget && s.Stopped != run.Converged || s.Simulated || s.Spent.Share(s.Budget) > 1 {
+		t.Errorf("summary: %+v", s)
+	}
+}

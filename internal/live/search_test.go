@@ -1,0 +1,120 @@
+//go:build live
+
+package live
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hone/dataset"
+	"hone/llm/provider"
+	"hone/run"
+	"hone/search"
+)
+
+func TestSearchIsKilledAndResumedToAVerdict(t *testing.T) {
+	eachServer(t, func(t *testing.T, small, large provider.Spec) {
+		p := searchProject(t, small, large)
+		first := p.start(t, "search", "--run", runFolder)
+		before := first.await(t, 8)
+		must(t, first.Process.Kill())
+		<-first.done
+
+		checkVerdict(t, p.start(t, "resume", runFolder))
+		after, err := run.ReadStatus(p.path(runFolder))
+		must(t, err)
+		t.Logf("%d calls had finished at the kill; the resume restored %+v", before.Traffic.Answered, after.Restored)
+		if after.Restored == nil || after.Restored.Calls < before.Traffic.Answered || after.Restored.Lost.Calls > concurrency {
+			t.Error("the kill lost more than the calls in flight")
+		}
+	})
+}
+
+func TestSearchOutlivesAReplica(t *testing.T) {
+	doomed, survivor := startLlamaCpp(t, small), startLlamaCpp(t, small)
+	nginx := startNginx(t, doomed, survivor)
+	p := searchProject(t, onLlamaCpp(startLlamaCpp(t, large), large), onLlamaCpp(nginx, small))
+	sitting := p.start(t, "search", "--run", runFolder)
+	sitting.await(t, 8)
+	if !eventually(5*time.Minute, func() bool { return strings.Contains(doomed.get("/slots"), `"is_processing":true`) }) {
+		t.Fatal("the first replica got no work")
+	}
+	doomed.kill()
+
+	checkVerdict(t, sitting)
+	log := nginx.logged(t)
+	served := func(s *server) int { return strings.Count(log, "POST 200 "+s.address+"\n") }
+	broken := strings.Count(log, "POST 502")
+	t.Logf("the killed replica served %d calls and broke off %d; the other served %d", served(doomed), broken, served(survivor))
+	if served(doomed) == 0 || broken == 0 || served(survivor) == 0 {
+		t.Error("want calls on both replicas, and one broken off")
+	}
+}
+
+const (
+	concurrency = 2
+	pairs       = 12
+)
+
+// searchProject sets up about the least search that can reach a verdict.
+func searchProject(t *testing.T, target, judge provider.Spec) *project {
+	t.Helper()
+	writer := judge
+	writer.Name, writer.Model = "writer", judge.Name
+	target.MaxTokens, judge.MaxTokens, writer.MaxTokens = 48, 160, 128
+	p := newProject(t, map[string]any{
+		"data": "examples.jsonl", "prompts": "seeds", "grading": "rubric", "concurrency": concurrency,
+		"budget": map[string]int{"evaluations": 44}, "holdout": pairs, "holdout_share": 0.55,
+		"models": []provider.Spec{target, judge, writer}, "targets": []string{target.Name}, "judges": []string{judge.Name}, "writer": writer.Name,
+	})
+	must(t, os.Mkdir(p.path("seeds"), 0o700))
+	must(t, os.WriteFile(p.path("seeds/plain.md"), []byte("You answer questions about health. Be brief."), 0o600))
+	must(t, os.WriteFile(p.path("seeds/careful.md"), []byte("Say when to see a doctor. Ask for what you need to know."), 0o600))
+	file, err := os.Create(p.path("examples.jsonl"))
+	must(t, err)
+	defer file.Close()
+	must(t, dataset.Write(file, shortestExamples(t, 4*pairs)))
+	return p
+}
+
+func shortestExamples(t *testing.T, n int) []*dataset.Example {
+	t.Helper()
+	folder := os.Getenv("HONE_REAL_DATA")
+	if folder == "" {
+		t.Fatal("HONE_REAL_DATA must name the folder of healthbench-2012.jsonl.gz")
+	}
+	examples, err := dataset.Read(filepath.Join(folder, "healthbench-2012.jsonl.gz"))
+	must(t, err)
+	size := func(e *dataset.Example) (bytes int) {
+		for _, message := range e.Conversation {
+			bytes += len(message.Text)
+		}
+		for _, criterion := range e.Rubric {
+			bytes += len(criterion.Text)
+		}
+		return bytes
+	}
+	slices.SortStableFunc(examples, func(a, b *dataset.Example) int { return cmp.Compare(size(a), size(b)) })
+	return examples[:n]
+}
+
+func checkVerdict(t *testing.T, s *sitting) {
+	t.Helper()
+	var result search.Result
+	s.finish(t, &result)
+	checkSummary(t, result.Summary)
+	if len(result.Results) != 1 || result.Results[0].Holdout == nil {
+		t.Fatal("the search ended without a confirmation")
+	}
+	r, h := result.Results[0], result.Results[0].Holdout
+	t.Logf("search: %d evaluations, %d missing, rejected children %v", r.Search.Evaluations, r.Search.Missing, r.Search.Rejected)
+	t.Logf("verdict: %s; gain %+.3f [%+.3f, %+.3f] over %s on %d pairs, missing %+v; notes %q", h.Verdict, h.Gain, h.Low, h.High, r.Baseline, h.N, h.Missing, r.Notes)
+	if h.Withheld != "" || h.N == 0 || h.Verdict == "" {
+		t.Errorf("no verdict: %s", h.Withheld)
+	}
+}
