@@ -123,7 +123,7 @@ func TestLangChainsOpenAIBackEnd(t *testing.T) {
 		if !strings.Contains(string(body), `"url":"data:image/png;base64,aGk="`) || !strings.Contains(string(body), `"max_completion_tokens":200`) {
 			t.Errorf("no image or no cap in %s", body)
 		}
-		io.WriteString(w, `{"choices": [{"finish_reason": "length", "message": {"content": "Rest."}}],
+		_, _ = io.WriteString(w, `{"choices": [{"finish_reason": "length", "message": {"content": "Rest."}}],
 			"usage": {"prompt_tokens": 100, "completion_tokens": 50, "total_tokens": 150, "prompt_tokens_details": {"cached_tokens": 60}}}`)
 	}))
 	defer server.Close()

@@ -43,7 +43,7 @@ func (c *claude) complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 }
 
 func (c *claude) request(req llm.Request) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: anthropic.Model(c.spec.Model), MaxTokens: int64(req.MaxTokens)}
+	params := anthropic.MessageNewParams{Model: c.spec.Model, MaxTokens: int64(req.MaxTokens)}
 	if req.Temperature != nil { // the SDK has dropped the field, which older models still take
 		params.SetExtraFields(map[string]any{"temperature": *req.Temperature})
 	}

@@ -42,8 +42,10 @@ func complaintIn(resp *http.Response, body []byte) *complaint {
 		return &complaint{resp.StatusCode, resp.Header, string(body)}
 	}
 	var parsed errorBody
-	if !bytes.Contains(body, []byte(`"error"`)) || json.Unmarshal(body, &parsed) != nil ||
-		len(parsed.Error) == 0 || string(parsed.Error) == "null" || len(parsed.Choices) > 0 {
+	if bytes.Contains(body, []byte(`"error"`)) {
+		_ = json.Unmarshal(body, &parsed) // what does not parse is for the dialect to report
+	}
+	if len(parsed.Error) == 0 || string(parsed.Error) == "null" || len(parsed.Choices) > 0 {
 		return nil
 	}
 	status := resp.StatusCode

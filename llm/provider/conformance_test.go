@@ -152,7 +152,7 @@ func billsOnlyWhatMayHaveBeenProcessed(t *testing.T, m *mock) {
 
 	m.handle(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", "999")
-		io.WriteString(w, "{")
+		_, _ = io.WriteString(w, "{")
 	})
 	fail(t, model, hello(), llm.Transient, true)
 
@@ -187,7 +187,7 @@ func worksWithoutSchemas(t *testing.T, m *mock) {
 			http.Error(w, m.wire["400 no schema"], http.StatusBadRequest)
 			return
 		}
-		io.WriteString(w, m.wire["reply"])
+		_, _ = io.WriteString(w, m.wire["reply"])
 	})
 	model := m.model(t, Spec{})
 	fail(t, model, everything(), llm.Transient, false)
@@ -215,12 +215,17 @@ func givesNoProviderKey(t *testing.T, m *mock) {
 	} {
 		t.Setenv(name, testKey)
 	}
-	succeed(t, mustNew(t, Spec{Name: "m", Provider: m.provider, BaseURL: m.URL}), hello())
+	model := mustNew(t, Spec{Name: "m", Provider: m.provider, BaseURL: m.URL})
+	succeed(t, model, hello())
 	got := m.last()
 	for name, values := range got.header {
 		if name == routes[m.provider].header || strings.Contains(strings.Join(values, "")+got.path+got.body, testKey) {
 			t.Errorf("sent %s: %v to %s", name, values, got.path)
 		}
+	}
+	m.answer(http.StatusUnauthorized, "")
+	if failure := fail(t, model, hello(), llm.Misconfigured, false); !strings.Contains(failure.Message, "api_key_env") {
+		t.Errorf("%q does not say how to send a key", failure.Message)
 	}
 }
 

@@ -24,6 +24,7 @@ type connection struct {
 	client  *http.Client
 	dialect dialect
 	redact  func(string) string
+	keyless bool
 
 	fixedTemperature bool
 	// supports maps an optional feature to whether the server takes it, once an attempt has shown that.
@@ -33,7 +34,7 @@ type connection struct {
 func connect(spec Spec, address *url.URL) (*connection, error) {
 	k, key := kinds[spec.Provider], firstSet(spec.keyVariables(address))
 	c := &connection{
-		spec: spec, address: address, redact: redactor(key),
+		spec: spec, address: address, redact: redactor(key), keyless: key == "",
 		client:           &http.Client{Transport: newTransport(k.keyHeader, key, spec.ExtraBody)},
 		fixedTemperature: spec.fixesTemperature(),
 	}
@@ -62,6 +63,9 @@ func (c *connection) Complete(ctx context.Context, req llm.Request) (llm.Reply, 
 			failure.Class = llm.Transient
 		}
 		failure.Message = printable(c.redact(failure.Message))
+		if c.keyless && attempt.complaint != nil && attempt.complaint.status == http.StatusUnauthorized {
+			failure.Message += " (no key was sent: name the variable that holds it in api_key_env)"
+		}
 		return llm.Reply{}, failure
 	}
 	if req.Schema != nil {

@@ -61,7 +61,7 @@ func newMock(t *testing.T, provider string) *mock {
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/api/version" {
-		io.WriteString(w, `{"version": "`+m.version+`"}`)
+		_, _ = io.WriteString(w, `{"version": "`+m.version+`"}`)
 		return
 	}
 	body, _ := io.ReadAll(r.Body)
@@ -82,7 +82,7 @@ func (m *mock) handle(handler http.HandlerFunc) {
 func (m *mock) answer(status int, body string) {
 	m.handle(func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	})
 }
 
@@ -148,13 +148,13 @@ func succeed(t *testing.T, model *llm.Model, req llm.Request) llm.Reply {
 }
 
 // fail requires an attempt to fail with the given class and billing, in one printable line that holds no key.
-func fail(t *testing.T, model *llm.Model, req llm.Request, class llm.Class, maybeBilled bool) *llm.Error {
+func fail(t *testing.T, model *llm.Model, req llm.Request, class llm.Class, maybeBilled bool) llm.Error {
 	t.Helper()
 	_, err := model.Provider.Complete(t.Context(), req)
 	return wantFailure(t, err, class, maybeBilled)
 }
 
-func wantFailure(t *testing.T, err error, class llm.Class, maybeBilled bool) *llm.Error {
+func wantFailure(t *testing.T, err error, class llm.Class, maybeBilled bool) llm.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*llm.Error](err)
 	if !ok || failure.Class != class || failure.MaybeBilled != maybeBilled {
@@ -163,7 +163,7 @@ func wantFailure(t *testing.T, err error, class llm.Class, maybeBilled bool) *ll
 	if strings.Contains(failure.Message, testKey) || strings.ContainsAny(failure.Message, "\n\x1b") || len(failure.Message) > 600 {
 		t.Errorf("unsafe message %q", failure.Message)
 	}
-	return failure
+	return *failure
 }
 
 func decode[T any](t *testing.T, text string) (value T) {

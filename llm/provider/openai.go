@@ -45,6 +45,11 @@ func (o *openAI) complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 	if err := json.Unmarshal(body, &response); err != nil {
 		return llm.Reply{}, err
 	}
+	if o.spec.Provider == "llamacpp" {
+		if err := o.checkLoaded(response.Model); err != nil {
+			return llm.Reply{}, err
+		}
+	}
 	return o.reply(req, &response)
 }
 

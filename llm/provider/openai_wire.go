@@ -114,6 +114,7 @@ type chatResponse struct {
 		} `json:"message"`
 	} `json:"choices"`
 	Usage       chatUsage `json:"usage"`
+	Model       string    `json:"model"`
 	ServiceTier string    `json:"service_tier"`
 }
 

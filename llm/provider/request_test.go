@@ -171,6 +171,19 @@ func TestOllamaNeverLosesPartOfAPrompt(t *testing.T) {
 	}
 }
 
+func TestLlamaCppCannotPassOneModelOffAsTwo(t *testing.T) {
+	m := newMock(t, "llamacpp")
+	serve := func(loaded string) {
+		m.answer(http.StatusOK, `{"model": "`+loaded+`", "choices": [{"message": {"content": "Rest."}}]}`)
+	}
+	serve("a.gguf")
+	succeed(t, m.model(t, Spec{Model: "target"}), hello())
+	succeed(t, m.model(t, Spec{Model: "target"}), hello())
+	fail(t, m.model(t, Spec{Model: "judge"}), hello(), llm.Misconfigured, false)
+	serve("b.gguf") // as a router of several models would
+	succeed(t, m.model(t, Spec{Model: "judge"}), hello())
+}
+
 func TestImageByURL(t *testing.T) {
 	for provider, want := range map[string]string{
 		"openai":    `"image_url":{"url":"https://images.example/rash.png?s=1"}`,

@@ -146,7 +146,7 @@ func TestCheckKey(t *testing.T) {
 	for key, ok := range map[string]bool{"": false, " \n": false, "two words": false, "“sk-1”": false, "sk-1\r\n": true} {
 		t.Setenv("OPENAI_API_KEY", key)
 		mustNew(t, spec)
-		if err := spec.CheckKey(); (err == nil) != ok || err != nil && !(fault.IsMisuse(err) && strings.Contains(err.Error(), "OPENAI_API_KEY")) {
+		if err := spec.CheckKey(); (err == nil) != ok || err != nil && (!fault.IsMisuse(err) || !strings.Contains(err.Error(), "OPENAI_API_KEY")) {
 			t.Errorf("key %q: %v", key, err)
 		}
 	}

@@ -27,7 +27,7 @@ func TestConnectionsAreKeptBetweenBursts(t *testing.T) {
 			clients.Store(r.RemoteAddr, true)
 			arrived.Done()
 			arrived.Wait()
-			io.WriteString(w, m.wire["reply"])
+			_, _ = io.WriteString(w, m.wire["reply"])
 		})
 		for range burst {
 			calls.Go(func() {
@@ -68,9 +68,9 @@ func BenchmarkComplete(b *testing.B) {
 		b.Run(provider, func(b *testing.B) {
 			body := bytes.Replace([]byte(reply), []byte("TEXT"), text, 1)
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				io.Copy(io.Discard, r.Body)
+				_, _ = io.Copy(io.Discard, r.Body)
 				w.Header().Set("Content-Type", "application/json")
-				w.Write(body)
+				_, _ = w.Write(body)
 			}))
 			defer server.Close()
 			model, req := mustNew(b, Spec{Name: "m", Provider: provider, BaseURL: server.URL}), everything()
