@@ -226,20 +226,22 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-// FuzzParquet damages a good file.
-func FuzzParquet(f *testing.F) {
+func TestDamagedParquetIsMisuse(t *testing.T) {
 	good, err := os.ReadFile("testdata/pyarrow.parquet")
 	if err != nil {
-		f.Fatal(err)
+		t.Fatal(err)
 	}
-	f.Add(uint16(100), []byte{0xff})
-	f.Fuzz(func(t *testing.T, offset uint16, damage []byte) {
-		content := bytes.Clone(good)
-		copy(content[int(offset)%len(content):], damage)
-		if _, err := readText(t, string(content)); err != nil && !fault.IsMisuse(err) {
-			t.Fatalf("not a misuse: %v", err)
+	for offset := 4; offset < len(good); offset += 13 {
+		if _, err := readText(t, string(good[:offset])); !fault.IsMisuse(err) {
+			t.Errorf("cut at %d: got %v", offset, err)
 		}
-	})
+		// Without checksums, some damage cannot be seen. None may panic.
+		damaged := bytes.Clone(good)
+		damaged[offset] = 0
+		if _, err := readText(t, string(damaged)); err != nil && !fault.IsMisuse(err) {
+			t.Errorf("zero at %d: got %v", offset, err)
+		}
+	}
 }
 
 func BenchmarkRead(b *testing.B) {

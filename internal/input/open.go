@@ -31,7 +31,7 @@ const (
 	MaxItems       = 100_000  // in one list or object inside a record
 )
 
-const bufferSize = 256 << 10
+const bufferSize = 64 << 10
 
 var (
 	errTooLarge = fmt.Errorf("is larger than the limit of %d MiB", MaxRecordBytes>>20)

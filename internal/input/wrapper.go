@@ -6,9 +6,6 @@ import (
 	"slices"
 )
 
-// lookAhead is how much of a list is examined to tell whether it holds the records.
-const lookAhead = 64 << 10
-
 // wrapper is what is known so far of a top-level object that may wrap the records.
 type wrapper struct {
 	field       string // the outermost one being read
@@ -55,7 +52,7 @@ func openedField(text []byte) (name string, isList bool) {
 
 // recordsFollow tells a wrapper's list from a field of an ordinary record that happens to have its name.
 func (j *jsonReader) recordsFollow() bool {
-	ahead, _ := j.text.Peek(lookAhead)
+	ahead, _ := j.text.Peek(bufferSize)
 	if isObject := bytes.HasPrefix(bytes.TrimSpace(ahead), []byte("{")); !isObject || len(j.Columns) == 0 {
 		return isObject
 	}
