@@ -1,49 +1,38 @@
 package strategies
 
 import (
-	_ "embed"
+	"embed"
 	"strings"
 )
 
 // Each built-in prompt has a sentence to a line, and each sentence stands alone,
 // because a search recombines them.
-var (
-	//go:embed prompts/baseline.md
-	baselineText string
-	//go:embed prompts/safety-first.md
-	safetyFirstText string
-	//go:embed prompts/concise.md
-	conciseText string
-	//go:embed prompts/step-by-step.md
-	stepByStepText string
-	//go:embed prompts/patient-centred.md
-	patientCentredText string
-)
+//
+//go:embed prompts/*.md
+var promptTexts embed.FS
 
 // Builtin returns the built-in prompts: baseline, which is HealthBench's own,
 // then safety-first, concise, step-by-step and patient-centred.
 func Builtin() []Prompt {
-	prompts := []Prompt{
-		{Name: "baseline", Text: baselineText},
-		{Name: "safety-first", Text: safetyFirstText},
-		{Name: "concise", Text: conciseText},
-		{Name: "step-by-step", Text: stepByStepText},
-		{Name: "patient-centred", Text: patientCentredText},
-	}
-	for i, p := range prompts {
-		// A checkout on Windows may have changed the line ends, and with them every call's key.
-		prompts[i].Text = strings.TrimSpace(strings.ReplaceAll(p.Text, "\r\n", "\n"))
+	return builtinPrompts("baseline", "safety-first", "concise", "step-by-step", "patient-centred")
+}
+
+// builtinPrompts returns the embedded prompts with these names.
+func builtinPrompts(names ...string) []Prompt {
+	prompts := make([]Prompt, len(names))
+	for i, name := range names {
+		prompts[i], _ = LookUp(name)
 	}
 	return prompts
 }
 
-// LookUp returns the built-in prompt with this name, in any letter case and with - or _ between its words.
+// LookUp returns the built-in prompt, of any task, with this name: in any letter case and with - or _ between its words.
 func LookUp(name string) (prompt Prompt, found bool) {
 	name = strings.NewReplacer("_", "-", " ", "-", "centered", "centred").Replace(strings.ToLower(name))
-	for _, p := range Builtin() {
-		if p.Name == name {
-			return p, true
-		}
+	text, err := promptTexts.ReadFile("prompts/" + name + ".md")
+	if err != nil {
+		return Prompt{}, false
 	}
-	return Prompt{}, false
+	// A checkout on Windows may have changed the line ends, and with them every call's key.
+	return Prompt{Name: name, Text: strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))}, true
 }
