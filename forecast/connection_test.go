@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -29,6 +30,7 @@ func TestMain(m *testing.M) {
 		_ = new(toolServer).build().Run(context.Background(), &mcp.StdioTransport{})
 		return
 	}
+	_ = flag.Set("rapid.seed", "1") // unless the command line says otherwise
 	os.Exit(m.Run())
 }
 
