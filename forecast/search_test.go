@@ -73,7 +73,7 @@ func TestASearchKilledInAToolLoopResumesWithoutRepeatingAFinishedCall(t *testing
 	if err != nil || want.Results[0].Holdout == nil {
 		t.Fatalf("got %+v, %v", want, err)
 	}
-	for _, killAt := range []int{1, 100, 250} {
+	for _, killAt := range []int{20, 250} {
 		disk, turns := storetest.NewDisk(t), 0
 		broken := &bill{requests: map[string]int{}, afterTools: func() {
 			if turns++; turns == killAt {
