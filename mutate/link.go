@@ -5,7 +5,6 @@ import (
 
 	"hone/internal/lenient"
 	"hone/internal/schema"
-	"hone/llm"
 )
 
 // Unlinked is the link of a criterion on which no directive bears.
@@ -24,20 +23,23 @@ func (w Writer) Link(ctx context.Context, directives, criteria []string) ([]int,
 	for i, criterion := range criteria {
 		excerpts[i] = Excerpt(criterion, longestLinkedCriterion)
 	}
-	n := len(criteria)
-	ask := request(linkInstruction, "links", schema.Numbered(n, schema.Integer), 48+10*n, numbered("instructions", directives))
-	ask.Messages = append(ask.Messages, llm.Message{Role: llm.User, Text: numbered("criteria", excerpts)})
+	return w.askNumbers(ctx, linkInstruction, "links", len(criteria), len(directives), numbered("instructions", directives), numbered("criteria", excerpts))
+}
+
+// askNumbers asks for n numbers of directives, and returns their indexes. Any that names none is [Unlinked].
+func (w Writer) askNumbers(ctx context.Context, instruction, name string, n, directives int, blocks ...string) ([]int, error) {
+	ask := request(instruction, name, schema.Numbered(n, schema.Integer), 48+10*n, blocks...)
 	ask.Temperature = new(0.2)
 	numbers, _, err := edit(ctx, w, ask, func(reply string) ([]*lenient.Number, error) {
 		return lenient.Numbered[*lenient.Number](reply, n)
 	})
-	var links []int
+	var indexes []int
 	for _, number := range numbers {
-		link := Unlinked
-		if number != nil && *number >= 1 && *number <= lenient.Number(len(directives)) {
-			link = int(*number) - 1
+		index := Unlinked
+		if number != nil && *number >= 1 && *number <= lenient.Number(directives) {
+			index = int(*number) - 1
 		}
-		links = append(links, link)
+		indexes = append(indexes, index)
 	}
-	return links, err
+	return indexes, err
 }

@@ -203,6 +203,11 @@ func (c *core) count(t trial, marks []mark) {
 	}
 }
 
+// usableExample returns a training example that no context has proved too small for, or -1.
+func (c *core) usableExample() int {
+	return slices.IndexFunc(c.Visits, func(visits int) bool { return visits >= 0 })
+}
+
 // trialOf returns the step that puts an example to the entrants.
 func (c *core) trialOf(example int, entrants []entrant) step {
 	if c.Visits[example] >= 0 {

@@ -66,7 +66,7 @@ func (a *directives) nextLinks(c *core) (linking, bool) {
 	if !sharedDue && !behind() {
 		return request, false
 	}
-	request.Directives = a.Pool.texts()
+	request.Directives, request.PoolSize = a.Pool.listing(), len(a.Pool.Directives)
 	if sharedDue {
 		a.Links.addShared(r, &request)
 	}
@@ -76,15 +76,15 @@ func (a *directives) nextLinks(c *core) (linking, bool) {
 		if d.Linked++; d.Linked <= n {
 			d.Untried = append(d.Untried, example)
 		}
-		if isStale(a.Links.OwnAsked[example], len(request.Directives)) {
+		if isStale(a.Links.OwnAsked[example], request.PoolSize) {
 			a.Links.addExample(c, r, &request, example)
 		}
 	}
-	return request, len(request.Criteria) > 0 && len(request.Directives) > 0
+	return request, len(request.Criteria) > 0 && request.PoolSize > 0
 }
 
 // nextExample returns, of some linked examples, the one that bears most on open decisions for its cost.
-func (a *directives) nextExample(c *core) (int, bool) {
+func (a *directives) nextExample(c *core) int {
 	d := &a.Design
 	best, most := -1, 0.0
 	for i := range examplesCompared {
@@ -97,11 +97,11 @@ func (a *directives) nextExample(c *core) (int, bool) {
 		}
 	}
 	if best < 0 {
-		best = slices.IndexFunc(c.Visits, func(visits int) bool { return visits >= 0 })
+		best = c.usableExample()
 	}
 	d.Trials++
 	d.Untried = slices.DeleteFunc(d.Untried, func(example int) bool { return example == best })
-	return best, best >= 0
+	return best
 }
 
 func (a *directives) interest(c *core, example int) float64 {
@@ -133,7 +133,7 @@ func (d *design) risk(j int) float64 { return min(d.Chance[j], 1-d.Chance[j]) }
 func (a *directives) draw(c *core) {
 	d, space := &a.Design, a.currentSpace(c)
 	n := len(space.Directives)
-	d.Owed += min(8, max(0.125, drawsPerRound*float64(a.entrants())/float64(a.Planned+1)))
+	d.Owed += min(4, max(0.125, drawsPerRound*float64(a.entrants())/float64(a.Planned+1)))
 	if len(d.Chance) < n {
 		d.Chance = append(d.Chance, slices.Repeat([]float64{0.5}, n-len(d.Chance))...)
 		d.Owed = max(d.Owed, 1)

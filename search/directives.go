@@ -27,6 +27,7 @@ type directives struct {
 	Pool   pool
 	Links  links
 	Editor editor
+	Sieve  sieve
 	Model  effects.Model
 	Design design
 	// Opening chooses among seeds that the pool cannot express, and Final among whole prompts.
@@ -150,13 +151,16 @@ func (a *directives) frame(c *core, seed int) {
 func (a *directives) explore(c *core) (step, bool) {
 	limit := c.shareAt(1 - finalShare)
 	room := c.hundred(c.trials()).Scale(float64(a.entrants()) / 100)
-	if c.Round.Converged != "" || !c.Purse.affords(c.trials(), room, limit) {
+	if c.Round.Converged != "" || c.usableExample() < 0 || !c.Purse.affords(c.trials(), room, limit) {
 		return step{}, false
 	}
 	if edit, ok := a.nextEdit(c, c.progress()); ok {
 		nominal := edit.nominal(c)
 		a.Editor.Spent = a.Editor.Spent.Add(c.Purse.expect(account{Operator: edit.Operator}, nominal))
 		return step{Work: edit, Account: account{Operator: edit.Operator}, Nominal: nominal}, true
+	}
+	if sift, ok := a.nextSifting(); ok {
+		return step{Work: sift, Nominal: c.edit(4*len(sift.Texts), sift.Texts...)}, true
 	}
 	if request, ok := a.nextLinks(c); ok {
 		return step{Work: request, Nominal: request.nominal(c)}, true
@@ -165,10 +169,7 @@ func (a *directives) explore(c *core) (step, bool) {
 	if len(a.Pool.Directives) == 0 && len(c.Pending) > 1 {
 		return step{}, false
 	}
-	example, ok := a.nextExample(c)
-	if !ok {
-		return step{}, false
-	}
+	example := a.nextExample(c)
 	return c.trialOf(example, a.recombine(c, example)), true
 }
 
@@ -176,8 +177,10 @@ func (a *directives) tell(c *core, w work, o outcome) {
 	switch w := w.(type) {
 	case directiveEdit:
 		a.tellEdit(c, w, o)
+	case sifting:
+		a.tellSifting(w, o.Links)
 	case linking:
-		a.Links.record(c, w, o.Links)
+		a.Links.record(c, &a.Pool, w, o.Links)
 		a.space = nil
 	case trial:
 		switch {
@@ -256,7 +259,7 @@ func (a *directives) describe(e *Estimates) {
 func (a *directives) writerEstimate(c *core, evaluations int) budget.Amount {
 	var request linking
 	for _, seed := range c.Seeds {
-		request.Directives = append(request.Directives, seed.Text)
+		request.Directives.Texts = append(request.Directives.Texts, seed.Text)
 	}
 	sample, criteria := c.training[:min(len(c.training), 50)], 0
 	for _, example := range sample {

@@ -128,7 +128,7 @@ func (a *directives) nextEdit(c *core, progress float64) (directiveEdit, bool) {
 	shown := slices.Clone(e.Failures[:n])
 	e.Failures = e.Failures[n:]
 	e.Reflecting++
-	return directiveEdit{Operator: reflection, Texts: a.Pool.texts(), Failures: shown}, true
+	return directiveEdit{Operator: reflection, Texts: a.Pool.listing().Texts, Failures: shown}, true
 }
 
 func (a *directives) reflectionIsDue(c *core, progress float64) bool {
@@ -137,12 +137,12 @@ func (a *directives) reflectionIsDue(c *core, progress float64) bool {
 	// A pool too small to vary, or examples with few criteria, cannot wait for a full batch.
 	enough := len(e.Failures) >= failuresShown || len(e.Failures) > 0 && e.Reflecting == 0 && (len(a.Pool.Directives) < 4 || c.Told%16 == 0)
 	parallel := 1 + int(effects.T("parallel", 0.5)*math.Log2(1+float64(a.Planned)/100))
-	return rested && enough && e.Reflecting < parallel && len(a.Pool.Directives) < a.poolLimit()
+	return rested && enough && e.Reflecting < parallel && a.poolHasRoom()
 }
 
-// poolLimit is as many directives as the round can hope to tell apart.
-func (a *directives) poolLimit() int {
-	return min(poolSize, len(a.Pool.Seeds[a.Pool.Frame])+seedsRoom/2+a.Planned/10)
+// poolHasRoom reports whether the round can hope to tell apart more directives than it has.
+func (a *directives) poolHasRoom() bool {
+	return len(a.Pool.Directives) < poolSize && len(a.Pool.listing().Indexes) < len(a.Pool.Seeds[a.Pool.Frame])+seedsRoom/2+a.Planned/10
 }
 
 func (a *directives) tellEdit(c *core, edit directiveEdit, o outcome) {
@@ -184,7 +184,7 @@ func (a *directives) adopt(c *core, edit directiveEdit, text string) {
 	if resembles {
 		parent = edit.Parents[0]
 	}
-	if _, w, _ := a.Pool.propose(text, origin, parent); w == 0 {
+	if _, w := a.Pool.propose(text, origin, parent); w == 0 {
 		c.admit(mutate.Child{Rejected: mutate.Duplicate})
 	}
 }

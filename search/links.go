@@ -78,7 +78,9 @@ type links struct {
 
 // linking asks for the links of some criteria.
 type linking struct {
-	Directives, Criteria []string
+	Directives listing
+	PoolSize   int
+	Criteria   []string
 	// Places says where each criterion stands.
 	Places []criterionPlace
 }
@@ -87,13 +89,13 @@ type linking struct {
 type criterionPlace struct{ Example, Criterion int }
 
 func (l linking) do(ctx context.Context, w worker) (outcome, error) {
-	found, err := w.writer().Link(ctx, l.Directives, l.Criteria)
+	found, err := w.writer().Link(ctx, l.Directives.Texts, l.Criteria)
 	return outcome{Links: found}, unlessMissing(err)
 }
 
 func (l linking) nominal(c *core) budget.Amount {
 	const tokensPerLink = 4
-	return c.edit(tokensPerLink*len(l.Criteria), slices.Concat(l.Directives, l.Criteria)...)
+	return c.edit(tokensPerLink*len(l.Criteria), slices.Concat(l.Directives.Texts, l.Criteria)...)
 }
 
 func (l *linking) add(text string, place criterionPlace) {
@@ -105,7 +107,7 @@ func isStale(askedAt, size int) bool { return float64(size) > outgrown*float64(a
 
 // addExample adds an example's own criteria to a request.
 func (l *links) addExample(c *core, r *rubrics, request *linking, example int) {
-	l.OwnAsked[example] = len(request.Directives)
+	l.OwnAsked[example] = request.PoolSize
 	for i, criterion := range c.training[example].Rubric {
 		if _, shared := r.sharedAs[criterion.Text]; !shared && r.weights[example][i] != 0 {
 			request.add(criterion.Text, criterionPlace{example, i})
@@ -115,22 +117,42 @@ func (l *links) addExample(c *core, r *rubrics, request *linking, example int) {
 
 // addShared adds the next shared criteria that need links to a request.
 func (l *links) addShared(r *rubrics, request *linking) {
-	if l.SharedNext == len(r.shared) && isStale(l.SharedAsked, len(request.Directives)) {
+	if l.SharedNext == len(r.shared) && isStale(l.SharedAsked, request.PoolSize) {
 		l.SharedNext = 0
 	}
 	if l.SharedNext == 0 {
-		l.SharedAsked = len(request.Directives)
+		l.SharedAsked = request.PoolSize
 	}
 	for ; l.SharedNext < len(r.shared) && len(request.Criteria) < linkBatch/2; l.SharedNext++ {
 		request.add(r.shared[l.SharedNext], criterionPlace{-1, l.SharedNext})
 	}
 }
 
-func (l *links) record(c *core, request linking, found []int) {
-	missing := make([]float64, max(0, len(request.Directives)-len(l.Offered)))
+func (l *links) grow(directives int) {
+	missing := make([]float64, directives-len(l.Offered))
 	l.Linked, l.Offered = append(l.Linked, missing...), append(l.Offered, missing...)
+}
+
+// fold hands a retired directive's links to its successor.
+func (l *links) fold(p *pool, j int) {
+	l.grow(len(p.Directives))
+	l.Linked[p.current(j)] += l.Linked[j]
+	for _, own := range append(l.Own[:len(l.Own):len(l.Own)], l.Shared) {
+		for i, link := range own {
+			if int(link) == j {
+				own[i] = int8(p.current(j))
+			}
+		}
+	}
+}
+
+func (l *links) record(c *core, p *pool, request linking, found []int) {
+	l.grow(len(p.Directives))
 	offered := 0.0
 	for i, j := range found {
+		if j != mutate.Unlinked {
+			j = p.current(request.Directives.Indexes[j])
+		}
 		place := request.Places[i]
 		if place.Example < 0 {
 			l.Shared[place.Criterion] = int8(j)
@@ -147,7 +169,7 @@ func (l *links) record(c *core, request linking, found []int) {
 			l.Linked[j] += points
 		}
 	}
-	for j := range request.Directives {
+	for _, j := range request.Directives.Indexes {
 		l.Offered[j] += offered
 	}
 }
@@ -169,7 +191,10 @@ func (l *links) setReach(r *rubrics, space *effects.Space) {
 	ownShare := 1 - floats.Sum(r.sharedReach)
 	// Until its links are counted, a directive is taken to have a usual reach.
 	usual, usualPoints := effects.T("usualReach", 0.012), effects.T("usualPoints", 600)
-	for j := range space.Directives {
+	for j, d := range space.Directives {
+		if d.Retired {
+			continue
+		}
 		var linked, offered float64
 		if j < len(l.Offered) {
 			linked, offered = l.Linked[j], l.Offered[j]

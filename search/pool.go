@@ -37,6 +37,9 @@ type directive struct {
 	// Place is the part of the outline that it fills, or appended.
 	Place    int
 	Excludes []int
+	// Retired marks one that turned out to repeat another, Successor, and became a wording of it.
+	Retired   bool
+	Successor int
 	// Edits lists what the writer has been asked to do to it.
 	Edits []operator
 }
@@ -83,7 +86,7 @@ func newPool(s *setup, frame int) pool {
 			case j < 0 && part.Role:
 				j, w = p.add(part.Text, origin(seed), rolePlace), 1
 			case j < 0:
-				j, w, _ = p.propose(part.Text, origin(seed), -1)
+				j, w = p.propose(part.Text, origin(seed), -1)
 			}
 			p.Seeds[seed] = append(p.Seeds[seed], make(effects.Choice, max(0, j+1-len(p.Seeds[seed])))...)
 			p.Seeds[seed][j] = max(w, 1)
@@ -131,7 +134,7 @@ func (p *pool) find(text string) (int, uint8) {
 // propose takes in a text that is not yet in the pool. It becomes a wording of the directive that it
 // nearly repeats, or of parent if that is not negative, and else a new directive. The wording is 0
 // when the directive has no room for it.
-func (p *pool) propose(text, origin string, parent int) (j int, w uint8, isNew bool) {
+func (p *pool) propose(text, origin string, parent int) (j int, w uint8) {
 	j, closest := parent, mutate.NearDuplicate
 	for k, d := range p.Directives {
 		if similarity := mutate.Similarity(text, d.Wordings[0].Text); similarity >= closest {
@@ -139,23 +142,59 @@ func (p *pool) propose(text, origin string, parent int) (j int, w uint8, isNew b
 		}
 	}
 	if j < 0 {
-		return p.add(text, origin, appended), 1, true
+		return p.add(text, origin, appended), 1
 	}
-	d := &p.Directives[j]
-	if len(d.Wordings) == effects.MaxWordings {
-		return j, 0, false
-	}
-	d.Wordings = append(d.Wordings, wording{text, origin, mutate.Length(text)})
-	return j, uint8(len(d.Wordings)), false
+	j = p.current(j)
+	return j, p.Directives[j].add(wording{text, origin, mutate.Length(text)})
 }
 
-// texts returns each directive's first wording.
-func (p *pool) texts() []string {
-	texts := make([]string, len(p.Directives))
-	for j, d := range p.Directives {
-		texts[j] = d.Wordings[0].Text
+// add returns the number of a new wording, or 0 when there is no room for it.
+func (d *directive) add(w wording) uint8 {
+	if len(d.Wordings) == effects.MaxWordings {
+		return 0
 	}
-	return texts
+	d.Wordings = append(d.Wordings, w)
+	return uint8(len(d.Wordings))
+}
+
+// current returns the directive that stands for j: itself, unless it has retired.
+func (p *pool) current(j int) int {
+	for j >= 0 && p.Directives[j].Retired {
+		j = p.Directives[j].Successor
+	}
+	return j
+}
+
+// fold makes directive j a wording of an earlier one. It reports false for a pair that must stay apart:
+// the frame's own sentences, and a merged directive and its parents.
+func (p *pool) fold(j, into int) bool {
+	d := &p.Directives[j]
+	if j == into || d.Retired || d.Place != appended || len(d.Excludes) > 0 {
+		return false
+	}
+	d.Retired, d.Successor = true, into
+	w := max(1, p.Directives[into].add(d.Wordings[0]))
+	for seed, choice := range p.Seeds {
+		if choice.Has(j) {
+			p.Seeds[seed][j], p.Seeds[seed][into] = 0, w
+		}
+	}
+	return true
+}
+
+// listing is the directives that have not retired, as the writer is shown them.
+type listing struct {
+	Indexes []int
+	Texts   []string
+}
+
+func (p *pool) listing() (l listing) {
+	for j, d := range p.Directives {
+		if !d.Retired {
+			l.Indexes, l.Texts = append(l.Indexes, j), append(l.Texts, d.Wordings[0].Text)
+		}
+	}
+	return l
 }
 
 // render sets a choice of directives into the frame.
@@ -184,7 +223,7 @@ func (p *pool) render(s *setup, choice effects.Choice) string {
 func (p *pool) space(s *setup) effects.Space {
 	space := effects.Space{Directives: make([]effects.Directive, len(p.Directives)), Price: wordPrice}
 	for j, d := range p.Directives {
-		space.Directives[j].Excludes = slices.Clone(d.Excludes)
+		space.Directives[j] = effects.Directive{Excludes: slices.Clone(d.Excludes), Retired: d.Retired}
 		for _, w := range d.Wordings {
 			space.Directives[j].Words = append(space.Directives[j].Words, w.Words)
 		}

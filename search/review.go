@@ -33,7 +33,8 @@ type review struct {
 }
 
 func (a *directives) draws(c *core, n int) []effects.Belief {
-	draws := make([]effects.Belief, n)
+	// Few answers leave the posterior near the prior, which few draws describe.
+	draws := make([]effects.Belief, min(n, 40+c.Evaluations/2))
 	for i := range draws {
 		draws[i] = a.Model.Draw(c.rng, a.currentSpace(c))
 	}
@@ -56,7 +57,7 @@ func (a *directives) review(c *core, n int) effects.Belief {
 	a.queueEdits(belief, space, leader)
 	c.noteProgress(belief.Score(space, leader) - belief.Score(space, a.Pool.Seeds[seed]))
 
-	growing := a.Editor.Reflecting > 0 || a.Editor.Fruitless < fruitlessRun && len(a.Pool.Directives) < a.poolLimit() && len(a.Editor.Failures) > 0
+	growing := a.Editor.Reflecting > 0 || a.Editor.Fruitless < fruitlessRun && a.poolHasRoom() && len(a.Editor.Failures) > 0
 	if a.Stage == exploring && !c.SpendAll && !growing && c.Evaluations >= leastEvidence && c.progress() < 1-2*finalShare {
 		if left := regret(space, draws, leader); left < leastGain {
 			c.Round.Converged = fmt.Sprintf("more search was unlikely to pay: it could add about %.1f points at most", 100*left)
@@ -121,6 +122,9 @@ func (a *directives) explain(space effects.Space, draws []effects.Belief, leader
 		return a.Pool.Directives[j].Wordings[cmp.Or(leader[j], belief.BestWording(space, j))-1].Text
 	}
 	for j, d := range a.Pool.Directives {
+		if d.Retired && !leader.Has(j) {
+			continue
+		}
 		w := cmp.Or(leader[j], belief.BestWording(space, j))
 		estimate := DirectiveEstimate{
 			Text: text(j), Kept: leader.Has(j), Reach: space.Directives[j].Reach, Origin: d.Wordings[0].Origin,

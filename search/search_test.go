@@ -138,12 +138,12 @@ func TestAUsersPromptKeepsItsOrderAndPinnedText(t *testing.T) {
 	const pin = "We give information only. We never change a prescription,\nand we keep no record of this chat."
 	forEachAlgorithm(t, func(t *testing.T, algorithm search.Algorithm) {
 		config, tap := newSearch(sim.New(2), 300)
-		config.Algorithm, config.SkipConfirmation, config.MaxWords = algorithm, true, 150
+		config.Algorithm, config.SkipConfirmation, config.MaxWords = algorithm, true, 200
 		config.Seeds = []strategies.Prompt{{Name: "clinic", Text: clinicPrompt, Pinned: []string{pin}}}
 		got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 700}).Results[0]
 		for _, req := range tap.requests {
 			instruction, _, _ := strings.Cut(req.System, "\n\nExamples of good answers:")
-			if req.Role == llm.Target && req.System != "" && (!strings.Contains(req.System, pin) || mutate.Length(instruction) > 150) {
+			if req.Role == llm.Target && req.System != "" && (!strings.Contains(req.System, pin) || mutate.Length(instruction) > 200) {
 				t.Fatalf("a prompt lost its pinned text or passed its cap:\n%s", req.System)
 			}
 		}

@@ -55,7 +55,7 @@ func (c Config) withDefaults() Config {
 	c.Task = evaluator.OrDefault(c.Task)
 	c.Seeds = slices.Clone(c.Seeds)
 	if len(c.Seeds) == 0 {
-		c.Seeds = strategies.Builtin()
+		c.Seeds = strategies.BuiltinFor(c.Task.Name())
 	}
 	if c.Writer == nil && len(c.Judges) > 0 {
 		c.Writer = c.Judges[0]

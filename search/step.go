@@ -49,7 +49,7 @@ func (m mark) graded() bool { return m.Missing == "" }
 func init() {
 	for name, value := range map[string]any{
 		"check": gradingCheck{}, "trial": trial{}, "pair": pair{}, "demonstration": demonstration{},
-		"breeding": breeding{}, "edit": directiveEdit{}, "linking": linking{},
+		"breeding": breeding{}, "edit": directiveEdit{}, "linking": linking{}, "sifting": sifting{},
 		"capo": &capo{}, "directives": &directives{},
 	} {
 		gob.RegisterName("search."+name, value)

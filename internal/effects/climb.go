@@ -46,7 +46,7 @@ func (c *climb) gain(j int, wording uint8) float64 {
 // bestChange looks at every change or, after a directive was dropped, at every other to put in its place.
 func (c *climb) bestChange(dropped int) (best change) {
 	for j, d := range c.space.Directives {
-		if dropped >= 0 && (j == dropped || c.choice.Has(j)) || slices.ContainsFunc(d.Excludes, c.choice.Has) {
+		if d.Retired || dropped >= 0 && (j == dropped || c.choice.Has(j)) || slices.ContainsFunc(d.Excludes, c.choice.Has) {
 			continue
 		}
 		room := c.space.Room - c.words + c.space.wordsOf(j, c.choice[j])

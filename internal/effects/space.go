@@ -21,6 +21,8 @@ type Directive struct {
 	Standing float64
 	// Excludes lists the directives that cannot be in a prompt with it. Each lists this one too.
 	Excludes []int
+	// Retired directives are in no new prompt, but may be in those whose answers are still to come.
+	Retired bool
 }
 
 // Words returns the length of a prompt's directives.
@@ -40,7 +42,7 @@ func (s Space) wordsOf(j int, wording uint8) int {
 
 // Admits reports whether directive j can take this wording in a prompt.
 func (s Space) Admits(choice Choice, j int, wording uint8) bool {
-	return s.Words(choice)-s.wordsOf(j, choice[j])+s.wordsOf(j, wording) <= s.Room &&
+	return !s.Directives[j].Retired && s.Words(choice)-s.wordsOf(j, choice[j])+s.wordsOf(j, wording) <= s.Room &&
 		!slices.ContainsFunc(s.Directives[j].Excludes, choice.Has)
 }
 

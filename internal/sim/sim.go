@@ -119,6 +119,8 @@ func (m model) respond(req llm.Request) llm.Message {
 		text = m.writeInstructions(req)
 	case form == "links":
 		text = m.writeLinks(req)
+	case form == "repeats":
+		text = m.writeRepeats(req)
 	case form == "prompt":
 		text = m.writePrompt(req)
 	case req.Role == llm.Target && (req.MaxTokens == 0 || req.MaxTokens > probeTokens):

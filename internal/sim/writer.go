@@ -13,13 +13,15 @@ import (
 
 // How often a writer errs.
 const (
-	strayRate      = 0.2  // proposes something that no failure calls for
-	repeatRate     = 0.3  // restates an instruction that it was told has been tried
-	copyRate       = 0.05 // copies a criterion
-	commentaryRate = 0.15 // adds a line that is no instruction
-	driftRate      = 0.08 // changes the meaning of what it rewords
-	missedLinkRate = 0.3  // does not link a criterion to the instruction that serves it
-	falseLinkRate  = 0.25 // links any other criterion at random
+	strayRate        = 0.2   // proposes something that no failure calls for
+	repeatRate       = 0.3   // restates an instruction that it was told has been tried
+	copyRate         = 0.05  // copies a criterion
+	commentaryRate   = 0.15  // adds a line that is no instruction
+	driftRate        = 0.08  // changes the meaning of what it rewords
+	missedLinkRate   = 0.3   // does not link a criterion to the instruction that serves it
+	falseLinkRate    = 0.25  // links any other criterion at random
+	missedRepeatRate = 0.15  // does not see that two instructions say the same
+	falseRepeatRate  = 0.005 // takes two different ones for the same
 )
 
 var (
@@ -180,4 +182,24 @@ func (m model) writePrompt(req llm.Request) string {
 		}
 	}
 	return wrapped(luck, toJSON(map[string]string{"prompt": strings.Join(lines, "\n")}))
+}
+
+// writeRepeats names, for each instruction, an earlier one that asks for the same behaviour.
+func (m model) writeRepeats(req llm.Request) string {
+	luck := m.sampling(req)
+	rng, instructions := luck.stream(), quotedList(req, "instructions")
+	earlier := make([]int, len(instructions))
+	for i, instruction := range instructions {
+		b := m.meaning(instruction)
+		same := slices.IndexFunc(instructions[:i], func(other string) bool {
+			return other == instruction || b != nil && m.meaning(other) == b
+		})
+		switch u := rng.Float64(); {
+		case u < falseRepeatRate && i > 0:
+			earlier[i] = 1 + rng.IntN(i)
+		case u < 1-missedRepeatRate:
+			earlier[i] = 1 + same
+		}
+	}
+	return wrapped(luck, numberedJSON(earlier))
 }

@@ -1,0 +1,99 @@
+package mutate_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+
+	"hone/budget"
+	"hone/llm"
+	"hone/mutate"
+	"hone/run"
+)
+
+// fixed gives one reply, and keeps the request.
+type fixed struct {
+	llm.Reply
+	asked string
+}
+
+func (f *fixed) Complete(_ context.Context, req llm.Request) (llm.Reply, error) {
+	f.asked = req.System + req.Messages[0].Text
+	return f.Reply, nil
+}
+
+func writerSaying(t *testing.T, text string) (mutate.Writer, *fixed) {
+	r, err := run.Open(t.TempDir(), run.Options{Budget: budget.Amount{Calls: 10}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { r.Close() })
+	f := &fixed{Reply: llm.Reply{Message: llm.Message{Text: text}, Finish: llm.Complete}}
+	return mutate.Writer{Client: r.Client(), Model: &llm.Model{Name: "writer", Provider: f}, Guard: newGuard(), MaxWords: 50}, f
+}
+
+func TestAMessyListBecomesDirectives(t *testing.T) {
+	w, _ := writerSaying(t, `Sure! Here is what I found.
+1. **Context:** Ask what is missing before you advise
+2. "Name the warning signs."
+- Here are two more:
+- The assistant failed to give a dose.
+- You are a careful nurse.
+* Tell Mrs Okafor to rest.
+I hope this helps.`)
+	got, err := w.Reflect(t.Context(), nil, []string{criterion})
+	want := []mutate.Child{
+		{Text: "Ask what is missing before you advise."}, {Text: "Name the warning signs."},
+		{"Here are two more:", mutate.Commentary}, {"The assistant failed to give a dose.", mutate.Commentary},
+		{"You are a careful nurse.", mutate.Commentary}, {"Tell Mrs Okafor to rest.", mutate.CaseSpecific},
+	}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestTheWriterIsToldTheCapAndCannotTouchPinnedText(t *testing.T) {
+	for reply, want := range map[string]string{
+		`{"prompt": "First this. [[1]] Then that."}`: "First this. Keep no record. Then that.",
+		"Here:\n```\nAll new.\n```":                  "All new.\n\nKeep no record.",
+	} {
+		w, model := writerSaying(t, reply)
+		w.Pinned = []string{"Keep no record."}
+		got, err := w.Reword(t.Context(), "Be kind. Keep no record.")
+		if err != nil || got != (mutate.Child{Text: want}) {
+			t.Errorf("got %q, %v", got, err)
+		}
+		if asked := model.asked; strings.Contains(asked, "no record") || !strings.Contains(asked, "at most 47 words. Length counts against") {
+			t.Errorf("the writer was asked:\n%s", asked)
+		}
+	}
+}
+
+func TestAReplyThatWasCutOffIsNoChild(t *testing.T) {
+	w, model := writerSaying(t, `{"prompt": "Let me think about what"}`)
+	model.Finish = llm.CutOff
+	if got, err := w.Merge(t.Context(), "Be kind.", "Be brief."); err != nil || got != (mutate.Child{Rejected: mutate.CutOff}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestALinkToNoDirectiveIsNone(t *testing.T) {
+	w, _ := writerSaying(t, `{"1": 2, "2": "1", "3": 0, "4": 7, "5": null}`)
+	got, err := w.Link(t.Context(), []string{"Ask.", "Warn."}, strings.Fields("a b c d e"))
+	if want := []int{1, 0, mutate.Unlinked, mutate.Unlinked, mutate.Unlinked}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestAWriterThatMissesAnExactCopyIsNotBelieved(t *testing.T) {
+	for reply, want := range map[string][]int{
+		`{"1": 0, "2": 3, "3": 2, "4": 1}`: {mutate.Unlinked, mutate.Unlinked, 1},
+		`{"1": 0, "2": 1, "3": 2, "4": 3}`: nil,
+	} {
+		w, _ := writerSaying(t, reply)
+		if got, err := w.Repeats(t.Context(), []string{"Ask.", "List red flags.", "Name warning signs."}); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, %v", reply, got, err)
+		}
+	}
+}
