@@ -1,0 +1,95 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"hone/internal/phrase"
+)
+
+// prompt is a system prompt as a page shows it.
+type prompt struct {
+	Title, Text string
+	Size        string
+	// LeftOut says what Text lacks, and where the whole prompt is.
+	LeftOut string
+}
+
+// shot matches a few-shot example. One that is never closed runs to the end.
+var shot = regexp.MustCompile(`(?is)<example(?:\s[^>]*)?>.*?(?:</example>|\z)`)
+
+const shotLeftOut = "[few-shot example left out]"
+
+// show returns a prompt's text. Few-shot examples are conversations, so only a private page has them.
+func (p *page) show(text string) string {
+	if p.Private {
+		return text
+	}
+	return shot.ReplaceAllLiteralString(text, shotLeftOut)
+}
+
+// showPiece returns a piece of a prompt, which may have been cut from the middle of a few-shot example.
+func (p *page) showPiece(piece string) string {
+	if !p.Private && slices.ContainsFunc(p.shots, func(s string) bool { return strings.Contains(s, squeeze(piece)) }) {
+		return shotLeftOut
+	}
+	return p.show(piece)
+}
+
+// noteShots keeps a prompt's few-shot examples for showPiece.
+func (p *page) noteShots(text string) {
+	for _, found := range shot.FindAllString(text, -1) {
+		p.shots = append(p.shots, squeeze(found))
+	}
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// prompt shows a prompt whose whole text is in a file of the run.
+func (p *page) prompt(title, text, file string) *prompt {
+	shown := &prompt{Title: title, Text: p.show(text), Size: phrase.Counted(len(strings.Fields(text)), "word")}
+	if shown.Text != text {
+		shown.LeftOut = "Left out, since this page holds no conversation: " + phrase.Counted(len(shot.FindAllString(text, -1)), "few-shot example") +
+			". The whole prompt, which is the one that was scored, is in the run's " + file + "."
+	}
+	return shown
+}
+
+// passage is a stretch of a diff.
+type passage struct {
+	Text           string
+	Removed, Added bool
+}
+
+// sentence matches a sentence or the rest of a line, with the space after it.
+var sentence = regexp.MustCompile(`(?s).+?(?:(?:\D[.!?]|\d[!?])["')\]]?\s+|[。！？]\s*|\n\s*|\z)`)
+
+// diff compares two prompts sentence by sentence, since a search adds and drops whole sentences.
+func (p *page) diff(before, after string) (passages []passage) {
+	old, now := sentence.FindAllString(p.show(before), -1), sentence.FindAllString(p.show(after), -1)
+	add := func(sentences []string, as passage) {
+		if as.Text = strings.Join(sentences, ""); as.Text != "" {
+			passages = append(passages, as)
+		}
+	}
+	at := 0
+	for _, d := range lcs.DiffLines(trimmed(old), trimmed(now)) {
+		add(now[at:d.ReplStart], passage{})
+		add(old[d.Start:d.End], passage{Removed: true})
+		add(now[d.ReplStart:d.ReplEnd], passage{Added: true})
+		at = d.ReplEnd
+	}
+	add(now[at:], passage{})
+	return passages
+}
+
+func trimmed(sentences []string) []string {
+	bare := make([]string, len(sentences))
+	for i, s := range sentences {
+		bare[i] = strings.TrimSpace(s)
+	}
+	return bare
+}
