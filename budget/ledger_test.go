@@ -46,7 +46,7 @@ func TestCancelledReservationLetsTheNextGo(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := NewLedger(Amount{Tokens: 10}, Amount{})
 		ctx, cancel := context.WithCancel(t.Context())
-		<-reserveLater(ctx, l, Amount{Tokens: 6})
+		reserveLater(ctx, l, Amount{Tokens: 6})
 		large, small := reserveLater(ctx, l, Amount{Tokens: 6}), reserveLater(t.Context(), l, Amount{Tokens: 4})
 		cancel()
 		if first, second := <-large, <-small; !errors.Is(first, context.Canceled) || second != nil {

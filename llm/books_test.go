@@ -135,7 +135,7 @@ func TestWhatOneAttemptIsCharged(t *testing.T) {
 func TestCallLostToACrashCountsAsSpentUntilItsInputIsKnown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		journal, m, req := newMemory(), new(server).model(), asking(strings.Repeat("word ", 1000))
-		go mustCall(t, newTestClient(t, journal, Options{}), m, req)
+		go callAll(t.Context(), newTestClient(t, journal, Options{}), m, 1, func(any) Request { return req })
 		synctest.Wait()
 		crashed := journal.snapshot()
 		time.Sleep(time.Minute)

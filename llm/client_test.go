@@ -14,7 +14,7 @@ func TestSlotsGoFirstComeFirstServed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, c := new(server), newTestClient(t, newMemory(), Options{Concurrency: 1})
 		for i := range 20 {
-			go mustCall(t, c, s.model(), asking(i))
+			go callAll(t.Context(), c, s.model(), 1, func(any) Request { return asking(i) })
 			synctest.Wait()
 		}
 		time.Sleep(time.Minute)

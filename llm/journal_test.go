@@ -85,7 +85,7 @@ func TestKeyCoversWhatCanChangeTheReplyAndNothingElse(t *testing.T) {
 		"tool call":    func(_ *Model, r *Request) { r.Messages[0].ToolCalls = []ToolCall{{ID: "1"}} },
 		"call id":      func(_ *Model, r *Request) { r.Messages[0].Text, r.Messages[0].ToolCallID = "a", "b" },
 		"state":        func(_ *Model, r *Request) { r.Messages[0].ProviderState = json.RawMessage(`1`) },
-		"turns":        func(_ *Model, r *Request) { r.Messages = append(asking("a").Messages, asking("b").Messages...) },
+		"turns":        func(_ *Model, r *Request) { r.Messages = []Message{{Role: User, Text: "a"}, {Role: User, Text: "b"}} },
 	} {
 		key := keyWith(change)
 		if other, clash := seen[key]; clash {

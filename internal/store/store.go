@@ -38,10 +38,11 @@ type Store struct {
 // Open opens the store in dir. Unless create is set, a missing store is a damaged one.
 func Open(dir string, create bool) (*Store, error) {
 	guard := newGuard(dir)
+	corrupt := func(info pebble.DataCorruptionInfo) { guard.fail(Damaged(dir, info.Details)) }
 	options := &pebble.Options{
 		FS:                          guard,
 		Logger:                      guard,
-		EventListener:               &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) { guard.damaged(info.Details) }},
+		EventListener:               &pebble.EventListener{DataCorruption: corrupt},
 		FormatMajorVersion:          pebble.FormatTableFormatV6, // tells a damaged log from one that a crash cut short
 		ErrorIfNotExists:            !create,
 		CacheSize:                   cacheBytes,

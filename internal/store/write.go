@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -76,12 +77,15 @@ func (s *Store) commitPending() {
 		if next == nil {
 			return
 		}
-		if s.guard.failure() == nil {
-			s.guard.damaged(s.guard.run(func() error { //nolint:errcheck // read back below
-				return errors.Join(next.batch.Commit(pebble.Sync), next.batch.Close())
-			}))
-		}
-		next.err = s.guard.failure()
+		next.err = s.commit(next.batch)
 		close(next.done)
 	}
+}
+
+func (s *Store) commit(batch *pebble.Batch) error {
+	if err := s.guard.failure(); err != nil {
+		return err
+	}
+	err := s.guard.run(func() error { return errors.Join(batch.Commit(pebble.Sync), batch.Close()) })
+	return cmp.Or(s.guard.damaged(err), s.guard.failure())
 }
