@@ -22,7 +22,7 @@ It needs no key and no network, and spends no money. Its figures say nothing abo
   hone demo --target small --target large --budget 20`,
 		settings: []string{"task", "targets", "judges", "budget", "prompts", "algorithm", "holdout", "seed", "concurrency"},
 		defaults: configs.Config{
-			Targets: []string{"target"}, Judges: []string{"judge"}, Budget: configs.Budget{USD: 10},
+			Targets: []string{"target"}, Judges: []string{"judge"}, Budget: configs.Budget{USD: 5},
 			Simulation: simulation{sim.New(1)},
 		},
 		steps: searchSteps,

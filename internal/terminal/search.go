@@ -46,7 +46,7 @@ func (p *Printer) searchTarget(t search.TargetResult, finished bool, dir string)
 		p.Say(Caution, "None yet: the run stopped before the prompt was confirmed on held-out examples.")
 	}
 	if t.Stopped != "" {
-		p.Say(Faint, "%s", t.Stopped)
+		p.Say(Faint, "%s", sentence(t.Stopped))
 	}
 	p.Notes(t.Notes...)
 }
