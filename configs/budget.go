@@ -38,7 +38,7 @@ func (c *Config) Caps() (budget.Amount, error) {
 var (
 	commaInNumber = regexp.MustCompile(`\d,\d`)
 	namedUnit     = regexp.MustCompile(`(?i)^(.*?)\s*(usd|dollars?|\$|tokens?|calls?|evaluations?|evals?)$`)
-	timeUnit      = regexp.MustCompile(`\d\s*(h|m|s)[a-z]*$`)
+	timeUnit      = regexp.MustCompile(`\d\s*((?i:h|s|min)[a-zA-Z]*|m)$`) // 2M is no time, but a number without its unit
 	unitKeys      = map[string]string{"u": "usd", "d": "usd", "$": "usd", "t": "tokens", "c": "calls", "e": "evaluations"}
 )
 

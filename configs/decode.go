@@ -112,7 +112,7 @@ func (o origin) decodeSection(node *yaml.Node, into reflect.Value, section strin
 		key := keySpelling.Replace(strings.ToLower(strings.TrimSpace(written)))
 		i := slices.Index(known, key)
 		if i < 0 {
-			return fault.WithHint(o.locate(keyNode(node, written), section, fmt.Errorf("unknown key %q", written)), hintForKey(key, known))
+			return o.locate(keyNode(node, written), section, unknownKey(written, key, known))
 		}
 		if seen[i] {
 			return o.locate(&value, section, fmt.Errorf("the key %s is there twice", key))
@@ -161,27 +161,6 @@ func (o origin) invalid(err error) error {
 	reason := strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "").Replace(err.Error())
 	return fault.WithHint(fault.Misusef("%s is not valid YAML: %s", o.name, reason),
 		`give each key once, indent with spaces and not tabs, and put 'single quotes' around a value that holds : or \`)
-}
-
-func hintForKey(key string, known []string) string {
-	switch {
-	case strings.ContainsAny(key, ":="):
-		return "write key: value, with a space after the colon"
-	case strings.HasSuffix(key, "key"):
-		return "keys stay out of files: put it in a variable, and name that in the model's api_key_env"
-	case decimal.MatchString(key):
-		return "inside { }, a comma starts a new key: write numbers as 1500 or 2.5"
-	}
-	if nearest(key, known) == "" {
-		for _, full := range Keys() {
-			if section, found := strings.CutSuffix(full, "."+key); found {
-				return fmt.Sprintf("%s belongs under %s: check its indentation", key, section)
-			} else if full == key {
-				return key + " belongs at the top level: check its indentation"
-			}
-		}
-	}
-	return Suggest(key, known)
 }
 
 func keysOf(settings []setting) []string {

@@ -14,9 +14,12 @@ import (
 	"hone/internal/fault"
 )
 
+// curlyQuoted matches a value whose quotes an editor has made typographic, so that YAML keeps them.
+var curlyQuoted = regexp.MustCompile(`^[“‘](.*)[”’]$`)
+
 // setScalar reads one value, spelled the same in a file, a variable or a flag.
 func setScalar(into reflect.Value, text string, s setting) error {
-	text = strings.TrimSpace(text)
+	text = curlyQuoted.ReplaceAllString(strings.TrimSpace(text), "$1")
 	switch {
 	case into.Kind() == reflect.String:
 		chosen, err := choose(text, s.choices())
@@ -31,9 +34,16 @@ func setScalar(into reflect.Value, text string, s setting) error {
 		into.SetInt(int64(span))
 		return err
 	case into.CanFloat():
-		number, err := parseNumber(text)
+		digits, isPercent := text, false
+		if s.field.Tag.Get("check") == "share" {
+			digits, isPercent = strings.CutSuffix(text, "%")
+		}
+		number, err := parseNumber(digits)
 		if err != nil {
 			return err
+		}
+		if isPercent {
+			number /= 100
 		}
 		into.SetFloat(number)
 		return checkRange(number, s)
@@ -56,7 +66,7 @@ func checkRange(number float64, s setting) error {
 		return errors.New("it cannot be negative")
 	case check == "share" && (number == 0 || number >= 1):
 		return errors.New("it must lie between 0 and 1, such as 0.4 or 40%")
-	case check == "positive" && number == 0:
+	case check == "positive" && number < 1e-9: // dollars are kept to a billionth
 		return fault.WithHint(errors.New("it must be above 0"), "0 never means unlimited: give a number, or leave the setting out")
 	}
 	return nil
@@ -86,7 +96,7 @@ var timeWords = strings.NewReplacer(" ", "", "hours", "h", "hour", "h", "hrs", "
 	"minutes", "m", "minute", "m", "mins", "m", "min", "m", "seconds", "s", "second", "s", "secs", "s", "sec", "s")
 
 func parseDuration(text string) (time.Duration, error) {
-	span, err := time.ParseDuration(timeWords.Replace(text))
+	span, err := time.ParseDuration(timeWords.Replace(strings.ToLower(text)))
 	if err != nil {
 		return 0, fault.WithHint(fmt.Errorf("%q is not a length of time", text), "give its unit, as in 30s, 45m or 1h30m")
 	}
@@ -105,16 +115,12 @@ var (
 	nonDigit = regexp.MustCompile(`\D`)
 )
 
-// parseNumber reads 0.4, $0.40 or 40%.
+// parseNumber reads 0.4 or $0.40.
 func parseNumber(text string) (float64, error) {
-	digits, isPercent := strings.CutSuffix(strings.TrimPrefix(text, "$"), "%")
-	digits = strings.TrimSpace(digits)
+	digits := strings.TrimSpace(strings.TrimPrefix(text, "$"))
 	number, err := strconv.ParseFloat(digits, 64)
 	if err != nil || !decimal.MatchString(digits) {
 		return 0, fault.WithHint(fmt.Errorf("%q is not a number", text), "write it with a decimal point and no separators, as in 1500 or 2.5")
-	}
-	if isPercent {
-		number /= 100
 	}
 	return number, nil
 }

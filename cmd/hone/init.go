@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"hone/configs"
@@ -9,31 +11,43 @@ import (
 )
 
 func newInitCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "init [FILE]",
 		Short: "Write a commented " + configs.DefaultFile,
-		Long: `Init writes a config file for the providers whose keys are in the environment or, with no key,
-for models served by Ollama. It never overwrites a file.`,
+		Long: `Init writes a config file for the providers whose keys are in the environment or,
+with no key, for models served by Ollama. It never overwrites a file.`,
 		Example: `  hone init
-  hone init trial.yaml`,
+  hone init --example self-hosted vllm.yaml`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			file, next := configs.DefaultFile, "hone search"
-			if len(args) == 1 {
-				file, next = args[0], next+" --config "+shellWord(args[0])
-			}
-			starter := configs.NewStarter(provider.Available())
-			if err := starter.Create(file); err != nil {
-				return err
-			}
-			out := terminal.New(cmd.OutOrStdout())
-			out.Line("Wrote %s: %s answers, and %s grades.", file, starter.Target, starter.Judge)
-			if starter.Local {
-				out.Notes("No provider's key is set, so these are local models that Ollama must serve. The file says how to use hosted ones.")
-			}
-			out.Verbatim("See the plan:", next+" --dry-run")
-			out.Verbatim("Then search: ", next)
-			return out.Err()
-		},
+		RunE: writeConfig,
 	}
+	cmd.Flags().String("example", "", "write the example with this `NAME` instead: "+strings.Join(configs.ExampleNames(), ", "))
+	cmd.Flag("example").Annotations = map[string][]string{configs.ChoicesAnnotation: configs.ExampleNames()}
+	return cmd
+}
+
+func writeConfig(cmd *cobra.Command, args []string) error {
+	file, next := configs.DefaultFile, "hone search"
+	if len(args) == 1 {
+		file, next = args[0], next+" --config "+shellWord(args[0])
+	}
+	out := terminal.New(cmd.OutOrStdout())
+	if example := valueOf(cmd, "example"); example != "" {
+		if err := configs.CreateExample(example, file); err != nil {
+			return err
+		}
+		out.Line("Wrote %s. Edit it to name your own models.", file)
+	} else {
+		starter := configs.NewStarter(provider.Available())
+		if err := starter.Create(file); err != nil {
+			return err
+		}
+		out.Line("Wrote %s: %s answers, and %s grades.", file, starter.Target, starter.Judge)
+		if starter.Local {
+			out.Notes("No provider's key is set, so these are local models that Ollama must serve. The file says how to use hosted ones.")
+		}
+	}
+	out.Verbatim("See the plan:", next+" --dry-run")
+	out.Verbatim("Then search: ", next)
+	return out.Err()
 }

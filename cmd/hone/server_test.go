@@ -17,15 +17,15 @@ import (
 type modelServer struct {
 	world *sim.World
 
-	mu       sync.Mutex
-	bill     budget.Amount
-	seen     map[string]bool
-	repeats  int
-	lastKey  string
-	refusal  string        // a key of refusals, given to each request once normal runs out
-	normal   int           // requests to serve before the refusal or the gate applies
-	gate     chan struct{} // while open, requests wait for it to close
-	waiting  int
+	mu      sync.Mutex
+	bill    budget.Amount
+	seen    map[string]bool
+	repeats int
+	lastKey string
+	refusal string        // a key of refusals, given to each request once normal runs out
+	normal  int           // requests to serve before the refusal or the gate applies
+	gate    chan struct{} // while open, requests wait for it to close
+	waiting int
 }
 
 var refusals = map[string]struct {
