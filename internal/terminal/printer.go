@@ -86,15 +86,15 @@ func (p *Printer) Blank() {
 // Line writes a paragraph.
 func (p *Printer) Line(format string, args ...any) { p.Say(Plain, format, args...) }
 
-// Say writes a paragraph in a tone.
+// Say writes a paragraph in a tone. Line breaks become spaces, so that no name can start a line of its own.
 func (p *Printer) Say(tone Tone, format string, args ...any) {
-	p.hang("", tone, fmt.Sprintf(format, args...))
+	p.hang("", tone, oneLine(fmt.Sprintf(format, args...)))
 }
 
 // Notes writes what a reader must know, one note to a paragraph.
 func (p *Printer) Notes(notes ...string) {
 	for _, note := range notes {
-		p.hang(p.paint(Caution, "note:")+" ", Plain, note)
+		p.hang(p.paint(Caution, "note:")+" ", Plain, oneLine(note))
 	}
 }
 
@@ -123,7 +123,7 @@ func (p *Printer) Fields(fields ...Field) {
 		switch {
 		case field.Value == "":
 		case columns > 0 && widest > columns/3:
-			p.hang(gap, Plain, field.Label+": "+oneLine(field.Value))
+			p.hang(gap, Plain, oneLine(field.Label+": "+field.Value))
 		default:
 			p.hang(gap+pad(label, widest, false)+gap, Plain, oneLine(field.Value))
 		}

@@ -74,7 +74,7 @@ func (p *Printer) holdout(t search.TargetResult) {
 		})
 	}
 	p.Table([]string{"judge", "n", "seed", "winner", "gain [95%]", "verdict"}, rows)
-	p.Say(Faint, "Points out of 100 of the %s, with %s grading.%s", h.Objective, h.Grading, missingPairs(h.Missing))
+	p.Say(Faint, "Measured: %s, out of 100, with %s grading.%s", h.Objective, h.Grading, missingPairs(h.Missing))
 	if t.HoldsUnderAll != nil && *t.HoldsUnderAll {
 		p.Line("The gain holds under every judge.")
 	} else if t.HoldsUnderAll != nil {
