@@ -157,16 +157,19 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 
 func TestDocsListEverySetting(t *testing.T) {
 	settings := readFile(t, filepath.Join(moduleRoot, "docs", "settings.md"))
-	models := readFile(t, filepath.Join(moduleRoot, "docs", "models.md"))
+	// The keys inside these sections are described on their topic's page.
+	elsewhere := map[string]string{"models.": "models.md", "forecast.servers.": "forecasting.md", "forecast.weights.": "forecasting.md"}
 	known := map[string]bool{}
 	for _, key := range configs.Keys() {
 		known[key] = true
-		if strings.HasPrefix(key, "models.") {
-			if name := key[strings.LastIndex(key, ".")+1:]; !strings.Contains(models, "`"+name+"`") {
-				t.Errorf("docs/models.md lacks `%s`", name)
+		file, pattern := "settings.md", "\n\\| `"+key+"` \\|"
+		for section, topic := range elsewhere {
+			if strings.HasPrefix(key, section) {
+				file, pattern = topic, "[`.{ ]"+key[strings.LastIndex(key, ".")+1:]+"[`:]"
 			}
-		} else if !strings.Contains(settings, "\n| `"+key+"` |") {
-			t.Errorf("docs/settings.md has no row for %s", key)
+		}
+		if !regexp.MustCompile(pattern).MatchString(readFile(t, filepath.Join(moduleRoot, "docs", file))) {
+			t.Errorf("docs/%s lacks %s", file, key)
 		}
 	}
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z][a-z_.]*)` \\|").FindAllStringSubmatch(settings, -1) {

@@ -45,7 +45,7 @@ func (s *sitting) hold() (err error) {
 	if err != nil && !work.free {
 		return err
 	}
-	if dry := isOn(s.cmd, "dry-run"); dry || !s.resuming {
+	if dry := isOn(s.cmd, "dry-run"); dry || !s.resuming && !work.free {
 		plan, err := work.plan(caps)
 		if err != nil {
 			return s.piped.Explain(err)

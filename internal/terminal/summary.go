@@ -10,7 +10,8 @@ import (
 
 // Simulated says that no figure comes from a real model.
 func (p *Printer) Simulated() {
-	p.Say(Caution, "SIMULATED: no real model is called and no money is spent. These figures say nothing about any real model.")
+	p.Say(Caution, "SIMULATED: no real model is called, no money is spent, and the examples are model-written and fictional. "+
+		"These figures say nothing about any real model.")
 }
 
 // Summary writes what a run spent, in all and by role.
