@@ -5,6 +5,7 @@ import (
 
 	"hone/configs"
 	"hone/dataset"
+	"hone/forecast"
 	"hone/internal/sim"
 	"hone/llm"
 )
@@ -23,7 +24,8 @@ It needs no key and no network, and spends no money. Its figures say nothing abo
 		settings: []string{"task", "targets", "judges", "budget", "prompts", "algorithm", "holdout", "seed", "concurrency"},
 		defaults: configs.Config{
 			Targets: []string{"target"}, Judges: []string{"judge"}, Budget: configs.Budget{USD: 5},
-			Simulation: simulation{sim.New(1)},
+			ForecastSettings: configs.ForecastSettings{Mode: "agent"},
+			Simulation:       simulation{sim.New(1)},
 		},
 		steps: searchSteps,
 	}
@@ -38,6 +40,9 @@ func (s simulation) Model(name string) *llm.Model {
 	return s.world.Model(mark + strings.TrimPrefix(name, mark))
 }
 
-func (s simulation) Examples(string) ([]*dataset.Example, error) {
+func (s simulation) Examples(task string) ([]*dataset.Example, error) {
+	if task == forecast.Name {
+		return s.world.ForecastExamples(demoExamples)
+	}
 	return s.world.Examples(demoExamples), nil
 }

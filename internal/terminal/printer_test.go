@@ -91,10 +91,10 @@ func TestTableFitsItselfToTheWindow(t *testing.T) {
   先问清楚                                           7                  ~
 `)
 	checkText(t, printed(56, table), `
-  directive                       n               gain
-  Name the warning signs      1,200  +3.0 [+1.0, +5.0]
-  that need urgent care.
-  先问清楚                        7                  ~
+  directive                         n               gain
+  Name the warning signs that   1,200  +3.0 [+1.0, +5.0]
+  need urgent care.
+  先问清楚                          7                  ~
 `)
 	checkText(t, printed(40, table), `
   directive  Name the warning signs that

@@ -24,6 +24,7 @@ func (p *Printer) SearchResult(result *search.Result, dir string) {
 	if result.Across != nil {
 		p.across(result.Across)
 	}
+	p.forecasts(result.Provenance, dir)
 }
 
 func (p *Printer) searchTarget(t search.TargetResult, finished bool, dir string) {
