@@ -55,6 +55,7 @@ func ReadSaved(dir string) (*Saved, error) {
 	if err := decoder.Decode(&saved); err != nil {
 		return nil, fmt.Errorf("%s is damaged, or from a newer hone: %w", file.Name(), err)
 	}
+	saved.Settings.overridden = saved.Overridden
 	for _, value := range saved.Settings.paths() {
 		if err := resolve(value, dir); err != nil {
 			return nil, err

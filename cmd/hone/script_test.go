@@ -50,7 +50,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			s := &script{server: &modelServer{world: world, seen: map[string]bool{}}}
+			s := &script{server: &modelServer{world: world}}
 			server := httptest.NewServer(s.server)
 			env.Defer(server.Close)
 			env.Defer(s.server.mend)
@@ -157,7 +157,7 @@ func (s *script) until(done func() bool) {
 //	server held N             wait until N requests are held
 //	server refuse KIND N      refuse each request after the next N, for its key or for credit
 //	server mend               serve them all again
-//	server bill               print the calls served, the repeats among them, and the last key sent
+//	server bill               print the calls served and the last key sent
 //	server billed FILE        check that the spend in a result is the server's own bill, within the budget
 func (s *script) serve(args []string) {
 	server := s.server
@@ -180,7 +180,7 @@ func (s *script) serve(args []string) {
 		server.mend()
 	case "bill":
 		server.locked(func() {
-			fmt.Fprintf(s.Stdout(), "calls %d, repeats %d, key %q\n", server.bill.Calls, server.repeats, server.lastKey)
+			fmt.Fprintf(s.Stdout(), "calls %d, key %q\n", server.bill.Calls, server.lastKey)
 		})
 	case "billed":
 		var result run.Summary

@@ -19,8 +19,6 @@ type modelServer struct {
 
 	mu      sync.Mutex
 	bill    budget.Amount
-	seen    map[string]bool
-	repeats int
 	lastKey string
 	refusal string        // a key of refusals, given to each request once normal runs out
 	normal  int           // requests to serve before the refusal or the gate applies
@@ -71,9 +69,8 @@ func (c chatRequest) request() llm.Request {
 }
 
 func (s *modelServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
 	var chat chatRequest
-	if !strings.HasSuffix(r.URL.Path, "/chat/completions") || json.Unmarshal(body, &chat) != nil {
+	if !strings.HasSuffix(r.URL.Path, "/chat/completions") || json.NewDecoder(r.Body).Decode(&chat) != nil {
 		http.NotFound(w, r)
 		return
 	}
@@ -85,13 +82,7 @@ func (s *modelServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	model := s.world.Model(chat.Model)
 	reply, _ := model.Provider.Complete(r.Context(), chat.request())
-	s.locked(func() {
-		s.bill = s.bill.Add(model.Price.Cost(reply.Usage))
-		if s.seen[string(body)] {
-			s.repeats++
-		}
-		s.seen[string(body)] = true
-	})
+	s.locked(func() { s.bill = s.bill.Add(model.Price.Cost(reply.Usage)) })
 	finish := "stop"
 	if reply.Finish == llm.CutOff {
 		finish = "length"
