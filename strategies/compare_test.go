@@ -180,7 +180,9 @@ func TestAnUnreadableVerdictIsMissingAndAResumeRetriesIt(t *testing.T) {
 		}
 		return nil, nil
 	}
-	for _, row := range g.must(Compare, config, plenty).Rows {
+	first := g.must(Compare, config, plenty)
+	same(t, "incomplete", first.Incomplete(), true)
+	for _, row := range first.Rows {
 		same(t, "n and coverage", []float64{float64(row.N), row.Coverage}, []float64{9, 0.9})
 		same(t, "without", row.Without, []string{config.Examples[0].ID})
 	}

@@ -44,7 +44,7 @@ type Config struct {
 func (c Config) forKind(kind string) Config {
 	c.Task, c.Repeats = evaluator.OrDefault(c.Task), cmp.Or(c.Repeats, 1)
 	if len(c.Prompts) == 0 {
-		c.Prompts = Builtin()
+		c.Prompts = BuiltinFor(c.Task.Name())
 	}
 	if _, scores := c.Task.(evaluator.Scorer); scores && len(c.Judges) == 0 {
 		c.Judges = []evaluator.Judge{{}}

@@ -1,6 +1,8 @@
 package strategies
 
 import (
+	"slices"
+
 	"hone/audit"
 	"hone/budget"
 	"hone/evaluator"
@@ -45,6 +47,12 @@ type Result struct {
 	Agreements  []Agreement  `json:"agreements,omitempty"`
 	Variance    *Variance    `json:"variance,omitempty"`
 	Preferences []Preference `json:"preferences,omitempty"`
+}
+
+// Incomplete reports whether an answer or a grade is missing, which running again may supply.
+func (r *Result) Incomplete() bool {
+	return slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Unanswered > 0 }) ||
+		slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Coverage < 1 })
 }
 
 // Sample says which examples every prompt and target was given, and why others were left out.

@@ -30,6 +30,7 @@ func (p *Printer) CompareResult(result *strategies.Result, dir string) {
 		p.Blank()
 		p.Say(Faint, "%s", c.legend())
 		p.breakdowns(c)
+		p.forecasts(result.Provenance, dir)
 		p.robustness(c)
 	}
 	p.Blank()

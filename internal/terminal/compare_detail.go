@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"hone/forecast"
 	"hone/internal/stats"
 	"hone/strategies"
 )
@@ -30,6 +30,9 @@ func (p *Printer) breakdowns(c comparison) {
 	var names []string
 	for i, row := range rows {
 		header = append(header, c.label(row.Entrant))
+		if c.Provenance.Task == forecast.Name {
+			row.Measures = nil // they have tables of their own
+		}
 		for _, field := range details(row) {
 			if figures[field.Label] == nil {
 				names, figures[field.Label] = append(names, field.Label), slices.Repeat([]string{"-"}, len(rows))
@@ -62,9 +65,7 @@ func details(row strategies.Row) (fields []Field) {
 		fields = append(fields, Field{"tool calls", fmt.Sprintf("%.1f", row.ToolCalls)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(row.Measures)) {
-		if strings.Count(name, ":") < 2 { // the rest divide another measure further
-			fields = append(fields, Field{name, fmt.Sprintf("%.3f", row.Measures[name])})
-		}
+		fields = append(fields, Field{name, fmt.Sprintf("%.3f", row.Measures[name])})
 	}
 	return fields
 }
