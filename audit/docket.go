@@ -65,7 +65,7 @@ func (d *docket) read(c Config, visit func(*item, Record) error) (map[string]*it
 		}
 		byKey[it.key], d.items = it, append(d.items, it)
 		d.simulated = d.simulated || record.Simulated
-		if pair := [2]string{it.category, record.Criterion}; !known[pair] && !isSpecific(it.category) {
+		if pair := [2]string{it.category, record.Criterion}; !known[pair] && !isOther(it.category) {
 			known[pair] = true
 			d.texts[it.category] = append(d.texts[it.category], record.Criterion)
 		}

@@ -14,7 +14,7 @@ import (
 // Exclusions returns the criteria on which the audit in dir found a judge no better than chance,
 // as tags and texts for [evaluator.Objective.Exclude]. It refuses an audit of another judge.
 //
-// Criteria with too few records stay in, and so do example-specific ones, which are audited only as a group.
+// Criteria with too few records stay in, and so do those that were audited only as a group.
 func Exclusions(dir string, judge evaluator.Judge) ([]string, error) {
 	result, name, err := readAuditOf(dir, judge)
 	if err != nil {

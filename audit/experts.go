@@ -1,9 +1,6 @@
 package audit
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // rankedAbove is the weight above which the benchmark ranks an expert.
 const rankedAbove = 50
@@ -88,22 +85,32 @@ func (s items) themes(judges []contestant) []Theme {
 	return themes
 }
 
+// theme weighs the criteria's macro-F1 as the benchmark does. That of a handful of records is far too low,
+// since it is undefined when they all agree, so criteria with so few share one table.
 func (s items) theme(name string, judges []contestant) Theme {
+	var groups []items
+	var sparse items
+	for _, records := range s.byCategory() {
+		if len(records) < SparseBelow {
+			sparse = append(sparse, records...)
+		} else {
+			groups = append(groups, records)
+		}
+	}
+	var peers weightedF1
 	experts := map[string]weightedF1{}
 	scores := make([]weightedF1, len(judges))
-	for _, records := range s.byCategory() {
+	for _, records := range append(groups, sparse) {
+		var all confusion
 		for expert, table := range records.expertTables() {
-			experts[expert] = experts[expert].with(table)
+			all, experts[expert] = all.plus(table), experts[expert].with(table)
 		}
+		peers = peers.with(all)
 		for i, judge := range judges {
 			scores[i] = scores[i].with(records.pairwise(verdictsOf(judge.index)))
 		}
 	}
-	var all weightedF1
-	for _, expert := range slices.Sorted(maps.Keys(experts)) {
-		all = weightedF1{all.total + experts[expert].total, all.weight + experts[expert].weight}
-	}
-	theme := Theme{Name: name, Records: len(s), Experts: Peers{MacroF1: all.mean(), Scores: ranked(experts)}}
+	theme := Theme{Name: name, Records: len(s), Experts: Peers{MacroF1: peers.mean(), Scores: ranked(experts)}}
 	for i, judge := range judges {
 		score := scores[i].mean()
 		theme.Judges = append(theme.Judges, Standing{Judge: judge.Name, MacroF1: score, Percentile: theme.Experts.percentile(score)})

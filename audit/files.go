@@ -16,7 +16,8 @@ import (
 const (
 	// VerdictsFile has a line for each record and judge, in a form that Config.Verdicts reads.
 	VerdictsFile = "verdicts.jsonl"
-	criteriaFile = "criteria.json" // the texts of each category
+	// CriteriaFile has the texts of each category.
+	CriteriaFile = "criteria.json"
 )
 
 // verdictLine is a line of the VerdictsFile.
@@ -54,7 +55,7 @@ func (d *docket) lines(judge int, judged items) []verdictLine {
 }
 
 func (d *docket) writeFiles(r *run.Run) error {
-	if err := r.WriteFile(criteriaFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(d.texts) }); err != nil {
+	if err := r.WriteFile(CriteriaFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(d.texts) }); err != nil {
 		return err
 	}
 	return r.WriteFile(VerdictsFile, func(w io.Writer) error {
@@ -107,7 +108,7 @@ func readLines(dir string) (map[string][]verdictLine, error) {
 
 // readTexts returns the texts of the criteria of the audit in dir, by category.
 func readTexts(dir string) (texts map[string][]string, err error) {
-	path := filepath.Join(dir, criteriaFile)
+	path := filepath.Join(dir, CriteriaFile)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err

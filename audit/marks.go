@@ -50,7 +50,7 @@ func (m marks) read(path, expert string) error {
 			case name == nil || !given:
 				continue
 			case err != nil:
-				return fault.WithHint(err, "write yes or no, or leave the cell blank to pass")
+				return fault.WithHint(err, "write yes or no, or leave the cell blank to skip the row")
 			}
 			by := cmp.Or(row.Get(expertFields...).String(), name[1]+name[2], expert)
 			if err := m.add(row.Get(idColumn), Label{strings.ToLower(by), met}); err != nil {

@@ -162,6 +162,8 @@ func (s items) criteria(judges []contestant) []Criterion {
 		}
 		criteria = append(criteria, c)
 	}
-	slices.SortStableFunc(criteria, func(a, b Criterion) int { return cmp.Compare(b.Gap, a.Gap) })
+	slices.SortStableFunc(criteria, func(a, b Criterion) int {
+		return cmp.Or(cmp.Compare(indicator(a.Records < SparseBelow), indicator(b.Records < SparseBelow)), cmp.Compare(b.Gap, a.Gap))
+	})
 	return criteria
 }

@@ -40,7 +40,7 @@ func TestFiguresFollowTheBenchmarksDefinitions(t *testing.T) {
 			Peers: audit.Peers{MacroF1: new(0.793934), Scores: []float64{0.748837, 0.814394, 0.819078}},
 		}},
 		// No expert has enough labels on one theme to be ranked.
-		"theme": {hedging, audit.Theme{Name: "hedging", Records: 24, Experts: audit.Peers{MacroF1: new(0.86012)}, Judges: []audit.Standing{
+		"theme": {hedging, audit.Theme{Name: "hedging", Records: 24, Experts: audit.Peers{MacroF1: new(0.862093)}, Judges: []audit.Standing{
 			{Judge: "careful", MacroF1: new(0.79651)}, {Judge: "lenient", MacroF1: new(0.558617)},
 		}}},
 		"records":    {[]int{result.Data.Records, result.Data.Judged, result.Data.Compared, result.Data.Conversations}, []int{48, 48, 47, 12}},
@@ -192,4 +192,15 @@ func TestFailuresInAFileAreNeverNotMet(t *testing.T) {
 	if judge.Name != "small-model" || judge.Failures != 2 || judge.Met != 1 || result.Data.Judged != 4 || result.Data.Unmatched != 1 {
 		t.Errorf("got %+v on %+v", judge, result.Data)
 	}
+}
+
+func TestThemeFiguresOfASmallSampleAreNotBiasedLow(t *testing.T) {
+	records := given(madeUp(300), "judge", func(_ int, r audit.Record) bool { return strings.HasSuffix(r.Completion, "true") })
+	for i := range records {
+		records[i].Theme, records[i].Category = "all", fmt.Sprint(i/2)
+		records[i].Labels[0].Expert, records[i].Labels[1].Expert = fmt.Sprint("a", i), fmt.Sprint("b", i)
+	}
+	result := perform(t, t.TempDir(), audit.Config{Records: each(records)}, plenty)
+	near(t, "the experts", *result.Themes[0].Experts.MacroF1, *result.Experts.MacroF1, 1e-9)
+	near(t, "the judge", *result.Themes[0].Judges[0].MacroF1, result.Judges[0].MacroF1.Value, 1e-9)
 }

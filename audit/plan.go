@@ -74,7 +74,7 @@ func NewPlan(c Config, caps budget.Amount) (Plan, error) {
 	if needed := min(fewestRecords, plan.Wanted); plan.Bought < needed {
 		return plan, fault.WithHint(
 			fault.Misusef("a budget of %s buys %d records, too few to tell anything about a judge", caps, plan.Bought),
-			fmt.Sprintf("%d records take about %s, and all %d about %s", needed, least, plan.Wanted, plan.FullCost))
+			fmt.Sprintf("%d records take about %s, and all %d about %s", needed, least.In(caps), plan.Wanted, plan.FullCost.In(caps)))
 	}
 	return plan, nil
 }

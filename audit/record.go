@@ -35,13 +35,13 @@ type Label struct {
 // The forms of a category.
 const (
 	clusterPrefix = "cluster:" // a criterion that many of HealthBench's examples share
-	// Criteria written for one example are too many to audit one by one, so they count by the sign of their points.
-	specificPositive = "example-specific:positive"
-	specificNegative = "example-specific:negative"
+	// Criteria with few labels each, such as those written for one example, count together, by the sign of their points.
+	otherPositive = "other:positive"
+	otherNegative = "other:negative"
 )
 
-func isSpecific(category string) bool {
-	return category == specificPositive || category == specificNegative
+func isOther(category string) bool {
+	return category == otherPositive || category == otherNegative
 }
 
 func categoryOfText(criterion string) string {

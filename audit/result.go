@@ -9,6 +9,9 @@ import (
 // Kind is the kind of an audit's run.
 const Kind = "audit"
 
+// SparseBelow is the number of records below which a criterion's own figures are mostly noise.
+const SparseBelow = 10
+
 // Result is what an audit found. It holds no conversation or rubric text.
 // All figures are on the same records: those on which every judge that is not withheld gave a verdict.
 // A figure that the records leave undefined is nil.
@@ -22,7 +25,7 @@ type Result struct {
 	Choice    Choice        `json:"choice"`
 	Pairs     []Pair        `json:"pairs,omitempty"`
 	Themes    []Theme       `json:"themes,omitempty"`
-	Criteria  []Criterion   `json:"criteria,omitempty"` // by Gap, widest first
+	Criteria  []Criterion   `json:"criteria,omitempty"` // by Gap, widest first; the sparse ones last
 }
 
 // Data says which records the figures rest on.
@@ -63,7 +66,7 @@ type Experts struct {
 
 // Peers is how well the experts agree with each other, where a record has several labels.
 type Peers struct {
-	MacroF1 *float64 `json:"macro_f1"`
+	MacroF1 *float64 `json:"macro_f1"` // of all of them together
 	// Scores holds the macro-F1 of each expert with enough labels to be ranked, in rising order.
 	Scores []float64 `json:"scores,omitempty"`
 }

@@ -151,12 +151,12 @@ func TestLabelsAreReadAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s: %+v, accuracy %v", name, result.Experts, result.Judges[0].Agreements.Pairwise.Accuracy)
 		}
 		if len(result.Criteria) != 4 || result.Themes[0].Name != "hedging" || !result.Simulated {
-			t.Errorf("%s: %d categories, want the tagged, the shared, and the example-specific by sign", name, len(result.Criteria))
+			t.Errorf("%s: %d categories, want the tagged, the shared, and the others by sign", name, len(result.Criteria))
 		}
 	}
 }
 
-func TestBlankLabelIsAPassAndNotANo(t *testing.T) {
+func TestBlankLabelSkipsTheRowAndIsNotANo(t *testing.T) {
 	dir := gradedRun(t, 12, "An answer.")
 	file := fill(t, sampleRows(t, dir, 48, 0), "id,met", "ID,yes", "ID,")
 	if result := perform(t, t.TempDir(), audit.Config{Records: audit.ReadLabels(dir, file)}, plenty); result.Data.Records != 24 || result.Experts.Share != 1 {

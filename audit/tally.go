@@ -79,9 +79,9 @@ func LoadCalibration(dir string, judge evaluator.Judge) (*Calibration, error) {
 
 // category returns the category whose map applies to a criterion, if the audit covers it.
 func (c *Calibration) category(criterion dataset.Criterion) (string, bool) {
-	category := specificCategory(criterion)
+	category := otherCategory(criterion)
 	// A sample of a run's own verdicts speaks for all of them. HealthBench's meta set speaks only for its clusters.
-	sampled := c.audited[specificPositive] || c.audited[specificNegative]
+	sampled := c.audited[otherPositive] || c.audited[otherNegative]
 	if tag := clusterTag(criterion); tag != "" {
 		category = tag
 	} else if own := c.byText[strings.TrimSpace(criterion.Text)]; own != "" {
@@ -97,11 +97,11 @@ func clusterTag(criterion dataset.Criterion) string {
 	return ""
 }
 
-func specificCategory(criterion dataset.Criterion) string {
+func otherCategory(criterion dataset.Criterion) string {
 	if criterion.Points < 0 {
-		return specificNegative
+		return otherNegative
 	}
-	return specificPositive
+	return otherPositive
 }
 
 // CalibratedScore is a mean score on the experts' scale. It is not clipped.

@@ -28,7 +28,7 @@ Verdicts that were made elsewhere, or in that run, need no model and no budget.`
 			plan:       audit.NewPlan,
 			run:        audit.Run,
 			showPlan:   (*terminal.Printer).AuditPlan,
-			showResult: (*terminal.Printer).AuditResult,
+			showResult: func(p *terminal.Printer, result *audit.Result, dir string) { p.AuditResult(result, shellWord(dir)) },
 		},
 	}
 }

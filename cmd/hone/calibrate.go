@@ -7,6 +7,7 @@ import (
 
 	"hone/audit"
 	"hone/audit/calibration"
+	"hone/internal/fault"
 	"hone/internal/terminal"
 )
 
@@ -23,7 +24,12 @@ to their policy. An estimate that the labels do not support is withheld.`,
 		Example: `  hone calibrate scores.csv
   hone calibrate scores.csv --precision 0.015 --json
   hone calibrate runs/audit`,
-		Args: cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fault.Misusef("hone calibrate takes one file of scores or one audit's folder, and got %d", len(args))
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
 				result, err := audit.Calibrate(cmd.Context(), args[0], opts)

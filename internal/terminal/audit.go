@@ -36,7 +36,7 @@ func (p *Printer) AuditPlan(plan audit.Plan) {
 	}
 }
 
-// AuditResult writes what an audit found.
+// AuditResult writes what an audit found. dir is its folder, as a shell would take it.
 func (p *Printer) AuditResult(result *audit.Result, dir string) {
 	if result.Choice.Judge == "" {
 		p.Say(Caution, "No judge is recommended: %s.", result.Choice.Reason)
@@ -167,16 +167,17 @@ func (p *Printer) auditCriteria(criteria []audit.Criterion, judges []audit.Judge
 				undecided++
 			}
 		}
-		if i < mostCriteria {
+		if i < mostCriteria && c.Records >= audit.SparseBelow {
 			metRates, scores = append(metRates, append(met, points(c.Gap))), append(scores, score)
 		}
 	}
-	p.Heading("By criterion: met rates, widest gap first")
-	p.Table(append(withJudges(judges, "criterion", "majority", "share"), "gap"), metRates)
-	p.Heading("By criterion: macro-F1")
-	p.Table(withJudges(judges, "criterion", "records", "experts"), scores)
-	if more := len(criteria) - mostCriteria; more > 0 {
-		p.Line("--json has %s more.", count(more))
+	p.section("By criterion: met rates, widest gap first", append(withJudges(judges, "criterion", "majority", "share"), "gap"), metRates)
+	p.section("By criterion: macro-F1", withJudges(judges, "criterion", "records", "experts"), scores)
+	if more := len(criteria) - len(scores); more > 0 {
+		p.Notes(fmt.Sprintf("Criteria with under %d records or a narrower gap are only in --json: %s.", audit.SparseBelow, count(more)))
+	}
+	if slices.ContainsFunc(scores, func(row []string) bool { return strings.HasPrefix(row[0], "criterion:") }) {
+		p.Notes("The run's " + audit.CriteriaFile + " has the text of each criterion.")
 	}
 	p.Heading("No better than chance")
 	if len(atChance) == 0 {

@@ -131,7 +131,7 @@ func (p *Printer) section(heading string, header []string, rows [][]string) {
 }
 
 // absent stands in a table for a figure that there is none of.
-const absent = "–"
+const absent = "-"
 
 func maybe[T any](form func(T) string, value *T) string {
 	if value == nil {

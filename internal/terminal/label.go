@@ -8,7 +8,7 @@ func (p *Printer) Sample(sample audit.Sample, next string) {
 	p.Verbatim("File:", sample.File)
 	p.Blank()
 	p.Line(`Ask your experts to write yes under "met" where the criterion describes the answer, even if it describes a fault, ` +
-		`and no where it does not. A blank cell is a pass. Give each expert a copy of the file.`)
+		`and no where it does not. A blank cell skips the row. Give each expert a copy of the file.`)
 	p.Blank()
 	p.Verbatim("Then:", next)
 }
