@@ -12,7 +12,7 @@ import (
 // Suggest returns a hint for a word that is none of the known ones: the one that was probably meant, or them all.
 func Suggest(word string, known []string) string {
 	if meant := nearest(word, known); meant != "" {
-		return fmt.Sprintf("did you mean %s?", meant)
+		return "did you mean " + strings.Join(strings.Fields(meant), " ") + "?" // a line break would start another hint
 	}
 	return "use one of: " + strings.Join(known, ", ")
 }

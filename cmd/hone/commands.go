@@ -21,6 +21,7 @@ func tools() []*cobra.Command {
 		newDataCommand(),
 		newResumeCommand(),
 		newStatusCommand(),
+		newReportCommand(),
 		newCalibrateCommand(),
 		newLabelCommand(),
 		newExportCommand(),

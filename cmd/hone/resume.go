@@ -67,13 +67,18 @@ func resume(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
-		stderr.Line("This run has finished, and nothing more is spent. A larger --budget extends it.")
-		stderr.Blank()
-		return present(cmd, dir, result)
+		if gaps, canTell := result.value.(incomplete); !canTell || !gaps.Incomplete() {
+			stderr.Line("This run has finished, and nothing more is spent. A larger --budget extends it.")
+			stderr.Blank()
+			return present(cmd, dir, result)
+		}
 	}
 	s := sitting{engine: e, cmd: cmd, settings: settings, dir: dir, earlier: saved, resuming: true}
 	return s.hold()
 }
+
+// incomplete is a result that may lack calls which failed, and which a resume tries again.
+type incomplete interface{ Incomplete() bool }
 
 func howStarted(dir string) (*configs.Saved, engine, error) {
 	saved, err := configs.ReadSaved(dir)

@@ -61,9 +61,13 @@ func addCommand(root *cobra.Command, group string, cmd *cobra.Command) {
 func execute(ctx context.Context, root *cobra.Command) int {
 	understood := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmp.Or(flagsFromEnvironment(cmd.Flags()), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		err := cmp.Or(checkNoFlagSwallowed(cmd.Flags()), flagsFromEnvironment(cmd.Flags()), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		understood = err == nil
 		return err
+	}
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args, completion.RunE = refuseUnknownCommand, root.RunE // left alone, it takes any word and exits 0
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -81,6 +85,24 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	return code
 }
 
+// checkNoFlagSwallowed refuses a flag that took the next one for its value. With $DIR unset,
+// --run $DIR --dry-run would otherwise spend money.
+func checkNoFlagSwallowed(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if strings.HasPrefix(value, "--") {
+				err = fault.WithHint(fmt.Errorf("--%s has no value before %s", flag.Name, value),
+					"a shell drops a variable that is not set, and reads $5 as one")
+			}
+		}
+	})
+	return err
+}
+
 // flagsFromEnvironment gives HONE_* variables to the flags that are not settings.
 func flagsFromEnvironment(flags *pflag.FlagSet) error {
 	for _, name := range []string{"config", "run", "dry-run", "json"} {
@@ -94,17 +116,20 @@ func flagsFromEnvironment(flags *pflag.FlagSet) error {
 	return nil
 }
 
-func refuseUnknownCommand(root *cobra.Command, args []string) error {
+func refuseUnknownCommand(parent *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
 	var names []string
-	for _, cmd := range root.Commands() {
+	for _, cmd := range parent.Commands() {
 		if cmd.IsAvailableCommand() {
 			names = append(names, cmd.Name())
 		}
 	}
-	return fault.WithHint(fmt.Errorf("unknown command %q", args[0]), configs.Suggest(args[0], append(names, "--version")))
+	if !parent.HasParent() {
+		names = append(names, "--version")
+	}
+	return fault.WithHint(fmt.Errorf("unknown command %q", args[0]), configs.Suggest(args[0], names))
 }
 
 func explainFlag(cmd *cobra.Command, err error) error {

@@ -10,6 +10,7 @@ import (
 	"hone/budget"
 	"hone/configs"
 	"hone/internal/fault"
+	"hone/internal/report"
 	"hone/internal/terminal"
 	"hone/run"
 )
@@ -157,17 +158,23 @@ func resumable(err error, dir string) error {
 	return fault.WithHint(err, fault.Hint(err)+"\neverything paid for is kept; continue with: "+resumeCommand(dir))
 }
 
-// present prints the result of the run in dir, finished or not.
+// present writes the report of the run in dir, finished or not, and prints its result.
 func present(cmd *cobra.Command, dir string, result *shown) error {
 	var summary run.Summary
 	if err := run.ReadResult(dir, &summary); err != nil {
 		return err
 	}
-	return printResult(cmd, result.value, func(p *terminal.Printer) {
+	page, reportErr := report.Write(dir) // if it fails, the result is printed all the same
+	err := printResult(cmd, result.value, func(p *terminal.Printer) {
 		if summary.Simulated {
 			p.Simulated()
 		}
 		result.show(p)
 		p.Summary(summary)
+		if reportErr == nil {
+			p.Blank()
+			p.Verbatim("Report:", page)
+		}
 	})
+	return cmp.Or(err, reportErr)
 }

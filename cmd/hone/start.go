@@ -9,6 +9,7 @@ import (
 
 	"hone/configs"
 	"hone/internal/fault"
+	"hone/internal/terminal"
 	"hone/run"
 )
 
@@ -19,12 +20,12 @@ func (e engine) start(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	file := valueOf(cmd, "config")
-	if e.defaults.Simulation == nil {
-		file = cmp.Or(file, configs.FindFile())
+	file, found := valueOf(cmd, "config"), ""
+	if file == "" && e.defaults.Simulation == nil {
+		found = configs.FindFile()
 	}
 	s := sitting{engine: e, cmd: cmd, settings: new(e.defaults), dir: valueOf(cmd, "run")}
-	if err := s.settings.Load(file, cmd.Flags()); err != nil {
+	if err := s.settings.Load(cmp.Or(file, found), cmd.Flags()); err != nil {
 		return err
 	}
 	var err error
@@ -33,6 +34,9 @@ func (e engine) start(cmd *cobra.Command, args []string) error {
 	}
 	if s.earlier != nil && s.settings.Budget == (configs.Budget{}) {
 		s.settings.Budget = s.earlier.Settings.Budget
+	}
+	if found != "" {
+		terminal.New(cmd.ErrOrStderr()).Verbatim("Settings:", found)
 	}
 	return s.hold()
 }

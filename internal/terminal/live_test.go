@@ -54,8 +54,11 @@ func TestProgressIsInTheBudgetsOwnUnit(t *testing.T) {
   left   about 1m of budget
   calls  400, 10/s, 2 in flight
   best   a�[2J�]0;title�����31m��z
-  waits  rate-limited 3 times, 6 calls…
-  errors 1 failed attempt, last: overl…
+  waits  rate-limited 3 times, 6 calls
+         held back
+  errors 1 failed attempt, last:
+         overloaded overloaded
+         overloaded overloaded overloa…
 `)
 }
 
@@ -66,7 +69,7 @@ func TestTheBarIsNeverFullWhileTheRunGoesOn(t *testing.T) {
 }
 
 func TestTheLiveViewLeavesNothingBehind(t *testing.T) {
-	if out := watched(t, 80, time.Second); !strings.HasSuffix(out, "\r"+ansi.CursorUp(8)+ansi.EraseScreenBelow) {
+	if out := watched(t, 80, time.Second); !strings.HasSuffix(out, "\r"+ansi.CursorUp(10)+ansi.EraseScreenBelow) {
 		t.Errorf("%q", out)
 	}
 }

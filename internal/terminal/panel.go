@@ -16,7 +16,7 @@ type panel struct {
 
 // draw shows a bar over the fields. The bar is never full, since it is shown only while work remains.
 func (p *panel) draw(progress float64, fields []Field) {
-	const labelWidth, widestBar = 6, 50
+	const labelWidth, widestBar, tallestField = 6, 50, 3
 	width := p.columns() - 1 // a character in the last column makes some terminals wrap
 	progress = min(max(progress, 0), 0.99)
 	length := min(width-len(gap+gap+"99%"), widestBar)
@@ -24,9 +24,15 @@ func (p *panel) draw(progress float64, fields []Field) {
 	lines := []string{fmt.Sprintf("%s%s%s%s%2d%%", gap,
 		p.paint(Good, strings.Repeat("█", filled)), p.paint(Faint, strings.Repeat("░", length-filled)), gap, int(100*progress))}
 	for _, field := range fields {
-		if field.Value != "" {
-			line := gap + pad(p.paint(Faint, field.Label), labelWidth, false) + " " + oneLine(field.Value)
-			lines = append(lines, ansi.Truncate(line, width, "…"))
+		if field.Value == "" {
+			continue
+		}
+		prefix := gap + pad(p.paint(Faint, field.Label), labelWidth, false) + " "
+		indent := ansi.StringWidth(prefix)
+		wrapped := strings.SplitN(wrap(oneLine(field.Value), width-indent), "\n", tallestField)
+		for _, line := range wrapped {
+			lines = append(lines, prefix+ansi.Truncate(strings.ReplaceAll(line, "\n", " "), width-indent, "…"))
+			prefix = strings.Repeat(" ", indent)
 		}
 	}
 	p.replace(append([]string{""}, lines...))

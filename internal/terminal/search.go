@@ -75,7 +75,7 @@ func (p *Printer) holdout(t search.TargetResult) {
 		})
 	}
 	p.Table([]string{"judge", "n", "seed", "winner", "gain [95%]", "verdict"}, rows)
-	p.Say(Faint, "Measured: %s, out of 100, with %s grading.%s", h.Objective, h.Grading, missingPairs(h.Missing))
+	p.Say(Faint, "The %s, out of 100%s.%s", h.Objective, graded(h.Grading), missingPairs(h.Missing))
 	if t.HoldsUnderAll != nil && *t.HoldsUnderAll {
 		p.Line("The gain holds under every judge.")
 	} else if t.HoldsUnderAll != nil {
@@ -135,7 +135,7 @@ func (p *Printer) directives(all []search.DirectiveEstimate) {
 
 func (p *Printer) across(a *search.Across) {
 	p.Heading("Leaderboard")
-	p.Say(Faint, "On %s, with %s grading.", counted(a.N, "shared held-out example"), a.Grading)
+	p.Say(Faint, "On %s%s.", counted(a.N, "shared held-out example"), graded(a.Grading))
 	var rows [][]string
 	for _, s := range a.Leaderboard {
 		rows = append(rows, []string{s.Target, count(s.OwnRank), span(points, s.Own), count(s.BaselineRank), span(points, s.Baseline)})

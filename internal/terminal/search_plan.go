@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"hone/budget"
+	"hone/evaluator"
 	"hone/search"
 )
 
@@ -15,10 +16,10 @@ func (p *Printer) SearchPlan(plan search.Plan) {
 	}
 	searching, confirming, detects := string(plan.Algorithm), "", ""
 	if plan.Evaluations > 0 {
-		searching += fmt.Sprintf(", about %s with %s grading%s", counted(plan.Evaluations, "answer"), plan.Grading, each)
+		searching += fmt.Sprintf(", about %s%s%s", counted(plan.Evaluations, "answer"), graded(plan.Grading), each)
 	}
 	if plan.Pairs > 0 {
-		confirming = fmt.Sprintf("about %s with %s grading%s", counted(plan.Pairs, "held-out pair"), plan.PairGrading, each)
+		confirming = fmt.Sprintf("about %s%s%s", counted(plan.Pairs, "held-out pair"), graded(plan.PairGrading), each)
 	}
 	if plan.DetectableGain > 0 {
 		detects = fmt.Sprintf("a gain of %s points or more, 4 times in 5", points(plan.DetectableGain))
@@ -33,6 +34,14 @@ func (p *Printer) SearchPlan(plan search.Plan) {
 		Field{"detects", detects},
 	)
 	p.Notes(plan.Notes...)
+}
+
+// graded ends a clause with the way of grading, for a task that has a choice of them.
+func graded(way evaluator.Grading) string {
+	if way == "" {
+		return ""
+	}
+	return " with " + string(way) + " grading"
 }
 
 // estimate writes the likely cost of a plan, or "" for none.
