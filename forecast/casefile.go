@@ -103,15 +103,20 @@ func (f *fieldReader) event(r input.Record) Event {
 	if result != "" && unit != "" {
 		result += " " + unit
 	}
-	finished := cmp.Or(resulted, ended, event.Recorded, event.Date)
-	for _, update := range [...]Update{{finished, note}, {finished, result}, {ended, "ended"}, {outcomeKnown, outcome}} {
+	var known bool
+	event.Type, known = parseType(kind)
+	written := cmp.Or(resulted, ended, event.Recorded, event.Date)
+	if event.Type == Treatment {
+		resulted = cmp.Or(resulted, ended) // its result is an outcome, which no one knows on its first day
+	} else {
+		resulted = written
+	}
+	for _, update := range [...]Update{{written, note}, {resulted, result}, {ended, "ended"}, {outcomeKnown, outcome}} {
 		if update.Text != "" && !update.Date.IsZero() {
 			event.Updates = append(event.Updates, update)
 		}
 	}
-
-	var known bool
-	switch event.Type, known = parseType(kind); {
+	switch {
 	case event.Date.IsZero():
 		f.keep(r.Errorf("has no date"))
 	case event.Description == "":

@@ -22,6 +22,8 @@ import (
 type connection struct {
 	Server
 	stderr tail
+	alive  context.Context // ends with the connection, and takes its programs with it
+	kill   context.CancelFunc
 
 	mu      sync.Mutex
 	current *session
@@ -36,7 +38,11 @@ type session struct {
 	answered time.Time // when a call last got a reply; under connection.mu
 }
 
-func newConnection(server Server) *connection { return &connection{Server: server} }
+func newConnection(server Server) *connection {
+	c := &connection{Server: server}
+	c.alive, c.kill = context.WithCancel(context.Background())
+	return c
+}
 
 // listTools fails, and so stops the run, when the server cannot be reached: a run that
 // began without it would measure something else than was asked.
@@ -159,11 +165,11 @@ func (c *connection) session() *session {
 
 func (c *connection) connect(s *session) {
 	defer close(s.ready)
-	transport, err := c.transport(&c.stderr)
+	transport, err := c.transport(c.alive, &c.stderr)
 	if s.err = err; err != nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), c.timeout())
+	ctx, cancel := context.WithTimeout(c.alive, c.timeout())
 	defer cancel()
 	s.ClientSession, s.err = mcp.NewClient(&mcp.Implementation{Name: "hone"}, nil).Connect(ctx, transport, nil)
 }
@@ -193,8 +199,9 @@ func (c *connection) drop() {
 	})
 }
 
-// close waits for the sessions to end, but not for ever.
+// close gives the sessions a moment to end, and then kills what is left.
 func (c *connection) close() {
+	const grace = 3 * time.Second
 	c.mu.Lock()
 	if c.current != nil {
 		c.drop()
@@ -205,13 +212,14 @@ func (c *connection) close() {
 		c.closing.Wait()
 		close(closed)
 	}()
-	select {
-	case <-closed:
-	case <-time.After(closeGrace):
+	for range 2 { // a kill also takes a moment
+		select {
+		case <-closed:
+		case <-time.After(grace):
+		}
+		c.kill()
 	}
 }
-
-const closeGrace = 4 * time.Second
 
 // tail keeps the end of what a command wrote to standard error, which says why it did not start.
 type tail struct {

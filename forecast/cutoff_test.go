@@ -67,9 +67,11 @@ func TestTheRecordAndTheTruth(t *testing.T) {
 		{"date": "2024-03-12", "type": "diagnosis", "description": "No action"},
 		{"date": "2024-03-10", "type": "note", "text": "Two\nlines"},
 		{"date": "2024-03-01", "type": "lab", "description": "CEA", "result": 4.20, "unit": "ng/mL", "result_date": "2024-03-04"},
-		{"date": "2023-11", "type": "treatment", "description": "FOLFOX", "end_date": "2024-02-20"}]}`)
+		{"date": "2023-11", "type": "treatment", "description": "FOLFOX", "end_date": "2024-02-20"},
+		{"date": "2024-02-25", "type": "treatment", "description": "FOLFIRI", "result": "Progressed, at some time"}]}`)
 	want := `Sex: female. Age: 63. Today is 2024-03-10.
 2023-11 treatment: FOLFOX | 2024-02-20: ended
+2024-02-25 treatment: FOLFIRI
 2024-03-01 lab: CEA | 2024-03-04: 4.20 ng/mL
 2024-03-10 note: Two lines
 `

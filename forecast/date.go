@@ -47,7 +47,11 @@ var dateLayouts = []struct {
 // ParseDate reads a date that starts with its year, such as 2024, 2024-03, 2024-03-10 or 2024-03-10T09:30:00-05:00.
 func ParseDate(text string) (Date, error) {
 	plain := strings.ReplaceAll(strings.Replace(strings.TrimSpace(text), " ", "T", 1), "/", "-")
+	hasTime := strings.Contains(plain, "T")
 	for _, form := range dateLayouts {
+		if hasTime != (form.precision >= clockTime) {
+			continue // a failed parse is the slow part
+		}
 		if t, err := time.ParseInLocation(form.layout, plain, time.UTC); err == nil {
 			_, offset := t.Zone()
 			return Date{t.Unix() + int64(offset), int32(offset), form.precision}, nil

@@ -49,7 +49,7 @@ func (f *fhirReader) read(file string, record input.Record) error {
 
 func (f *fhirReader) readEntry(file string, item gjson.Result) error {
 	r := newResource(item)
-	if wrapped := r.fields["resource"]; wrapped.IsObject() {
+	if wrapped := r.get("resource"); wrapped.IsObject() {
 		url := r.text("fullUrl")
 		r = newResource(wrapped)
 		r.names[1] = referenceName(url)
@@ -61,7 +61,7 @@ func (f *fhirReader) readEntry(file string, item gjson.Result) error {
 	if r.kind != "Bundle" {
 		return f.readResource(file, r)
 	}
-	for _, inner := range r.fields["entry"].Array() {
+	for _, inner := range r.get("entry").Array() {
 		if err := f.readEntry(file, inner); err != nil {
 			return err
 		}
@@ -164,7 +164,8 @@ func (f *fhirReader) cases() iter.Seq[Case] {
 // referenceName reduces a reference, relative or absolute and with or without a version, to Type/id.
 func referenceName(reference string) string {
 	reference, _, _ = strings.Cut(reference, "/_history/")
-	if parts := strings.Split(reference, "/"); len(parts) > 2 && !strings.Contains(reference, "?") {
+	if strings.Count(reference, "/") > 1 && !strings.Contains(reference, "?") {
+		parts := strings.Split(reference, "/")
 		return strings.Join(parts[len(parts)-2:], "/")
 	}
 	return reference

@@ -133,9 +133,9 @@ func readImagingStudy(r *resource) entry {
 }
 
 func readObservation(r *resource) entry {
-	values := []string{value(r.fields)}
+	values := []string{r.value()}
 	for _, component := range r.get("component").Array() {
-		values = append(values, labelled(conceptName(component.Get("code")), value(component.Map())))
+		values = append(values, labelled(conceptName(component.Get("code")), newResource(component).value()))
 	}
 	kind := Observation
 	if r.hasCode("category", "laboratory", "lab") || !r.get("category").Exists() {

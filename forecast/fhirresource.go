@@ -18,21 +18,35 @@ type resource struct {
 	kind      string
 	names     [2]string // see entry
 	inherited string    // the patient of the resource that contains it
-	fields    map[string]gjson.Result
+	fields    []field
 	err       error
 }
 
+type field struct{ name, raw string }
+
+// newResource indexes the fields once. Most that are asked for are absent, and then cost next to nothing.
 func newResource(object gjson.Result) *resource {
-	fields := object.Map()
-	return &resource{kind: fields["resourceType"].String(), fields: fields}
+	r := &resource{fields: make([]field, 0, 16)}
+	for name, value := range object.ForEach {
+		r.fields = append(r.fields, field{name.Str, value.Raw})
+	}
+	r.kind = r.get("resourceType").Str
+	return r
 }
 
+// get takes a gjson path that starts with a field's name.
 func (r *resource) get(path string) gjson.Result {
-	field, rest, nested := strings.Cut(path, ".")
-	if nested {
-		return r.fields[field].Get(rest)
+	name, rest, nested := strings.Cut(path, ".")
+	for _, f := range r.fields {
+		switch {
+		case f.name != name:
+		case nested:
+			return gjson.Get(f.raw, rest)
+		default:
+			return gjson.Parse(f.raw)
+		}
 	}
-	return r.fields[field]
+	return gjson.Result{}
 }
 
 func (r *resource) text(path string) string {
@@ -49,20 +63,19 @@ func (r *resource) date(paths ...string) Date {
 	return Date{}
 }
 
-func (r *resource) parseDate(path string, field gjson.Result) Date {
+func (r *resource) parseDate(path string, value gjson.Result) Date {
 	var date Date
-	if err := date.UnmarshalText([]byte(field.String())); err != nil && r.err == nil {
+	if err := date.UnmarshalText([]byte(value.String())); err != nil && r.err == nil {
 		r.err = fmt.Errorf("%s.%s %w", r.kind, path, err)
 	}
 	return date
 }
 
 func (r *resource) reference(path string) string {
-	field := r.get(path)
-	if !field.Exists() {
-		return ""
+	if reference := r.get(path).Get("reference").Str; reference != "" {
+		return strings.Clone(referenceName(reference))
 	}
-	return cmp.Or(strings.Clone(referenceName(field.Get("reference").String())), identifierName(field.Get("identifier")))
+	return identifierName(r.get(path).Get("identifier"))
 }
 
 func (r *resource) references(path string) []string {
@@ -75,7 +88,7 @@ func (r *resource) references(path string) []string {
 
 // contained returns the contained resource that a reference such as #med names, or nil.
 func (r *resource) contained(reference string) *resource {
-	for _, inner := range r.fields["contained"].Array() {
+	for _, inner := range r.get("contained").Array() {
 		if "#"+inner.Get("id").String() == reference {
 			return newResource(inner)
 		}
@@ -94,7 +107,10 @@ func (r *resource) concept(paths ...string) string {
 }
 
 func conceptName(concept gjson.Result) string {
-	for _, path := range []string{"text", "coding.#(display).display", "display", "coding.0.code", "code"} {
+	if !concept.Exists() {
+		return ""
+	}
+	for _, path := range []string{"text", "coding.0.display", "coding.#(display).display", "display", "coding.0.code", "code"} {
 		if name := strings.TrimSpace(concept.Get(path).String()); name != "" {
 			return strings.Clone(name)
 		}
@@ -104,11 +120,15 @@ func conceptName(concept gjson.Result) string {
 
 // hasCode reports whether a list of CodeableConcepts, or a single one, holds one of these lower-case codes or texts.
 func (r *resource) hasCode(path string, codes ...string) bool {
+	wanted := func(code gjson.Result) bool { return slices.Contains(codes, strings.ToLower(code.Str)) }
 	for _, concept := range r.get(path).Array() {
-		for _, code := range append(concept.Get("coding.#.code").Array(), concept.Get("code"), concept.Get("text")) {
-			if slices.Contains(codes, strings.ToLower(code.String())) {
+		for _, coding := range concept.Get("coding").ForEach {
+			if wanted(coding.Get("code")) {
 				return true
 			}
+		}
+		if wanted(concept.Get("code")) || wanted(concept.Get("text")) {
+			return true
 		}
 	}
 	return false
@@ -167,20 +187,20 @@ func (r *resource) attachment(path string) (text string, created Date) {
 }
 
 // value gives the value of an Observation, or of one of its components, as text.
-func value(fields map[string]gjson.Result) string {
+func (r *resource) value() string {
 	var text string
 	switch {
-	case fields["valueQuantity"].Exists():
-		text = quantity(fields["valueQuantity"])
-	case fields["valueRange"].Exists():
-		text = quantity(fields["valueRange"].Get("low")) + " to " + quantity(fields["valueRange"].Get("high"))
-	case fields["valueRatio"].Exists():
-		text = quantity(fields["valueRatio"].Get("numerator")) + ":" + quantity(fields["valueRatio"].Get("denominator"))
+	case r.get("valueQuantity").Exists():
+		text = quantity(r.get("valueQuantity"))
+	case r.get("valueRange").Exists():
+		text = quantity(r.get("valueRange.low")) + " to " + quantity(r.get("valueRange.high"))
+	case r.get("valueRatio").Exists():
+		text = quantity(r.get("valueRatio.numerator")) + ":" + quantity(r.get("valueRatio.denominator"))
 	default:
-		text = cmp.Or(conceptName(fields["valueCodeableConcept"]), fields["valueString"].String(),
-			fields["valueInteger"].String(), fields["valueBoolean"].String(), fields["valueDateTime"].String())
+		text = cmp.Or(conceptName(r.get("valueCodeableConcept")), r.get("valueString").String(),
+			r.get("valueInteger").String(), r.get("valueBoolean").String(), r.get("valueDateTime").String())
 	}
-	if flag := conceptName(fields["interpretation"].Get("0")); flag != "" {
+	if flag := conceptName(r.get("interpretation.0")); flag != "" {
 		text += " (" + flag + ")"
 	}
 	return strings.Clone(strings.TrimSpace(text))

@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -101,15 +102,15 @@ func (s Server) redact(text string) string {
 
 func (s Server) timeout() time.Duration { return cmp.Or(s.Timeout, DefaultToolTimeout) }
 
-// transport returns a way to the server. A command writes its standard error to stderr.
-func (s Server) transport(stderr io.Writer) (mcp.Transport, error) {
+// transport returns a way to the server. A command writes its standard error to stderr, and is killed when ctx ends.
+func (s Server) transport(ctx context.Context, stderr io.Writer) (mcp.Transport, error) {
 	for _, name := range s.variables() {
 		if os.Getenv(name) == "" {
 			return nil, fmt.Errorf("the variable %s is not set", name)
 		}
 	}
 	if s.URL == "" {
-		command := exec.Command(s.Command[0], s.Command[1:]...)
+		command := exec.CommandContext(ctx, s.Command[0], s.Command[1:]...)
 		command.Env, command.Stderr, command.WaitDelay = []string{}, stderr, time.Second
 		for _, name := range slices.Concat(basicEnv, s.Env) {
 			if value, set := os.LookupEnv(name); set {
