@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -22,11 +23,11 @@ func readParquet(src *source, emit emitter) error {
 		defer os.Remove(file.Name())
 		defer file.Close()
 	}
-	var rows *parquet.Reader
+	var rows *parquet.GenericReader[any]
 	if err := guard(func() error {
 		table, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 		if err == nil {
-			rows = parquet.NewReader(table)
+			rows = parquet.NewGenericReader[any](table)
 		}
 		return err
 	}); err != nil {
@@ -34,16 +35,18 @@ func readParquet(src *source, emit emitter) error {
 	}
 	defer rows.Close()
 
-	for number := 1; ; number++ {
+	for number := 1; int64(number) <= rows.NumRows(); number++ {
 		at := &origin{file: src.name, number: number}
-		row := map[string]any{}
-		err := guard(func() error { return rows.Read(&row) })
-		if errors.Is(err, io.EOF) && int64(number) > rows.NumRows() {
+		row := make([]any, 1)
+		err := guard(func() error {
+			if n, err := rows.Read(row); n == 0 {
+				return cmp.Or(err, io.ErrNoProgress)
+			}
 			return nil
-		}
+		})
 		var text []byte
 		if err == nil {
-			text, err = json.Marshal(withoutNaN(row))
+			text, err = json.Marshal(withoutNaN(row[0]))
 		}
 		if err != nil {
 			return Record{at: at}.Errorf("cannot be read: %w", err)
@@ -55,6 +58,7 @@ func readParquet(src *source, emit emitter) error {
 			return err
 		}
 	}
+	return nil
 }
 
 // seekable returns the source's own file or, for a stream, a private temporary copy:

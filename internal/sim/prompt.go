@@ -74,7 +74,7 @@ func (w *World) requests(prompt string) map[string]float64 {
 			}
 		}
 	}
-	attention := 1 / (1 + math.Pow(words/halfAttention, 2))
+	attention := 1 / (1 + words*words/(halfAttention*halfAttention))
 	for name := range asked {
 		asked[name] *= attention
 	}

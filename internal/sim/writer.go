@@ -39,7 +39,7 @@ func (m model) writeInstructions(req llm.Request) string {
 		lines = m.reflect(rng, given, failures)
 	case len(given) == 0:
 	case len(given) > 1:
-		lines = []string{strings.TrimSuffix(m.shorten(given[0]), ".") + ", and " + uncapitalised(m.shorten(given[1]))}
+		lines = []string{m.fuse(rng, given[0], given[1])}
 	case strings.Contains(req.System, "Shorten"):
 		lines = []string{m.shorten(given[0]), halved(given[0])}
 	default:
@@ -117,6 +117,13 @@ func (w *World) shorten(instruction string) string {
 		return b.Wordings[len(b.Wordings)-1]
 	}
 	return halved(instruction)
+}
+
+func (w *World) fuse(rng *rand.Rand, first, second string) string {
+	if b := w.meaning(first); b != nil && b == w.meaning(second) {
+		return phrase(rng, b)
+	}
+	return strings.TrimSuffix(w.shorten(first), ".") + ", and " + uncapitalised(w.shorten(second))
 }
 
 // halved keeps an instruction's first clause, which may lose its point.
