@@ -85,8 +85,8 @@ func (Rubric) Estimate(q Question, judge Judge) (answer, grade budget.Amount) {
 		return answer, grade
 	}
 	grade.Evaluations = 1
-	for _, request := range judgeRequests(judge, q.Example, Answer{Text: strings.Repeat("word", answerTokens)}) {
-		grade = grade.Add(judge.Model.Estimate(request.Request, request.typicalTokens))
+	for i, request := range judgeRequests(judge, q.Example, Answer{Text: strings.Repeat("word", answerTokens)}) {
+		grade = grade.Add(judge.Model.EstimateShared(request.Request, request.typicalTokens, i == 0))
 	}
 	return answer, grade
 }

@@ -150,7 +150,7 @@ func (g *grid) over(value func(row [][]float64) float64) Interval {
 }
 
 func (g *grid) summary() *Across {
-	a := &Across{Grading: g.grading, N: len(g.values)}
+	a := &Across{Grading: g.named(g.grading), N: len(g.values)}
 	if a.N < leastPairs {
 		return a
 	}

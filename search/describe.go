@@ -65,7 +65,7 @@ func (c *core) notes(r TargetResult, seedWon bool) (notes []string) {
 
 func (c *core) estimates(winner string) Estimates {
 	e := Estimates{
-		Grading: c.Grading, Evaluations: c.Evaluations, Missing: c.Missing, Rejected: map[string]int{},
+		Grading: c.named(c.Grading), Evaluations: c.Evaluations, Missing: c.Missing, Rejected: map[string]int{},
 		Progress: slices.Clone(c.Progress), Candidates: slices.Clone(c.Candidates), Winner: winner,
 	}
 	if c.Agreement.Answers > 0 {

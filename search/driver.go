@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"encoding/json"
@@ -32,7 +33,7 @@ type driver struct {
 	index int // of the target
 	// overhead returns this target's part of what was spent outside steps.
 	overhead func() budget.Amount
-	// changed is called after each outcome, and may read the core.
+	// changed is called at the start and after each outcome, and may read the core.
 	changed func() error
 
 	saved   int // Told at the last checkpoint
@@ -95,7 +96,7 @@ func (d *driver) drive(ctx context.Context, caps budget.Amount) error {
 		d.fill(func(step) {})
 	}
 	d.fund(caps, d.overhead())
-	if err := d.checkpoint(); err != nil {
+	if err := cmp.Or(d.checkpoint(), d.changed()); err != nil {
 		return err
 	}
 

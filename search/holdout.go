@@ -52,7 +52,7 @@ func (c *core) holdout(judge int) Holdout {
 	by := c.judges(f.Grading, true)[judge]
 	t := tally{byTag: map[string]*differences{}, Holdout: Holdout{
 		Judge: by.Name(), SelfJudge: by.Model != nil && llm.Same(c.target, by.Model),
-		Grading: f.Grading, Objective: c.Objective.String(), Measures: map[string]Sides{},
+		Grading: c.named(f.Grading), Objective: c.Objective.String(), Measures: map[string]Sides{},
 	}}
 	for _, p := range f.Pairs {
 		t.add(c.Objective, c.heldOut[p.Example], p.Evaluations[0], p.Evaluations[len(p.Evaluations)-1], judge)

@@ -87,6 +87,7 @@ func (s *setup) plan(caps budget.Amount) (Plan, error) {
 	if len(s.Targets) > 1 && len(s.heldOut) > 0 {
 		p.Estimate = p.Estimate.Scale(1 / (1 - acrossShare))
 	}
+	p.Grading, p.PairGrading = s.named(p.Grading), s.named(p.PairGrading)
 	p.advise(s)
 	return p, nil
 }

@@ -34,14 +34,18 @@ func newJob(s *setup, r *run.Run) *job {
 	for i, target := range s.Targets {
 		d := &driver{core: newCore(newTariff(s, target), uint64(i)), run: r, index: i}
 		var published time.Time
+		var announced run.Activity
 		var leader string
 		d.changed = func() error {
+			if activity := d.activity(); activity != announced {
+				announced = activity
+				r.Announce(activity)
+			}
 			winner, _ := d.Algorithm.standing(d.core)
 			if winner == leader && time.Since(published) < publishEvery {
 				return nil
 			}
 			leader, published = winner, time.Now()
-			r.Announce(d.activity())
 			return j.publish(d, run.Running)
 		}
 		j.drivers = append(j.drivers, d)

@@ -187,6 +187,14 @@ func (s *setup) judges(grading evaluator.Grading, confirming bool) []evaluator.J
 	return judges
 }
 
+// named returns a grading as results name it: not at all for a task with only one way to grade.
+func (s *setup) named(grading evaluator.Grading) evaluator.Grading {
+	if _, byRubric := s.Task.(evaluator.Rubric); !byRubric {
+		return ""
+	}
+	return grading
+}
+
 func (s *setup) models() []*llm.Model {
 	return slices.Concat(s.Targets, s.Judges, []*llm.Model{s.Writer})
 }
