@@ -1,10 +1,12 @@
 package configs
 
 import (
+	"cmp"
 	"context"
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/forecast"
 	"hone/strategies"
 )
 
@@ -38,6 +40,9 @@ func (c *Config) Comparison(ctx context.Context, kind string) (config strategies
 			return config, err
 		}
 	}
+	if kind == strategies.KindGrade {
+		c.inheritTask()
+	}
 	if config.Task, err = c.LoadTask(); err != nil {
 		return config, err
 	}
@@ -49,6 +54,17 @@ func (c *Config) Comparison(ctx context.Context, kind string) (config strategies
 		config.Examples, err = c.LoadExamples(ctx)
 	}
 	return config, err
+}
+
+// inheritTask takes the task and its data from the run that is to be graded, unless they are set.
+// Its tool servers stay behind: grading has no use for them, and a run's folder may be someone else's.
+func (c *Config) inheritTask() {
+	for _, path := range c.Answers {
+		if saved, err := ReadSaved(string(path)); err == nil && c.Task == "" && saved.Settings.Task == forecast.Name {
+			c.Task, c.Data, c.ForecastSettings = saved.Settings.Task, cmp.Or(c.Data, saved.Settings.Data), saved.Settings.ForecastSettings
+			c.Servers = nil
+		}
+	}
 }
 
 // panel returns every judge under every instruction.

@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/segmentio/encoding/json"
 	"golang.org/x/sync/errgroup"
 
+	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/fault"
@@ -72,13 +72,25 @@ func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Resu
 	}
 
 	stopped, err := c.probe(ctx, plan.Models), errBehind
-	if stopped == nil {
+	switch {
+	case stopped != nil:
+	case g.onlyTabulates(plan):
+		if stopped, err = c.collect(ctx, io.Discard, resumed); stopped == nil && err == nil {
+			err = g.stored.shareWith(r)
+		}
+	default:
 		err = r.WriteFile(evaluator.EvaluationsFile, func(w io.Writer) (err error) {
 			stopped, err = c.collect(ctx, w, resumed)
 			return err
 		})
 	}
 	return c.conclude(stopped, err)
+}
+
+// onlyTabulates reports whether the run's evaluations will be exactly those of one stored file.
+func (g *grid) onlyTabulates(plan Plan) bool {
+	return g.stored != nil && len(g.stored.files) == 1 && len(g.order) == len(g.stored.examples) &&
+		plan.WholeSample == budget.Amount{} && len(g.judges) == len(g.stored.judges)
 }
 
 func (g *grid) describe() evaluator.Provenance {
@@ -104,19 +116,11 @@ func (c *comparison) probe(ctx context.Context, models map[llm.Role][]*llm.Model
 // It returns why the work stopped short, if it did, and whether the file must be abandoned.
 func (c *comparison) collect(ctx context.Context, w io.Writer, resumed bool) (stopped, err error) {
 	var finished []*dataset.Example
-	var line []byte
 	due := time.Now().Add(publishEvery)
 	c.announce(0)
 	stopped = c.schedule(ctx, c.run, resumed, func(s slate) error {
-		for _, repeats := range s.evaluations {
-			for i := range repeats {
-				if line, err = json.Append(line[:0], &repeats[i], 0); err == nil {
-					_, err = w.Write(append(line, '\n'))
-				}
-				if err != nil {
-					return err
-				}
-			}
+		if _, err = w.Write(s.lines); err != nil {
+			return err
 		}
 		c.tally.add(s)
 		finished = append(finished, s.example)

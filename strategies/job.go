@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -84,35 +83,6 @@ func (g *grid) id(j job) uint64 {
 	return hash.Sum64()
 }
 
-// blank returns an example's slate with what is known before any job is done.
-// Each evaluation has a place for every judge's grade.
-func (g *grid) blank(example *dataset.Example) (slate, error) {
-	s := slate{example, make([][]evaluator.Evaluation, len(g.entrants))}
-	for e := range g.questions {
-		s.evaluations[e] = make([]evaluator.Evaluation, g.repeats)
-	}
-	if g.stored != nil {
-		if err := g.stored.load(s); err != nil {
-			return s, err
-		}
-	}
-	if g.ideal {
-		answer := evaluator.Answer{ExampleID: example.ID, Prompt: Ideal.Prompt, Target: Ideal.Target, Text: example.Ideal}
-		s.evaluations[len(g.entrants)-1] = []evaluator.Evaluation{{Answer: answer}}
-	}
-	for _, repeats := range s.evaluations {
-		for i, evaluation := range repeats {
-			repeats[i].Grades = make([]evaluator.Grade, len(g.judges))
-			for _, grade := range evaluation.Grades {
-				j := g.stored.judgeNumbers[grade.Judge]
-				grade.Judge = g.judges[j].name
-				repeats[i].Grades[j] = grade
-			}
-		}
-	}
-	return s, nil
-}
-
 // fill does an example's jobs, and tells the gate of each. It buys all answers before any grade,
 // since grades cost far more and one overflowing context makes them all useless.
 func (g *grid) fill(ctx context.Context, using evaluator.Evaluator, gate *gate, example *dataset.Example, jobs []job) (slate, error) {
@@ -148,10 +118,11 @@ func (g *grid) fill(ctx context.Context, using evaluator.Evaluator, gate *gate, 
 		gate.whileWaiting(len(grades), func() { doAll(answers) })
 	}
 	doAll(grades)
-	for _, repeats := range s.evaluations {
-		for i := range repeats {
-			repeats[i].Grades = slices.DeleteFunc(repeats[i].Grades, func(g evaluator.Grade) bool { return g.Judge == "" })
-		}
+	if len(jobs) > 0 {
+		s.lines = nil
+	}
+	if err == nil {
+		err = s.finish()
 	}
 	return s, err
 }

@@ -49,7 +49,7 @@ type statedKey struct {
 	judge string
 }
 
-// entry locates one evaluation, as a line of JSON.
+// entry locates one evaluation, as a line of JSON without its end.
 type entry struct {
 	offset     int64
 	size, file int32
@@ -154,11 +154,16 @@ func (s *Stored) meanBytes(example *dataset.Example) int {
 }
 
 // load puts the stored evaluations of an example on its slate. It is safe for concurrent use.
-func (s *Stored) load(into slate) error {
-	for e, repeats := range s.index[into.example.ID] {
+func (s *Stored) load(into *slate) (err error) {
+	entrants, size := s.index[into.example.ID], 0
+	for _, at := range slices.Concat(entrants...) {
+		size += int(at.size) + 1
+	}
+	into.lines = make([]byte, 0, size)
+	for e, repeats := range entrants {
 		into.evaluations[e] = make([]evaluator.Evaluation, len(repeats))
 		for i, at := range repeats {
-			if err := s.decode(at, &into.evaluations[e][i]); err != nil {
+			if into.lines, err = s.decode(at, into.lines, &into.evaluations[e][i]); err != nil {
 				return err
 			}
 		}
@@ -166,16 +171,18 @@ func (s *Stored) load(into slate) error {
 	return nil
 }
 
-func (s *Stored) decode(at entry, into *evaluator.Evaluation) error {
-	line := make([]byte, at.size)
-	_, err := s.files[at.file].ReadAt(line, at.offset)
+// decode appends an evaluation's line to lines, whose bytes the evaluation then shares.
+func (s *Stored) decode(at entry, lines []byte, into *evaluator.Evaluation) ([]byte, error) {
+	from := len(lines)
+	lines = slices.Grow(lines, int(at.size)+1)[:from+int(at.size)]
+	_, err := s.files[at.file].ReadAt(lines[from:], at.offset)
 	if err == nil {
-		_, err = json.Parse(line, into, json.ZeroCopy)
+		_, err = json.Parse(lines[from:], into, json.ZeroCopy)
 	}
 	if err != nil {
-		return fmt.Errorf("read a stored answer: %w", err)
+		return nil, fmt.Errorf("read a stored answer: %w", err)
 	}
-	return nil
+	return append(lines, '\n'), nil
 }
 
 // Entrants returns those whose answers are stored.
@@ -204,7 +211,7 @@ func (s *Stored) Each(visit func(*dataset.Example, evaluator.Evaluation) error, 
 		for _, entrant := range entrants {
 			for _, at := range s.entries(entrant, example.ID) {
 				var evaluation evaluator.Evaluation
-				if err := s.decode(at, &evaluation); err != nil {
+				if _, err := s.decode(at, nil, &evaluation); err != nil {
 					return err
 				}
 				if err := visit(example, evaluation); err != nil {

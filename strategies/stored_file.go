@@ -65,10 +65,10 @@ func (s *Stored) readFile(path string) error {
 		if err != nil {
 			return record.Errorf("%w", err)
 		}
-		if _, err := spool.Write(line); err != nil {
+		if _, err := spool.Write(append(line, '\n')); err != nil {
 			return err
 		}
-		at.offset += int64(len(line))
+		at.offset += int64(len(line)) + 1
 	}
 	if metrics.IsObject() && len(s.entrants) == first+1 {
 		for judge := range from.met {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -39,7 +40,7 @@ func (s *Stored) readRun(dir string) error {
 	lines.Buffer(make([]byte, 1<<20), math.MaxInt32)
 	lines.Split(wholeLines)
 	for number := 1; lines.Scan(); number++ {
-		if line := lines.Bytes(); len(bytes.TrimSpace(line)) > 0 {
+		if line := bytes.TrimRight(lines.Bytes(), " \r\n"); len(line) > 0 {
 			if err := s.add(from, line, at); err != nil {
 				return fault.Misusef("%s: line %d: %w", path, number, err)
 			}
@@ -47,6 +48,24 @@ func (s *Stored) readRun(dir string) error {
 		at.offset += int64(len(lines.Bytes()))
 	}
 	return lines.Err()
+}
+
+// shareWith makes the one stored file a run's evaluations. Where it can it links the file, which may
+// run to gigabytes. That is safe, since a run replaces its files and never changes one.
+func (s *Stored) shareWith(r *run.Run) error {
+	source, path := s.files[0], filepath.Join(r.Dir(), evaluator.EvaluationsFile)
+	read, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	_ = os.Link(source.Name(), path) // judged by its effect: the name may since have passed to another file
+	if linked, err := os.Stat(path); err == nil && os.SameFile(read, linked) {
+		return nil
+	}
+	return r.WriteFile(evaluator.EvaluationsFile, func(w io.Writer) error {
+		_, err := io.Copy(w, io.NewSectionReader(source, 0, read.Size()))
+		return err
+	})
 }
 
 // wholeLines splits after each line end, so that the lengths add up to offsets.

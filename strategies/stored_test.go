@@ -52,11 +52,15 @@ func TestGenerateThenGradeIsCompare(t *testing.T) {
 func TestGradeKeepsStoredGradesAndBuysOnlyNewOnes(t *testing.T) {
 	g := newRig(t)
 	first := g.must(Compare, g.config(5), plenty)
-	stored := storedAt(t, nil, g.next())
+	source := g.next()
+	stored := storedAt(t, nil, source)
 	same(t, "rows without a judge", g.must(Grade, Config{Stored: stored, Seed: 1}, budget.Amount{}).Rows, first.Rows)
 
-	g.next()
+	before := contents(t, source, evaluator.EvaluationsFile)
+	same(t, "its evaluations", contents(t, g.dir, evaluator.EvaluationsFile), before)
+
 	result := g.must(Grade, Config{Stored: stored, Seed: 1, Judges: g.judges("judge-y", "judge-x")}, plenty)
+	same(t, "the source's evaluations", contents(t, source, evaluator.EvaluationsFile), before)
 	same(t, "calls", g.calls, map[string]int{"ada": 10, "bo": 10, "judge-x": 20, "judge-y": 20})
 	same(t, "judges", result.Judges, []string{"judge-x", "judge-y"})
 
@@ -65,6 +69,7 @@ func TestGradeKeepsStoredGradesAndBuysOnlyNewOnes(t *testing.T) {
 	changed[0].Grading = evaluator.ByCriterion
 	result = g.must(Grade, Config{Stored: stored, Seed: 1, Judges: changed}, plenty)
 	same(t, "judges", result.Judges, []string{"earlier judge-x", "judge-x"})
+	same(t, "stored judges", storedAt(t, nil, g.dir).Judges(first.Rows[0].Entrant), result.Judges)
 	same(t, "the earlier judge's best", result.Rows[0].Mean, first.Rows[0].Mean)
 	same(t, "what varies", result.Agreements[0].Varies, "instruction")
 

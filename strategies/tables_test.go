@@ -98,7 +98,7 @@ func TestARowWorkedByHand(t *testing.T) {
 	g.lengthPenalty = 0.1
 	tally := newTally(g)
 	// The scores are 0.6 and -1: the mean is -0.2, and axis y has 0 and -2.5.
-	tally.add(slate{example, [][]evaluator.Evaluation{{answer(3000, 2, 1, 0, 0), answer(2000, 0, 0, 0, 1)}}})
+	tally.add(slate{example: example, evaluations: [][]evaluator.Evaluation{{answer(3000, 2, 1, 0, 0), answer(2000, 0, 0, 0, 1)}}})
 
 	point := func(mean float64) Estimate { return Estimate{N: 1, Mean: mean, Low: mean, High: mean, P: 1} }
 	same(t, "rows", report(t, tally).Rows, []Row{{
@@ -235,7 +235,7 @@ func TestKappaCountsTheCriteriaThatBothJudged(t *testing.T) {
 	example.Rubric[0].Tags = []string{"cluster:c", "level:cluster"}
 	met, unmet := evaluator.Verdict{Credit: 1}, evaluator.Verdict{}
 	tally := newTally(layout{prompts: one, targets: one, judges: two}.grid())
-	tally.add(slate{example, [][]evaluator.Evaluation{{{Grades: []evaluator.Grade{
+	tally.add(slate{example: example, evaluations: [][]evaluator.Evaluation{{{Grades: []evaluator.Grade{
 		{Judge: "a", Verdicts: []evaluator.Verdict{met, met, unmet, unmet, met}},
 		{Judge: "b", Verdicts: []evaluator.Verdict{met, unmet, unmet, unmet, {Missing: true}}},
 	}}}}})

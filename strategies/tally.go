@@ -12,34 +12,6 @@ import (
 	"hone/llm"
 )
 
-// slate is everything that was asked about one example: for each entrant, its repeats.
-type slate struct {
-	example     *dataset.Example
-	evaluations [][]evaluator.Evaluation
-}
-
-// tooLong reports whether any model's context overflowed, which fails the example for all.
-func (s slate) tooLong() bool {
-	for _, repeats := range s.evaluations {
-		for _, e := range repeats {
-			if e.TooLong || slices.ContainsFunc(e.Grades, func(g evaluator.Grade) bool { return g.TooLong }) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// gradeBy returns the judge's grade of an answer, or nil.
-func gradeBy(e evaluator.Evaluation, judge string) *evaluator.Grade {
-	for i := range e.Grades {
-		if e.Grades[i].Judge == judge {
-			return &e.Grades[i]
-		}
-	}
-	return nil
-}
-
 // series has a value for each example so far, or NaN.
 type series []float64
 
@@ -123,14 +95,16 @@ func (t *tally) add(s slate) {
 	t.examples, t.clusters = append(t.examples, s.example), append(t.clusters, t.numbered[cluster])
 
 	for e, repeats := range s.evaluations {
-		for _, evaluation := range repeats {
+		forLength := make([]float64, len(repeats))
+		for i, evaluation := range repeats {
+			forLength[i] = evaluator.LengthAdjusted(0, evaluation.Text, t.lengthPenalty)
 			t.outputs[e].add(evaluation.Answer)
 			for _, p := range t.panels {
 				p.add(s.example, gradeBy(evaluation, t.judges[p.a].name), gradeBy(evaluation, t.judges[p.b].name))
 			}
 		}
 		for j, judge := range t.judges {
-			t.columns[j][e].add(s.example, repeats, t.lengthPenalty, judge.calibration != nil)
+			t.columns[j][e].add(s.example, repeats, forLength, judge.calibration != nil)
 		}
 	}
 }
@@ -153,7 +127,8 @@ func (o *Output) add(a evaluator.Answer) {
 	}
 }
 
-func (c *column) add(example *dataset.Example, repeats []evaluator.Evaluation, lengthPenalty float64, keepVerdicts bool) {
+// add takes an example's repeats, and what the length of each adds to its score.
+func (c *column) add(example *dataset.Example, repeats []evaluator.Evaluation, forLength []float64, keepVerdicts bool) {
 	marks := make([]mark, len(repeats))
 	var scores, adjusted []float64
 	var verdicts [][]evaluator.Verdict
@@ -173,7 +148,7 @@ func (c *column) add(example *dataset.Example, repeats []evaluator.Evaluation, l
 			marks[i].verdicts = unexplained(grade.Verdicts)
 		}
 		scores, verdicts = append(scores, grade.Score), append(verdicts, grade.Verdicts)
-		adjusted = append(adjusted, evaluator.LengthAdjusted(grade.Score, evaluation.Text, lengthPenalty))
+		adjusted = append(adjusted, grade.Score+forLength[i])
 		for tag, score := range evaluator.TagScores(example, *grade) {
 			if isOfKind(tag, "theme", "axis", "category") {
 				tags[tag] = append(tags[tag], score)
