@@ -33,7 +33,7 @@ check-real:
 
 # Needs Chromium.
 test-browser:
-	go test -tags browser -run Browser ./internal/report/...
+	go test -tags browser ./internal/report/...
 
 # Needs real model servers: see docs/models.md.
 test-live:

@@ -41,7 +41,7 @@ may each model's address, key variable and rate limits. Any other change is refu
 func resume(cmd *cobra.Command, args []string) error {
 	dir := runFolder(cmd, args)
 	status, err := run.ReadStatus(dir)
-	if err != nil {
+	if fault.IsMisuse(err) { // a status that is only damaged is written anew
 		return err
 	}
 	saved, e, err := howStarted(dir)
@@ -64,10 +64,7 @@ func resume(cmd *cobra.Command, args []string) error {
 	}
 	if status.Stopped.Finished() && !status.Live && caps == before && file == "" && !isOn(cmd, "dry-run") {
 		result, err := e.steps.readResult(dir)
-		if err != nil {
-			return err
-		}
-		if gaps, canTell := result.value.(incomplete); !canTell || !gaps.Incomplete() {
+		if gaps, canTell := result.value.(incomplete); err == nil && (!canTell || !gaps.Incomplete()) {
 			stderr.Line("This run has finished, and nothing more is spent. A larger --budget extends it.")
 			stderr.Blank()
 			return present(cmd, dir, result)

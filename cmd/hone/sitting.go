@@ -86,6 +86,7 @@ func (s *sitting) labelled(show func(*terminal.Printer)) func(*terminal.Printer)
 
 // open does the work in the run's folder, and leaves none behind for a new run that never got going.
 func (s *sitting) open(work job, caps budget.Amount) error {
+	runIsOpen.Store(true)
 	folder, err := claimFolder(s.dir, s.name())
 	if err != nil {
 		return err

@@ -75,7 +75,7 @@ func (p *Printer) holdout(t search.TargetResult) {
 		})
 	}
 	p.Table([]string{"judge", "n", "seed", "winner", "gain [95%]", "verdict"}, rows)
-	p.Say(Faint, "The %s, out of 100%s.%s", h.Objective, graded(h.Grading), missingPairs(h.Missing))
+	p.Say(Faint, "Figures: the %s%s, out of 100.%s", h.Objective, graded(h.Grading), missingPairs(h.Missing))
 	if t.HoldsUnderAll != nil && *t.HoldsUnderAll {
 		p.Line("The gain holds under every judge.")
 	} else if t.HoldsUnderAll != nil {

@@ -53,8 +53,8 @@ Better than the best seed, concise: +5.0 points (95% interval +3.0 to +7.0) on
 400 held-out examples.
   judge    n  seed  winner         gain [95%]  verdict
   big    400  42.0    47.0  +5.0 [+3.0, +7.0]  better
-The score, out of 100 with rubric grading. Left out: 3 pairs without a score (2
-the winner's, 0 the seed's, 1 both).
+Figures: the score with rubric grading, out of 100. Left out: 3 pairs without a
+score (2 the winner's, 0 the seed's, 1 both).
 The budget was spent.
 note: Two answers were cut off.
 `)
