@@ -24,7 +24,7 @@ func (c *Config) Comparison(ctx context.Context, kind string) (config strategies
 		Sample: c.Examples, Seed: c.Seed, Repeats: c.Repeats, Ideal: c.Ideal,
 		AllowSelfJudge: c.AllowSelfJudge, Audit: string(c.AuditRun),
 	}
-	if c.LengthPenalty != nil || c.Data != "" {
+	if c.LengthPenalty != nil || c.Data.builtin() {
 		config.LengthPenalty = new(c.Penalty())
 	}
 	if kind != strategies.KindGrade {

@@ -2,10 +2,9 @@ package export
 
 import (
 	"bufio"
+	"encoding/json"
 	"io"
 	"unicode/utf8"
-
-	"github.com/segmentio/encoding/json"
 
 	"hone/dataset"
 	"hone/evaluator"

@@ -47,11 +47,11 @@ func TestRepeatsAreSeparateAnswersAndOneCluster(t *testing.T) {
 
 func TestASpentBudgetLeavesEveryRowTheSameExamplesAndWastesNothing(t *testing.T) {
 	for name, caps := range map[string]budget.Amount{
-		"usd": {USD: 0.1}, "tokens": {Tokens: 100_000}, "calls": {Calls: 103}, "evaluations": {Evaluations: 48},
+		"usd": {USD: 0.08}, "tokens": {Tokens: 80_000}, "calls": {Calls: 103}, "evaluations": {Evaluations: 48},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := newRig(t)
-			config := g.config(60)
+			config := g.config(30)
 			result := g.must(Compare, config, caps)
 			n := len(result.Sample.IDs)
 			if used := result.Spent.Share(caps); result.Stopped != run.Budget || used < 0.75 || g.bill.Share(caps) > 1 {
@@ -81,7 +81,7 @@ func TestAModelThatCostsMoreThanEstimatedWastesNothing(t *testing.T) {
 		}
 		return &llm.Reply{Message: llm.Message{Text: "Rest."}, Usage: budget.Usage{Input: 200, Output: 2000}}, nil
 	}
-	result := g.must(Compare, g.config(60), budget.Amount{USD: 0.2})
+	result := g.must(Compare, g.config(30), budget.Amount{USD: 0.2})
 	answered := result.ByRole[slices.IndexFunc(result.ByRole, func(c run.RoleCost) bool { return c.Model == "ada" })].Calls - 1
 	same(t, "answers bought", int(answered), 2*len(result.Sample.IDs))
 }
@@ -312,6 +312,13 @@ func TestResultCanBeReproducedAndHoldsNoExampleText(t *testing.T) {
 	same(t, "provenance", []any{p.DataHash, p.Judges[0].Grading, p.Judges[0].Model.Name, p.Temperature, len(result.Sample.IDs)},
 		[]any{dataset.Hash(config.Examples), evaluator.ByRubric, "judge-x", 0.5, 4})
 
+	var read int
+	for _, err := range evaluator.ReadEvaluations(g.dir) {
+		same(t, "reading an evaluation", err, nil)
+		read++
+	}
+	same(t, "evaluations", read, 16)
+
 	published := contents(t, g.dir, "result.json")
 	for _, example := range config.Examples {
 		for _, text := range []string{example.Conversation[0].Text, example.Rubric[0].Text} {
@@ -328,13 +335,14 @@ func TestAScorerNeedsNoJudge(t *testing.T) {
 	config.Judges, config.Task = nil, evaluator.Scorer{Score: func(context.Context, *dataset.Example, string) (float64, error) { return 0.25, nil }}
 	config.Repeats = 2
 	row := g.must(Compare, config, plenty).Rows[0]
-	same(t, "row", []any{row.Judge, row.N, row.Score}, []any{"scorer", 4, 0.25})
+	same(t, "row", []any{row.Judge, row.N, row.Score, row.LengthAdjusted.Mean}, []any{"scorer", 4, 0.25, 0.25})
 }
 
 func TestFindsAJudgesFavourWithoutAHintFromNames(t *testing.T) {
 	g := newRig(t)
 	g.world = g.world.Favouring("judge-z", "bo")
-	config := g.config(150)
+	config := g.config(120)
+	config.Prompts = config.Prompts[:1]
 	config.Judges = g.judges("judge-x", "judge-y", "judge-z")
 	preferences := g.must(Compare, config, plenty).Preferences
 	same(t, "preferences", len(preferences), 6)

@@ -34,7 +34,8 @@ type Config struct {
 
 	Judges         []evaluator.Judge
 	AllowSelfJudge bool
-	// LengthPenalty is that of the length-adjusted score; default: that of the stored answers' run, or the main set's.
+	// LengthPenalty is that of the length-adjusted score. Default: that of the stored answers' run,
+	// or else the main set's for the rubric task and none for any other.
 	LengthPenalty *float64
 	// Audit is the folder of an audit. It adds a calibrated score to the rows of each judge that it covers.
 	Audit string
@@ -64,7 +65,10 @@ func (c Config) forKind(kind string) Config {
 	default:
 		c.Stored = nil
 	}
-	c.LengthPenalty = cmp.Or(c.LengthPenalty, new(evaluator.LengthPenalty("main")))
+	if c.Task.Name() == (evaluator.Rubric{}).Name() {
+		c.LengthPenalty = cmp.Or(c.LengthPenalty, new(evaluator.LengthPenalty("main")))
+	}
+	c.LengthPenalty = cmp.Or(c.LengthPenalty, new(0.0))
 	return c
 }
 

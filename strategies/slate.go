@@ -1,9 +1,9 @@
 package strategies
 
 import (
+	"bytes"
+	"encoding/json"
 	"slices"
-
-	"github.com/segmentio/encoding/json"
 
 	"hone/dataset"
 	"hone/evaluator"
@@ -53,16 +53,21 @@ func (s *slate) finish() (err error) {
 	for _, repeats := range s.evaluations {
 		for i := range repeats {
 			repeats[i].Grades = slices.DeleteFunc(repeats[i].Grades, func(g evaluator.Grade) bool { return g.Judge == "" })
-			if !changed {
-				continue
+			if changed && err == nil {
+				s.lines, err = appendLine(s.lines, repeats[i])
 			}
-			if s.lines, err = json.Append(s.lines, &repeats[i], 0); err != nil {
-				return err
-			}
-			s.lines = append(s.lines, '\n')
 		}
 	}
-	return nil
+	return err
+}
+
+// appendLine uses the standard encoder, since the faster one spells a duration as no other reader expects.
+func appendLine(lines []byte, evaluation evaluator.Evaluation) ([]byte, error) {
+	buffer := bytes.NewBuffer(lines)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(evaluation)
+	return buffer.Bytes(), err
 }
 
 // tooLong reports whether any model's context overflowed, which fails the example for all.

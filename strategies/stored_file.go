@@ -59,16 +59,16 @@ func (s *Stored) readFile(path string) error {
 		if err != nil {
 			return err
 		}
-		if line, err = json.Append(line[:0], evaluation, 0); err == nil {
-			err = s.add(from, line, at)
+		if line, err = appendLine(line[:0], evaluation); err == nil {
+			err = s.add(from, line[:len(line)-1], at)
 		}
 		if err != nil {
 			return record.Errorf("%w", err)
 		}
-		if _, err := spool.Write(append(line, '\n')); err != nil {
+		if _, err := spool.Write(line); err != nil {
 			return err
 		}
-		at.offset += int64(len(line)) + 1
+		at.offset += int64(len(line))
 	}
 	if metrics.IsObject() && len(s.entrants) == first+1 {
 		for judge := range from.met {

@@ -131,12 +131,15 @@ func (p *Printer) scoreTable(c comparison, title string, rows []strategies.Row, 
 	var cells [][]string
 	incomplete := slices.ContainsFunc(rows, func(row strategies.Row) bool { return row.Coverage < 1 })
 	for _, row := range rows {
-		line := []string{name(row.Entrant), count(row.N), "-", c.versus(row, rows[0]), "-", count(int(row.Characters + 0.5)), "", "", ""}
+		line := []string{name(row.Entrant), count(row.N), "-", c.versus(row, rows[0]), "", count(int(row.Characters + 0.5)), "", "", ""}
 		if row.SelfJudged {
 			line[0] += " (self-judged)"
 		}
 		if row.N > 0 {
-			line[2], line[4] = scoreOf(row), points(row.LengthAdjusted.Mean)
+			line[2] = scoreOf(row)
+		}
+		if row.N > 0 && c.LengthPenalty != 0 {
+			line[4] = points(row.LengthAdjusted.Mean)
 		}
 		if usd := row.AnswerCost.USD + row.GradeCost.USD; usd > 0 {
 			line[6] = budget.Dollars(usd)
@@ -198,7 +201,10 @@ func (p *Printer) outputs(c comparison) {
 }
 
 func (c comparison) legend() string {
-	legend := fmt.Sprintf("Points out of 100; adjusted takes off %.1f for each 500 characters past 2,000.", 100*c.LengthPenalty)
+	legend := "Points out of 100."
+	if c.LengthPenalty != 0 {
+		legend += fmt.Sprintf(" Adjusted takes off %.1f for each 500 characters past 2,000.", 100*c.LengthPenalty)
+	}
 	if len(c.Differences) > 0 {
 		legend += " Differences are paired, p is corrected for their number, and ~ marks one that may be noise."
 	}
