@@ -20,6 +20,9 @@ func (a audited) metRates() part {
 			row[1].Marks = append(row[1].Marks, dot(series(i), j.Met, j.Judge+": "+met.Text))
 			row = append(row, met)
 		}
+		if c.Records < audit.SparseBelow {
+			row[0].Badges, row[1] = []badge{{unsure, "too few"}}, cell{}
+		}
 		t.add(row...)
 	}
 	gap := "between the highest and the lowest judge"

@@ -77,11 +77,11 @@ func fit(marks []mark, zero bool, form func(float64) string) scale {
 	}
 	const narrowest = 0.01 // one point
 	s.high = max(s.high, s.low+narrowest)
-	step := roundStep((s.high - s.low) / 4)
-	for i := range 5 {
-		at := (math.Ceil(s.low/step)+float64(i))*step + 0
+	step := roundStep((s.high - s.low) / 5)
+	for i := range 6 {
+		at := (math.Ceil(s.low/step) + float64(i)) * step
 		if at <= s.high+step/1e6 {
-			s.Ticks = append(s.Ticks, scaleTick{at, minus(trimZeros(form(at)))})
+			s.Ticks = append(s.Ticks, scaleTick{at, trimZeros(minus(form(at)))})
 		}
 	}
 	return s
@@ -98,9 +98,10 @@ func roundStep(step float64) float64 {
 	return 10 * power
 }
 
+// trimZeros drops the zeros that end a fraction, but never half of the cents.
 func trimZeros(figure string) string {
-	if !strings.Contains(figure, ".") {
-		return figure
+	if !strings.Contains(figure, ".") || strings.HasPrefix(figure, "$") {
+		return strings.TrimSuffix(figure, ".00")
 	}
 	return strings.TrimSuffix(strings.TrimRight(figure, "0"), ".")
 }
@@ -121,10 +122,3 @@ type drawing struct {
 
 // Draw sets marks on the scale.
 func (s scale) Draw(marks []mark) drawing { return drawing{s, marks} }
-
-// Drawing sets a fact's marks against zero.
-func (f fact) Drawing() drawing {
-	s := fit(f.Marks, true, func(float64) string { return "" })
-	s.Ticks = nil
-	return s.Draw(f.Marks)
-}

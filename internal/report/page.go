@@ -54,8 +54,6 @@ type fact struct {
 	Tone                 tone
 	// Figure sets the value in large type.
 	Figure bool
-	// Marks are drawn under it, beside a line at zero.
-	Marks []mark
 }
 
 type section struct {
@@ -72,7 +70,7 @@ type part struct {
 	Text   string
 	Facts  []fact
 	Prompt *prompt
-	Diff   []passage
+	Diff   []diffLine
 	Legend []legendKey
 	Charts []*chart
 	Table  *table

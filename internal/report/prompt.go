@@ -58,38 +58,38 @@ func (p *page) prompt(title, text, file string) *prompt {
 	return shown
 }
 
-// passage is a stretch of a diff.
-type passage struct {
+// diffLine is a sentence of a diff.
+type diffLine struct {
 	Text           string
 	Removed, Added bool
 }
 
-// sentence matches a sentence or the rest of a line, with the space after it.
-var sentence = regexp.MustCompile(`(?s).+?(?:(?:\D[.!?]|\d[!?])["')\]]?\s+|[。！？]\s*|\n\s*|\z)`)
+// sentence matches a sentence or the rest of a line. The number of a list's item does not end one.
+var sentence = regexp.MustCompile(`(?m)\S.*?(?:(?:\D\.|[!?])["')\]]?[ \t]|[。！？]|$)`)
 
 // diff compares two prompts sentence by sentence, since a search adds and drops whole sentences.
-func (p *page) diff(before, after string) (passages []passage) {
-	old, now := sentence.FindAllString(p.show(before), -1), sentence.FindAllString(p.show(after), -1)
-	add := func(sentences []string, as passage) {
-		if as.Text = strings.Join(sentences, ""); as.Text != "" {
-			passages = append(passages, as)
+func (p *page) diff(before, after string) (lines []diffLine) {
+	old, now := p.sentences(before), p.sentences(after)
+	add := func(sentences []string, as diffLine) {
+		for _, as.Text = range sentences {
+			lines = append(lines, as)
 		}
 	}
 	at := 0
-	for _, d := range lcs.DiffLines(trimmed(old), trimmed(now)) {
-		add(now[at:d.ReplStart], passage{})
-		add(old[d.Start:d.End], passage{Removed: true})
-		add(now[d.ReplStart:d.ReplEnd], passage{Added: true})
+	for _, d := range lcs.DiffLines(old, now) {
+		add(now[at:d.ReplStart], diffLine{})
+		add(old[d.Start:d.End], diffLine{Removed: true})
+		add(now[d.ReplStart:d.ReplEnd], diffLine{Added: true})
 		at = d.ReplEnd
 	}
-	add(now[at:], passage{})
-	return passages
+	add(now[at:], diffLine{})
+	return lines
 }
 
-func trimmed(sentences []string) []string {
-	bare := make([]string, len(sentences))
+func (p *page) sentences(prompt string) []string {
+	sentences := sentence.FindAllString(p.show(prompt), -1)
 	for i, s := range sentences {
-		bare[i] = strings.TrimSpace(s)
+		sentences[i] = strings.TrimSpace(s)
 	}
-	return bare
+	return sentences
 }

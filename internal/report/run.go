@@ -30,11 +30,9 @@ func (p *page) describe(s run.Status) {
 	switch {
 	case s.Stopped.Finished():
 	case s.Live:
-		p.Banners = append(p.Banners, banner{"Still running", phrase.Sentence(
-			fmt.Sprintf("this is a snapshot, with %s spent. Run hone report again for a later one", phrase.Spent(s.Summary)))})
+		p.Banners = append(p.Banners, banner{"Still running", "This is a snapshot, with " + phrase.Spent(s.Summary) + " spent. hone report takes a later one."})
 	default:
-		label := strings.TrimSuffix(phrase.Sentence(string(s.Stopped)), ".")
-		p.Banners = append(p.Banners, banner{label, "The run stopped early, and this is what it had by then. hone resume continues it."})
+		p.Banners = append(p.Banners, banner{capital(string(s.Stopped)), "The run stopped early, and this is what it had by then. hone resume continues it."})
 	}
 	if p.Private {
 		p.Banners = append(p.Banners, banner{"Not for sharing", "This page holds conversations, answers and rubrics. " + File + " holds none."})

@@ -116,10 +116,10 @@ func conclusion(t search.TargetResult) (headline, text string) {
 	case h.Withheld != "":
 		return "The verdict on the prompt for " + t.Target + " is withheld", phrase.Sentence(h.Withheld) + " That is no evidence of a gain."
 	case h.Verdict == search.Better:
-		headline = fmt.Sprintf("The new prompt scores %s points higher on %s", phrase.Points(h.Gain), t.Target)
+		headline = fmt.Sprintf("The new prompt scores %s\u00a0points higher on %s", phrase.Points(h.Gain), t.Target)
 		text = fmt.Sprintf("%s, it beat %s, the best of the prompts it started from. Chance is an unlikely cause: %s.", on, t.Baseline, likely)
 	case h.Verdict == search.Worse:
-		headline = fmt.Sprintf("The new prompt scores %s points lower on %s", phrase.Points(-h.Gain), t.Target)
+		headline = fmt.Sprintf("The new prompt scores %s\u00a0points lower on %s", phrase.Points(-h.Gain), t.Target)
 		text = fmt.Sprintf("%s, it lost to %s, the best of the prompts it started from: %s. Keep the seed.", on, t.Baseline, likely)
 	default:
 		headline = "No evidence that the new prompt is better on " + t.Target
@@ -151,7 +151,7 @@ func holdoutFacts(t search.TargetResult) []fact {
 	score.Detail = "of 100; the seed scored " + phrase.Points(h.BaselineScore)
 	gain := fact{
 		Label: "Held-out gain", Value: minus(phrase.Gain(h.Gain)), Figure: true, Tone: verdictTone(string(h.Verdict)),
-		Detail: "95% interval " + between(phrase.Gain, h.Low, h.High), Marks: gainMarks(*h),
+		Detail: "95% interval " + between(phrase.Gain, h.Low, h.High),
 	}
 	return []fact{gain, score, judge}
 }
@@ -189,7 +189,7 @@ func (p *page) changes(t search.TargetResult) []part {
 	if t.Prompt == t.BaselinePrompt {
 		return nil
 	}
-	parts := []part{{Text: "From the best seed, " + t.Baseline + ", to the new prompt.", Diff: p.diff(t.BaselinePrompt, t.Prompt)}}
+	parts := []part{{Text: "From the best seed, " + t.Baseline + ", to the new prompt, sentence by sentence.", Diff: p.diff(t.BaselinePrompt, t.Prompt)}}
 	if len(t.Pinned) > 0 {
 		parts[0].Notes = []string{"Pinned, and so kept word for word: " + phrase.Counted(len(t.Pinned), "passage") + "."}
 	}

@@ -109,7 +109,7 @@ func (p *page) lineage(e search.Estimates) part {
 		if len(steps) == mostAncestors {
 			continue
 		}
-		step := part{Title: joined(c.ID, descent(c)), Folded: true, Diff: []passage{{Text: p.show(c.Prompt)}}}
+		step := part{Title: joined(c.ID, descent(c)), Folded: true, Diff: p.diff(c.Prompt, c.Prompt)}
 		if len(c.Parents) > 0 {
 			step.Text, step.Diff = "Changes from "+c.Parents[0]+".", p.diff(byID[c.Parents[0]].Prompt, c.Prompt)
 		}

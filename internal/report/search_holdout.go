@@ -18,7 +18,7 @@ func heldOut(t search.TargetResult) []part {
 		return nil
 	}
 	judges := part{
-		Text:  "Both prompts answered the same examples. Figures are points out of 100 of the " + h.Objective + ", with 95% intervals.",
+		Text:  "The " + h.Objective + " of both prompts on the same examples, in points out of 100, with 95% intervals.",
 		Table: newTable(words("Judge"), fromZero(phrase.Gain), numbers("Gain"), numbers("Seed"), numbers("New"), numbers("Pairs"), words("Verdict")),
 	}
 	for _, h := range append([]search.Holdout{*h}, t.OtherJudges...) {
@@ -38,21 +38,21 @@ func heldOut(t search.TargetResult) []part {
 		judges.Notes = append(judges.Notes, fmt.Sprintf("Refusals count as answers: %.0f under the new prompt, and %.0f under the seed.",
 			h.Refusals.Winner, h.Refusals.Baseline))
 	}
-	return []part{judges, gainsByTag(h.ByTag)}
+	return []part{judges, {
+		Title: "By theme and axis", Text: "These intervals are not corrected for their number, so one in twenty will miss by chance.",
+		Parts: filled([]part{gainsBy("theme", h.ByTag), gainsBy("axis", h.ByTag)}),
+	}}
 }
 
-func gainsByTag(gains []search.TagGain) part {
-	isAxis := func(g search.TagGain) int { return strings.Count(g.Tag, "axis:") }
-	t := newTable(words("Theme or axis"), fromZero(phrase.Gain), numbers("Gain"), numbers("Pairs"))
-	for _, g := range slices.SortedStableFunc(slices.Values(gains), func(a, b search.TagGain) int {
-		return cmp.Or(cmp.Compare(isAxis(a), isAxis(b)), cmp.Compare(b.Gain.Mean, a.Gain.Mean))
-	}) {
-		t.add(tagged(g.Tag), drawn(change(g.Gain.Mean, g.Gain.Low, g.Gain.High)...), span(phrase.Gain, g.Gain), count(g.N))
+// gainsBy shows the gains on the tags of one kind, largest first.
+func gainsBy(kind string, gains []search.TagGain) part {
+	t := newTable(words(capital(kind)), fromZero(phrase.Gain), numbers("Gain"), numbers("Pairs"))
+	for _, g := range slices.SortedStableFunc(slices.Values(gains), func(a, b search.TagGain) int { return cmp.Compare(b.Gain.Mean, a.Gain.Mean) }) {
+		if name, ofKind := strings.CutPrefix(g.Tag, kind+":"); ofKind {
+			t.add(text(spaced(name)), drawn(change(g.Gain.Mean, g.Gain.Low, g.Gain.High)...), span(phrase.Gain, g.Gain), count(g.N))
+		}
 	}
-	return part{
-		Title: "By theme and axis", Table: t,
-		Text: "The intervals are not corrected for their number, so one in twenty will miss by chance.",
-	}
+	return part{Table: t}
 }
 
 func span(form func(float64) string, i search.Interval) cell {

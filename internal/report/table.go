@@ -10,7 +10,7 @@ import (
 
 const (
 	// filterFrom is how many rows a table needs to get a filter.
-	filterFrom = 12
+	filterFrom = 16
 	// mostRows keeps a page quick to open. The run's result.json has every row.
 	mostRows = 500
 )
@@ -162,3 +162,5 @@ func tagged(tag string) cell {
 }
 
 func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+func capital(name string) string { return strings.TrimSuffix(phrase.Sentence(name), ".") }
