@@ -32,7 +32,7 @@ func (r Record) String() string {
 // Keyword gives one spelling to a word from a short list, such as a role or a theme, however it was typed:
 // in lower case and ordinary letters, with _ for spaces and no full stop.
 func Keyword(text string) string {
-	return strings.TrimSuffix(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), "_"), ".")
+	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), "_"), ".")
 }
 
 // ID returns an identifier, the same whether the file has 7, 7.0 or " 7". A blank one is an error.
