@@ -80,7 +80,7 @@ func Calibrate(ctx context.Context, rows []Row, opts Options) (*Result, error) {
 	n := countLabelled(t.conversations)
 	if n < MinLabels {
 		for i := range result.Policies {
-			result.Policies[i].Withheld = fmt.Sprintf("only %d conversations have an oracle label, and %d are needed", n, MinLabels)
+			result.Policies[i].Withheld = fmt.Sprintf("%d conversations need an oracle label, and the data has %d", MinLabels, n)
 		}
 		return result, nil
 	}

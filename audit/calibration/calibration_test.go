@@ -19,6 +19,8 @@ import (
 
 var quick = calibration.Options{Resamples: 100}
 
+func square(x float64) float64 { return x * x }
+
 func near(t *testing.T, what string, got, want, within float64) {
 	t.Helper()
 	if !(math.Abs(got-want) <= within) {
@@ -100,7 +102,7 @@ func TestUnsupportedEstimatesAreWithheld(t *testing.T) {
 		{"outside the labelled range", slices.Concat(skewedRatings.sample(rng, "other", 600, 0, -3), base)},
 		{"outside the labelled range", picked},
 		{"it has only 3 conversations", slices.Concat(skewedRatings.sample(rng, "other", 3, 0, 0), base)},
-		{"only 9 conversations have an oracle label", skewedRatings.sample(rng, "other", 600, 9, 0)},
+		{"need an oracle label, and the data has 9", skewedRatings.sample(rng, "other", 600, 9, 0)},
 	} {
 		result := calibrate(t, test.rows, quick)
 		data, _ := json.Marshal(result.Policies[0])
@@ -168,9 +170,9 @@ func TestPoolingBeatsOneMapAndSeparateMaps(t *testing.T) {
 		for _, row := range rows[12*criterion:][:12] {
 			own += *row.Label / 12
 		}
-		pooled += math.Pow(maps.At(fmt.Sprint(criterion), 1)-rate, 2)
-		overall += math.Pow(maps.At("unseen", 1)-rate, 2)
-		separate += math.Pow(own-rate, 2)
+		pooled += square(maps.At(fmt.Sprint(criterion), 1)-rate)
+		overall += square(maps.At("unseen", 1)-rate)
+		separate += square(own-rate)
 	}
 	if pooled > 0.8*min(overall, separate) {
 		t.Errorf("squared errors: pooled %.3f, one map %.3f, separate maps %.3f", pooled, overall, separate)
@@ -215,6 +217,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		"judge_score is missing":        header + "a,1,,1\n",
 		"oracle_label must be a number": header + "a,1,1,good\n",
 		"no row has an oracle label":    header + "a,1,1,\n",
+		`is "Base.", but "base"`:        header + "base,1,1,1\nBase.,2,1,1\n",
 		"not a finite number":           header + "a,1,1,1e300\n",
 	} {
 		rows, err := readText(t, text)

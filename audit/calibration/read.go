@@ -1,6 +1,11 @@
 package calibration
 
 import (
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
 	"hone/internal/fault"
 	"hone/internal/input"
 )
@@ -9,6 +14,7 @@ import (
 // oracle_label, and optionally probe_label and criterion. A blank label means that there is none.
 func Read(path string) ([]Row, error) {
 	var rows []Row
+	policies := spellings{exact: map[string]bool{}, loose: map[string]string{}}
 	for r, err := range input.Table(path, "policy", "prompt_id", "judge_score", "oracle_label") {
 		if err != nil {
 			return nil, err
@@ -16,6 +22,10 @@ func Read(path string) ([]Row, error) {
 		row, err := readRow(r)
 		if err != nil {
 			return nil, err
+		}
+		if other, clash := policies.add(row.Policy); clash {
+			return nil, fault.WithHint(r.Get("policy").Errorf("is %q, but %q in an earlier row", row.Policy, other),
+				"spell one policy in one way, and give two policies names that differ more")
 		}
 		rows = append(rows, row)
 	}
@@ -25,11 +35,28 @@ func Read(path string) ([]Row, error) {
 	return rows, nil
 }
 
+// spellings finds names that differ only as slips of typing do, and would split a policy in two.
+type spellings struct {
+	exact map[string]bool
+	loose map[string]string
+}
+
+func (s spellings) add(name string) (other string, clash bool) {
+	if s.exact[name] {
+		return "", false
+	}
+	key := strings.TrimRight(strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(name))), " "), ".")
+	other, clash = s.loose[key]
+	s.exact[name], s.loose[key] = true, name
+	return other, clash
+}
+
 func readRow(r input.Record) (row Row, err error) {
 	row.Criterion = r.Get("criterion", "category").String()
 	if row.Policy, err = r.Get("policy").ID(); err != nil {
 		return row, err
 	}
+	row.Policy = norm.NFC.String(row.Policy)
 	if row.Conversation, err = r.Get("prompt_id").ID(); err != nil {
 		return row, err
 	}

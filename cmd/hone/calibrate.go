@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"hone/audit"
 	"hone/audit/calibration"
 	"hone/internal/fault"
+	"hone/internal/report"
 	"hone/internal/terminal"
 )
 
@@ -36,7 +38,8 @@ to their policy. An estimate that the labels do not support is withheld.`,
 				if err != nil {
 					return err
 				}
-				return printResult(cmd, result, func(p *terminal.Printer) { p.AuditCalibration(result) })
+				return cmp.Or(printResult(cmd, result, func(p *terminal.Printer) { p.AuditCalibration(result) }),
+					writeReport(cmd, result, report.AuditCalibration))
 			}
 			rows, err := calibration.Read(args[0])
 			if err != nil {
@@ -46,7 +49,8 @@ to their policy. An estimate that the labels do not support is withheld.`,
 			if err != nil {
 				return err
 			}
-			return printResult(cmd, result, func(p *terminal.Printer) { p.Calibration(result) })
+			return cmp.Or(printResult(cmd, result, func(p *terminal.Printer) { p.Calibration(result) }),
+				writeReport(cmd, result, report.Calibration))
 		},
 	}
 	flags := cmd.Flags()
@@ -55,6 +59,7 @@ to their policy. An estimate that the labels do not support is withheld.`,
 	flags.IntVar(&opts.Resamples, "resamples", calibration.DefaultResamples, "draw `N` bootstrap samples")
 	flags.IntVar(&opts.Splits, "splits", calibration.UsualSplits, "measure the intervals' coverage on `N` new draws of the labels; 0 skips that")
 	flags.Uint64Var(&opts.Seed, "seed", 0, "the `NUMBER` that decides every random choice")
+	addReportFlag(cmd)
 	addJSONFlag(cmd)
 	return cmd
 }
