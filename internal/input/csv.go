@@ -35,7 +35,10 @@ type header struct {
 
 func readCSV(name string, text *bufio.Reader, columns []string, emit emitter) error {
 	head, err := text.Peek(bufferSize)
-	body := &rowReader{text: text, crEndsLines: !bytes.Contains(head, []byte("\n"))}
+	// Only the first line tells: Excel for Mac ends rows with CR, and breaks lines inside a cell with LF.
+	firstLine, _, _ := bytes.Cut(head, []byte("\n"))
+	crEndsLines := len(firstLine) == len(head) || bytes.ContainsRune(bytes.TrimRight(firstLine, "\r"), '\r')
+	body := &rowReader{text: text, crEndsLines: crEndsLines}
 	h := findHeader(string(body.unixLines(slices.Clone(head))), columns)
 	if h.names == nil || h.found < len(columns) {
 		if fault.IsMisuse(err) {

@@ -94,6 +94,7 @@ var ordinaryForms = map[string]string{
 	"title.csv":      "[Draft] Scores, \"May\",,\n,,\n" + cleanTable,
 	"unicode.txt":    utf16(unicode.LittleEndian, unicode.UseBOM, "name\tjudge_score\r\nZoë\t0.5\r\n李\t-2\r\n"),
 	"mac.csv":        strings.ReplaceAll(cleanTable, "\n", "\r"),
+	"mac-cells.csv":  "note,name,judge_score\r\"a\nb\",Zoë,0.5\r,李,-2",
 	"spaces.csv":     "who , judge_score\n\"Zoë\", \"0,5\"\n\n李 , -2 ,,\n",
 	"index.csv":      ",judge_score,name\n0,50%,Zoë\n1,-2.0,李\n",
 	"joined.csv":     "\ufeffname,judge_score\nZoë,0.5\n\ufeffname,judge_score\n李,-2\n",
