@@ -1,16 +1,18 @@
 package search
 
 import (
-	"cmp"
 	"slices"
 
 	"hone/internal/effects"
 	"hone/mutate"
 )
 
+// trialSize is how many prompts answer each example. They share the cost of its links and of its cached prefix.
+const trialSize = 4
+
 var (
 	// A round draws from the posterior about this often, however many trials it has.
-	drawsPerRound = effects.T("draws", 1200)
+	drawsPerRound = effects.T("draws", 600)
 	// memory is about how many draws the chance of being in the best prompt is taken over.
 	memory = effects.T("memory", 40)
 	// A directive is varied in a trial with this many times the chance that the leaning on it is wrong,
@@ -33,29 +35,17 @@ type design struct {
 	// Best is the best prompt under the last draw, and Wordings each directive's best wording under it.
 	Best, Wordings effects.Choice
 	Owed           float64 // draws
-	// Order is that in which examples are linked, and Linked how many have been.
-	Order   []int
+	// Linked counts the examples asked for links, which go in turn, and Trials the examples tried.
 	Linked  int
 	Trials  int
 	Untried []int // examples that are linked and not yet tried
-}
-
-// entrants is how many prompts answer each example. More share its links and its cached prefix;
-// fewer let a small budget see more examples.
-func (a *directives) entrants() int { return entrantsFor(a.Planned) }
-
-func entrantsFor(planned int) int {
-	if planned >= int(effects.T("four", 1000)) {
-		return 4
-	}
-	return 2
 }
 
 // nextLinks returns a request for the links that the coming trials need, if there are any.
 func (a *directives) nextLinks(c *core) (linking, bool) {
 	d, r, n := &a.Design, a.rubrics(c), len(c.training)
 	request := linking{}
-	settled := a.Editor.Reflecting == 0 && c.Told > 3*a.entrants() && (a.Editor.Fruitless > 0 || c.progress() > effects.T("settle", 0.15))
+	settled := a.Editor.Reflecting == 0 && c.Told > 3*trialSize && (a.Editor.Fruitless > 0 || c.progress() > effects.T("settle", 0.15))
 	ahead := 1.0
 	if settled {
 		ahead = linkAhead
@@ -71,7 +61,7 @@ func (a *directives) nextLinks(c *core) (linking, bool) {
 		a.Links.addShared(r, &request)
 	}
 	for batch := 0; !sharedDue && len(request.Criteria) < linkBatch && (batch < linkBatch/4 || behind()); batch++ {
-		example := d.Order[d.Linked%n]
+		example := d.Linked % n
 		c.Shown[example] = true
 		if d.Linked++; d.Linked <= n {
 			d.Untried = append(d.Untried, example)
@@ -88,7 +78,7 @@ func (a *directives) nextExample(c *core) int {
 	d := &a.Design
 	best, most := -1, 0.0
 	for i := range examplesCompared {
-		example := d.Order[c.rng.IntN(min(d.Linked, len(d.Order)))]
+		example := c.rng.IntN(min(d.Linked, len(c.training)))
 		if i%4 != 0 && len(d.Untried) > 0 {
 			example = d.Untried[c.rng.IntN(len(d.Untried))]
 		}
@@ -133,7 +123,7 @@ func (d *design) risk(j int) float64 { return min(d.Chance[j], 1-d.Chance[j]) }
 func (a *directives) draw(c *core) {
 	d, space := &a.Design, a.currentSpace(c)
 	n := len(space.Directives)
-	d.Owed += min(4, max(0.125, drawsPerRound*float64(a.entrants())/float64(a.Planned+1)))
+	d.Owed += min(4, max(0.125, drawsPerRound*float64(trialSize)/float64(a.Planned+1)))
 	if len(d.Chance) < n {
 		d.Chance = append(d.Chance, slices.Repeat([]float64{0.5}, n-len(d.Chance))...)
 		d.Owed = max(d.Owed, 1)
@@ -161,7 +151,7 @@ func (a *directives) recombine(c *core, example int) []entrant {
 		}
 	}
 	var entrants []entrant
-	for range a.entrants() / 2 {
+	for range trialSize / 2 {
 		pair := [2]effects.Choice{make(effects.Choice, n), make(effects.Choice, n)}
 		put := func(side, j int, wording uint8) {
 			if space.Admits(pair[side], j, wording) {
@@ -201,29 +191,4 @@ func rival(c *core, wording uint8, n int) uint8 {
 		return wording
 	}
 	return uint8((int(wording)+c.rng.IntN(n-1))%n + 1)
-}
-
-// byYield orders the examples for linking. Those with the most criteria for their cost teach most, so a
-// round that cannot use them all starts with those, from every theme alike and otherwise in shuffled order.
-func (a *directives) byYield(c *core) []int {
-	n := len(c.training)
-	yields, themes := make([]float64, n), map[string][]float64{}
-	for i, example := range c.training {
-		cost := c.trialCost(i, 1)
-		criteria := len(example.Rubric) - count(a.rubrics(c).weights[i], 0)
-		yields[i] = float64(max(criteria, 1)) / cmp.Or(cost.USD, float64(cost.Tokens), 1)
-		themes[example.Theme()] = append(themes[example.Theme()], yields[i])
-	}
-	for _, theme := range themes {
-		slices.Sort(theme)
-	}
-	tiers := max(1, min(effects.T("tiers", 4), float64(n*a.entrants())/(linkAhead*float64(a.Planned+1))))
-	order, tier := make([]int, n), make([]int, n)
-	for i, example := range c.training {
-		theme := themes[example.Theme()]
-		worse, _ := slices.BinarySearch(theme, yields[i])
-		order[i], tier[i] = i, int(tiers*float64(len(theme)-1-worse)/float64(len(theme)))
-	}
-	slices.SortStableFunc(order, func(x, y int) int { return tier[x] - tier[y] })
-	return order
 }

@@ -14,7 +14,7 @@ import (
 // Shares of a round's allowance.
 var (
 	openingShare = 0.12
-	finalShare   = effects.T("final", 0.05)
+	finalShare   = effects.T("final", 0.04)
 	reviewShare  = effects.T("review", 0.08)
 )
 
@@ -68,7 +68,7 @@ func (a *directives) currentSpace(c *core) effects.Space {
 // lag is set by the size of the run, never by its concurrency. It starts small, while the pool takes shape.
 func (a *directives) lag(c *core) int {
 	const least, most = 6, 1024
-	steps := a.Planned / a.entrants()
+	steps := a.Planned / trialSize
 	return min(max(least, steps/int(effects.T("lagDiv", 14))), most, 2*least+int(effects.T("ramp", 1)*float64(c.Told)))
 }
 
@@ -123,7 +123,6 @@ func (a *directives) advance(c *core) bool {
 func (a *directives) open(c *core) {
 	n, r := len(c.training), a.rubrics(c)
 	a.Links = links{Own: make([][]int8, n), OwnAsked: make([]int, n), Shared: slices.Repeat([]int8{mutate.Unlinked}, len(r.shared))}
-	a.Design.Order = a.byYield(c)
 	sentences, shortest := 0, 0
 	for i, seed := range c.Seeds {
 		sentences += len(mutate.Parse(seed.Text, c.pinned, poolSize).Parts())
@@ -150,7 +149,7 @@ func (a *directives) frame(c *core, seed int) {
 // explore returns an edit, a request for links or a trial, whichever is most due.
 func (a *directives) explore(c *core) (step, bool) {
 	limit := c.shareAt(1 - finalShare)
-	room := c.hundred(c.trials()).Scale(float64(a.entrants()) / 100)
+	room := c.hundred(c.trials()).Scale(trialSize / 100.0)
 	if c.Round.Converged != "" || c.usableExample() < 0 || !c.Purse.affords(c.trials(), room, limit) {
 		return step{}, false
 	}
@@ -271,7 +270,7 @@ func (a *directives) writerEstimate(c *core, evaluations int) budget.Amount {
 			}
 		}
 	}
-	linked := min(float64(len(c.training)), linkAhead*float64(evaluations)/float64(entrantsFor(evaluations)))
+	linked := min(float64(len(c.training)), linkAhead*float64(evaluations)/trialSize)
 	edits := min(30, 2+float64(evaluations)/50)
 	return request.nominal(c).Scale(edits + linked*float64(criteria)/float64(len(sample)*linkBatch))
 }

@@ -30,7 +30,7 @@ var (
 	// No edit is made after this much of the round, since it could not be tested.
 	lastEdit = 0.7
 	// A directive is worth rewording when it adds this much score for each square root of the evaluations planned.
-	worthRewording = effects.T("worthRewording", 0.25)
+	worthRewording = effects.T("worthRewording", 0.2)
 )
 
 const (
@@ -38,7 +38,7 @@ const (
 	wordyLength   = 22  // words from which a directive is worth shortening
 	// Two directives overlap when they are this similar, or together do this much less than apart.
 	overlapSimilarity = 0.4
-	rewordingAttempts = 3
+	rewordingAttempts = 6
 )
 
 // directiveEdit asks the writer for directives.
@@ -212,8 +212,8 @@ func (a *directives) queueEdits(belief effects.Belief, space effects.Space, lead
 		d, effect := a.Pool.Directives[j], belief.Effect(space, leader, j, w)
 		// The user's own sentences stay in their words unless they matter a good deal.
 		matters := (effect-space.Directives[j].Standing)*math.Sqrt(float64(a.Planned)) > worthRewording
-		if matters && len(d.Wordings) < effects.MaxWordings-1 {
-			queue(rewording, int(effects.T("attempts", rewordingAttempts)), j)
+		for missing := effects.MaxWordings - 1 - len(d.Wordings); matters && missing > 0; missing -= 2 {
+			queue(rewording, rewordingAttempts, j)
 		}
 		if space.Directives[j].Standing == 0 && d.Wordings[w-1].Words >= wordyLength && len(d.Wordings) < effects.MaxWordings {
 			queue(shortening, 1, j)

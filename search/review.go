@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	reviewDraws = int(effects.T("reviewDraws", 60))
+	reviewDraws = int(effects.T("reviewDraws", 40))
 	finalDraws  = int(effects.T("finalDraws", 300))
 )
 

@@ -13,7 +13,7 @@ var (
 	ownMean       = normal{T("ownMean", 0.15), T("ownMeanSD", 0.05)}
 	ownSpread     = T("ownSpread", 0.09)
 	generalMean   = normal{T("gMean", 0), T("gMeanSD", 0.0007)}
-	generalSpread = T("gSpread", 0.0015)
+	generalSpread = T("gSpread", 0.001)
 	missedShare   = normal{T("missed", 0.3), T("missedSD", 0.15)}
 	lengthCost    = normal{T("len", -0.001), T("lenSD", 0.0005)}
 	fading        = normal{T("fade", 0.04), T("fadeSD", 0.015)}
