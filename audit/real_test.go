@@ -66,7 +66,7 @@ func rebuild(t *testing.T) []audit.Record {
 }
 
 func TestRealRecordsGiveThePublishedAudit(t *testing.T) {
-	result := perform(t, t.TempDir(), audit.Config{Records: each(rebuild(t))}, plenty)
+	result := perform(t, t.TempDir(), audit.Config{Records: each(rebuild(t)), Splits: 500}, plenty)
 	check := func(what string, got, want float64) {
 		t.Logf("%s: %.4f, published %.3f", what, got, want)
 		near(t, what, got, want, 0.001)
@@ -80,6 +80,9 @@ func TestRealRecordsGiveThePublishedAudit(t *testing.T) {
 		check(judge.Name+" F1", *got.F1, want[1])
 		check(judge.Name+" macro-F1", *got.MacroF1, want[2])
 		check(judge.Name+" overconfidence", judge.Confidence.GapMajority.Value, want[3])
+		coverage := judge.Calibration[0].Sweep[4].Coverage
+		t.Logf("%s, 5%% of the labels: %+v", judge.Name, *coverage)
+		near(t, "coverage", coverage.Covered, 0.95, 0.02)
 	}
 	check("always met, F1", *result.AlwaysMet.Majority.F1, 0.803)
 	if widest := result.Criteria[0].Judges[1]; widest.Judge != "gpt-4o-mini" || widest.Skill.Finding != audit.AtChance {
