@@ -57,13 +57,13 @@ func (p *project) start(t *testing.T, args ...string) *sitting {
 	return s
 }
 
-// await returns once the run has graded so many answers and has a call in flight.
-func (s *sitting) await(t *testing.T, evaluations int64) (status run.Status) {
+// await returns once the run has finished so many calls and has a call in flight.
+func (s *sitting) await(t *testing.T, calls int64) (status run.Status) {
 	t.Helper()
-	for status.Spent.Evaluations < evaluations || status.Traffic.InFlight == 0 {
+	for status.Traffic.Answered < calls || status.Traffic.InFlight == 0 {
 		select {
 		case <-s.done:
-			t.Fatalf("hone ended before %d evaluations", evaluations)
+			t.Fatalf("hone ended before %d calls", calls)
 		case <-time.After(200 * time.Millisecond):
 			status, _ = run.ReadStatus(s.project.path(runFolder)) // the folder may not be there yet
 		}

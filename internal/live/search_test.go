@@ -21,7 +21,7 @@ func TestSearchIsKilledAndResumedToAVerdict(t *testing.T) {
 	eachServer(t, func(t *testing.T, small, large provider.Spec) {
 		p := searchProject(t, small, large)
 		first := p.start(t, "search", "--run", runFolder)
-		before := first.await(t, 8)
+		before := first.await(t, 30)
 		must(t, first.Process.Kill())
 		<-first.done
 
@@ -40,7 +40,7 @@ func TestSearchOutlivesAReplica(t *testing.T) {
 	nginx := startNginx(t, doomed, survivor)
 	p := searchProject(t, onLlamaCpp(startLlamaCpp(t, large), large), onLlamaCpp(nginx, small))
 	sitting := p.start(t, "search", "--run", runFolder)
-	sitting.await(t, 8)
+	sitting.await(t, 30)
 	if !eventually(5*time.Minute, func() bool { return strings.Contains(doomed.get("/slots"), `"is_processing":true`) }) {
 		t.Fatal("the first replica got no work")
 	}
