@@ -66,7 +66,7 @@ func searchProject(t *testing.T, target, judge provider.Spec) *project {
 	t.Helper()
 	writer := judge
 	writer.Name, writer.Model = "writer", judge.Name
-	target.MaxTokens, judge.MaxTokens, writer.MaxTokens = 48, 160, 128
+	target.MaxTokens, judge.MaxTokens, writer.MaxTokens = 32, 160, 128
 	p := newProject(t, map[string]any{
 		"data": "examples.jsonl", "prompts": "seeds", "grading": "rubric", "concurrency": concurrency,
 		"budget": map[string]int{"evaluations": 44}, "holdout": pairs, "holdout_share": 0.55,
