@@ -122,3 +122,17 @@ func TestSettingsAreCheckedBeforeAnythingRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestEachRepeatGetsItsOwnForecastAndRating(t *testing.T) {
+	target, judge := saying(reply(guess(Lab, "CBC", 5))), workedJudge()
+	using := evaluator.Evaluator{Client: newClient(t), Task: newTask(t, InPrompt)}
+	for _, repeat := range []int{0, 1, 1} {
+		q := evaluator.Question{Example: workedExample(t), Target: target.model("target"), Repeat: repeat}
+		if _, err := using.Evaluate(t.Context(), q, evaluator.Judge{Model: judge.model("judge")}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(target.requests) != 2 || len(judge.requests) != 2 {
+		t.Errorf("two repeats took %d forecasts and %d ratings", len(target.requests), len(judge.requests))
+	}
+}
