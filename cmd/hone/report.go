@@ -39,7 +39,7 @@ scores changed most, with both answers and every verdict.`,
 		},
 	}
 	cmd.Flags().Bool("examples", false, "add conversations, answers and verdicts, in a file that is not for sharing")
-	cmd.Flags().StringArrayVar(&pair, "pair", nil, "give it twice to set the answers of two rows side by side, each by its `NAME` (default: the best two)")
+	cmd.Flags().StringArrayVar(&pair, "pair", nil, "give it twice to set the answers of two rows side by side, each by its `NAME` (default: the best and its rival)")
 	addJSONFlag(cmd)
 	return cmd
 }

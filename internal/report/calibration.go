@@ -168,7 +168,7 @@ func labelsNeeded(policies []calibration.Policy) part {
 				t.addColumns(fmt.Sprintf("±%.3g", need.Precision))
 			}
 			if need.Labels == nil {
-				row = append(row, text("more rows"))
+				row = append(row, text("too few rows"))
 			} else {
 				row = append(row, count(*need.Labels))
 			}

@@ -40,11 +40,11 @@ func (p *page) comparison(from source, r *strategies.Result) error {
 		p.add(c.grids())
 		p.add(c.robustness())
 		p.add(c.length())
-		p.add(c.detail())
 	}
 	if err := p.losses(from, r.Provenance.Task); err != nil {
 		return err
 	}
+	p.add(c.detail())
 	var prompts []part
 	for _, prompt := range where(r.Prompts, func(prompt strategies.Prompt) bool { return prompt.Text != "" }) {
 		prompts = append(prompts, part{Title: prompt.Name, Folded: true, Prompt: p.prompt(prompt.Name, prompt.Text, "result.json")})

@@ -12,8 +12,12 @@ import (
 	"hone/strategies"
 )
 
-// mostColumns is how many rows are broken down side by side.
-const mostColumns = 6
+const (
+	// mostColumns is how many rows are broken down side by side.
+	mostColumns = 6
+	// leastExamples is how many a tag needs for its score to be more than noise.
+	leastExamples = 10
+)
 
 // robustness says whether the conclusions survive a change of judge.
 func (c comparison) robustness() section {
@@ -149,7 +153,12 @@ func (c comparison) byTag(rows []strategies.Row) part {
 		}
 	}
 	for _, tag := range slices.Sorted(maps.Keys(scores)) {
-		line := []cell{tagged(tag), count(cmp.Or(scores[tag]...).N)}
+		n := cmp.Or(scores[tag]...).N
+		if n < leastExamples {
+			tags.Notes = []string{fmt.Sprintf("Tags with fewer than %d examples are left out.", leastExamples)}
+			continue
+		}
+		line := []cell{tagged(tag), count(n)}
 		for _, score := range scores[tag] {
 			if score == nil {
 				line = append(line, text(phrase.Absent))

@@ -81,7 +81,7 @@ func fit(marks []mark, zero bool, form func(float64) string) scale {
 	for i := range 6 {
 		at := (math.Ceil(s.low/step) + float64(i)) * step
 		if at <= s.high+step/1e6 {
-			s.Ticks = append(s.Ticks, scaleTick{at, trimZeros(minus(form(at)))})
+			s.Ticks = append(s.Ticks, scaleTick{at, tickLabel(form(at))})
 		}
 	}
 	return s
@@ -96,6 +96,13 @@ func roundStep(step float64) float64 {
 		}
 	}
 	return 10 * power
+}
+
+func tickLabel(figure string) string {
+	if figure = trimZeros(figure); figure == "+0" || figure == "-0" {
+		return "0"
+	}
+	return minus(figure)
 }
 
 // trimZeros drops the zeros that end a fraction, but never half of the cents.

@@ -34,7 +34,7 @@ func searchPairings(targets []search.TargetResult, stored []entrant) (pairings [
 	return pairings
 }
 
-// pairings pairs the rows that are named, or else the runner-up with the best.
+// pairings pairs the rows that are named, or else the best with its nearest rival.
 func (c comparison) pairings(stored []entrant, names []string) ([]pairing, error) {
 	var order []entrant
 	for _, row := range c.rows(c.judge()) {
@@ -43,25 +43,34 @@ func (c comparison) pairings(stored []entrant, names []string) ([]pairing, error
 	if order == nil {
 		order = stored
 	}
-	p := pairing{judge: c.judge(), entrants: slices.Clone(order[:min(len(order), 2)])}
-	slices.Reverse(p.entrants)
-	if len(names) > 0 {
-		p.entrants = nil
-	}
+	p := pairing{judge: c.judge()}
 	for _, name := range names {
-		i := slices.IndexFunc(order, func(e entrant) bool { return c.name(e) == name })
-		if i < 0 {
+		switch i := slices.IndexFunc(order, func(e entrant) bool { return c.name(e) == name }); {
+		case i < 0:
 			return nil, fault.WithHint(fault.Misusef("the comparison has no row named %q", name), "its rows are: "+c.namesOf(order))
+		case slices.Contains(p.entrants, order[i]):
+			return nil, fault.Misusef("%q is named twice", name)
+		default:
+			p.entrants = append(p.entrants, order[i])
 		}
-		p.entrants = append(p.entrants, order[i])
+	}
+	if p.entrants == nil {
+		p.entrants = rivals(order)
 	}
 	for _, e := range p.entrants {
 		p.names = append(p.names, c.name(e))
 	}
-	if len(names) > 0 && names[0] == names[1] {
-		return nil, fault.Misusef("%q is named twice", names[0])
-	}
 	return []pairing{p}, nil
+}
+
+// rivals returns the next best entrant, on the same target if there is one, and then the best.
+func rivals(bestFirst []entrant) []entrant {
+	if len(bestFirst) < 2 {
+		return bestFirst
+	}
+	best, rest := bestFirst[0], bestFirst[1:]
+	next := max(slices.IndexFunc(rest, func(e entrant) bool { return e.Target == best.Target }), 0)
+	return []entrant{rest[next], best}
 }
 
 func (c comparison) namesOf(entrants []entrant) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"hone/budget"
 	"hone/evaluator"
@@ -16,7 +17,7 @@ import (
 
 const rubricCaveat = "A rubric score stands in for clinical quality. The best-scoring prompt is not thereby safe to deploy."
 
-var simulatedBanner = banner{"Simulated", "These figures come from simulated models and say nothing about any real one."}
+var simulatedBanner = banner{"Simulated", "These figures come from simulated models and fictional examples. They say nothing about any real model."}
 
 // describe says what holds for a run of any kind.
 func (p *page) describe(s run.Status) {
@@ -67,10 +68,11 @@ func (p *page) spending(s run.Summary) {
 	for _, c := range slices.SortedStableFunc(slices.Values(s.ByRole), func(a, b run.RoleCost) int { return cmp.Compare(size(b), size(a)) }) {
 		t.add(text(string(c.Role)), text(c.Model), drawn(bar(series(0), 0, size(c), "")), figure(budget.Dollars, c.USD), count(c.Calls), count(c.Tokens))
 	}
-	p.add(section{
-		Title: "Spend", Text: fmt.Sprintf("%s, over %s.", phrase.Spent(s), phrase.Clock(s.Spent.Time)),
-		Parts: []part{{Table: t, Notes: phrase.Unconfirmed(s)}},
-	})
+	spent := phrase.Spent(s)
+	if s.Budget.Time == 0 && s.Spent.Time >= time.Second {
+		spent += ", over " + phrase.Clock(s.Spent.Time)
+	}
+	p.add(section{Title: "Spend", Text: spent + ".", Parts: []part{{Table: t, Notes: phrase.Unconfirmed(s)}}})
 }
 
 // method says what it takes to reproduce the scores, and what they do not show.

@@ -54,16 +54,18 @@ func (p *page) search(from source, r *search.Result) error {
 func overview(from source, targets []search.TargetResult) answer {
 	t := newTable(words("Target"), fromZero(phrase.Gain), numbers("Held-out gain"), words("Verdict"))
 	confirmed, better := 0, 0
+	var facts []fact
 	for _, target := range targets {
 		if h := target.Holdout; h != nil {
 			confirmed++
+			facts = []fact{{Label: "Models", Value: phrase.Count(len(targets)), Detail: "each with an equal part of the budget", Figure: true}, judgeOf(*h)}
 			if h.Verdict == search.Better {
 				better++
 			}
 			t.add(text(target.Target), drawn(gainMarks(*h)...), gainCell(*h), text("", verdictBadges(*h)...))
 		}
 	}
-	a := answer{Facts: []fact{costFact(from.Summary)}, Parts: filled([]part{{Table: t}})}
+	a := answer{Facts: append(facts, costFact(from.Summary)), Parts: filled([]part{{Table: t}})}
 	a.Text = "Each model had a search of its own. A gain is in points out of 100, over that model's best seed prompt, on examples that no search saw."
 	switch all := phrase.Counted(len(targets), "model"); {
 	case confirmed == 0:
@@ -135,9 +137,12 @@ func conclusion(t search.TargetResult) (headline, text string) {
 	return headline, text
 }
 
+func judgeOf(h search.Holdout) fact {
+	return fact{Label: "Judge", Value: h.Judge, Detail: string(h.Grading) + " grading"}
+}
+
 func holdoutFacts(t search.TargetResult) []fact {
-	h := t.Holdout
-	judge := fact{Label: "Judge", Value: h.Judge, Detail: string(h.Grading) + " grading"}
+	h, judge := t.Holdout, judgeOf(*t.Holdout)
 	if h.SelfJudge {
 		judge.Detail += ", of its own answers"
 	}

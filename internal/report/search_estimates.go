@@ -64,7 +64,7 @@ func progress(t search.TargetResult) part {
 }
 
 func (p *page) directives(e search.Estimates) []part {
-	columns := []column{words("Directive"), fromZero(phrase.Gain), numbers("Effect"), numbers("Reach")}
+	columns := []column{prose("Directive"), fromZero(phrase.Gain), numbers("Effect"), numbers("Reach")}
 	kept, dropped := newTable(columns...), newTable(columns...)
 	for _, d := range slices.SortedStableFunc(slices.Values(e.Directives), func(a, b search.DirectiveEstimate) int {
 		return cmp.Compare(b.Effect.Mean, a.Effect.Mean)

@@ -22,8 +22,8 @@ type table struct {
 }
 
 type column struct {
-	Name    string
-	Numeric bool
+	Name  string
+	Class string
 	// ticks, when set, makes it a column of marks on one scale, and writes that scale's values.
 	ticks func(float64) string
 	zero  bool // the scale includes zero, with a line
@@ -45,7 +45,10 @@ const shades = 4
 func newTable(columns ...column) *table { return &table{columns: columns} }
 
 func words(name string) column   { return column{Name: name} }
-func numbers(name string) column { return column{Name: name, Numeric: true} }
+func numbers(name string) column { return column{Name: name, Class: "number"} }
+
+// prose is a column of sentences, which takes the place of marks on a narrow screen.
+func prose(name string) column { return column{Name: name, Class: "prose"} }
 
 // scaled is a column of marks on a scale that fits them.
 func scaled(ticks func(float64) string) column { return column{ticks: ticks} }

@@ -33,7 +33,7 @@
     return [
       Plot.rect([level].filter(isBounded), { y1: "low", y2: "high", fill: tone, fillOpacity: 0.1 }),
       Plot.ruleY([level.y], { stroke: tone, strokeWidth: 1.5 }),
-      Plot.text([level], { y: "y", text: "label", fill: tone, fontWeight: 600, frameAnchor: "right", dx: -6, dy: 11 }),
+      Plot.text([level], { y: "y", text: "label", fill: tone, fontWeight: 600, frameAnchor: "left", dx: 6, dy: -10 }),
     ];
   };
 
