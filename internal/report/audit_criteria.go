@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"hone/audit"
 	"hone/internal/phrase"
@@ -29,7 +31,12 @@ func (a audited) metRates() part {
 	if len(a.judges) == 1 {
 		gap = "between the judge and the share of experts"
 	}
+	var notes []string
+	if slices.ContainsFunc(a.Criteria, func(c audit.Criterion) bool { return strings.HasPrefix(c.Category, "criterion:") }) {
+		notes = []string{"The run's " + audit.CriteriaFile + " has the text of each criterion."}
+	}
 	return part{
+		Notes: notes,
 		Text: "How often each criterion is found met. The widest gap, in points " + gap + ", comes first. " +
 			"A judge at chance tells nothing about the experts' labels on that criterion.",
 		Legend: a.legend(legendKey{"upright", "the share of experts"}), Table: t,

@@ -121,8 +121,10 @@ func (c comparison) length() section {
 			plot.Curves = append(plot.Curves, dots)
 		}
 	}
-	for _, row := range rows {
-		t.add(c.rowName(row), characters(row.Output), figure(phrase.Points, row.Mean), estimate(phrase.Points, row.LengthAdjusted))
+	if c.LengthPenalty != 0 {
+		for _, row := range rows {
+			t.add(c.rowName(row), characters(row.Output), figure(phrase.Points, row.Mean), estimate(phrase.Points, row.LengthAdjusted))
+		}
 	}
 	return section{
 		Title: "Score against length", Text: "A longer answer has more chances to meet a criterion. Judged by " + c.judge() + ", with 95% intervals.",

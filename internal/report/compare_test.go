@@ -167,3 +167,9 @@ func BenchmarkWrite100kAnswers(b *testing.B) {
 		}
 	})
 }
+
+func TestAnswersMadeElsewhereClaimNoSampling(t *testing.T) {
+	text := report(t, published(t, gradeRun, func(r *strategies.Result) { r.Provenance.Targets = []*llm.Model{{Name: "theirs"}} }))
+	says(t, text, "Target theirs")
+	omits(t, text, "temperature")
+}

@@ -13,6 +13,7 @@ import (
 	"hone/internal/phrase"
 	"hone/llm"
 	"hone/run"
+	"hone/strategies"
 )
 
 const rubricCaveat = "A rubric score stands in for clinical quality. The best-scoring prompt is not thereby safe to deploy."
@@ -86,6 +87,10 @@ func (p *page) method(from evaluator.Provenance, ids []string, more ...fact) {
 		{Label: "Data", Value: phrase.Counted(from.Examples, "example"), Detail: "SHA-256 " + from.DataHash},
 	}, more...)
 	for _, target := range from.Targets {
+		if p.Kind == strategies.KindGrade && target.ID == "" { // answers made elsewhere do not say how they were sampled
+			facts = append(facts, fact{Label: "Target", Value: target.Name})
+			continue
+		}
 		facts = append(facts, fact{Label: "Target", Value: target.Name, Detail: joined(
 			served(target), fmt.Sprintf("temperature %g", *cmp.Or(target.Temperature, &from.Temperature)),
 			"up to "+phrase.Counted(cmp.Or(target.MaxTokens, from.AnswerTokens), "token"))})
