@@ -6,6 +6,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -62,6 +63,7 @@ func (p *page) fill(from source) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	from.Kind = cmp.Or(published.Kind, from.Kind)
 	from.Simulated = from.Simulated || published.Simulated // stored answers can be, with no call to show it
 	p.describe(from.Status)
 	switch {
