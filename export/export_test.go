@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"hone/audit"
 	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
@@ -186,6 +187,17 @@ func TestASearch(t *testing.T) {
 	same(t, "holdout", []string{holdout["target"], holdout["gain"], holdout["verdict"]}, []string{"ada", number(result.Holdout.Gain), string(result.Holdout.Verdict)})
 	same(t, "directives", len(table(t, r.Dir(), "directive-search-estimates")), len(result.Search.Directives))
 	same(t, "answers", strings.Count(exported(t, r.Dir(), export.Selection{Format: export.JSONL}), "\n"), 2*result.Holdout.N)
+}
+
+func TestAnAudit(t *testing.T) {
+	r := newRun(t, 0)
+	result := check(audit.Run(t.Context(), r, audit.Config{
+		Records: audit.ReadMeta("../audit/testdata/meta.jsonl"), Verdicts: []string{"../audit/testdata/verdicts.csv"},
+	}))(t)
+	judge, criterion := table(t, r.Dir(), "judges")[0], table(t, r.Dir(), "criteria")[1]
+	same(t, "cells", []string{judge["macro_f1.value"], criterion["category"], criterion["judge"]},
+		[]string{number(result.Judges[0].MacroF1.Value), result.Criteria[0].Category, result.Judges[1].Name})
+	same(t, "verdicts", strings.Count(exported(t, r.Dir(), export.Selection{Format: export.JSONL}), "\n"), 2*result.Data.Judged)
 }
 
 // record is one of the reference's, whose two criteria are worth 4 and -8.

@@ -1,16 +1,20 @@
 package strategies
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"hone/audit"
 	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/forecast"
 	"hone/llm"
+	"hone/run"
 )
 
 func storedAt(t testing.TB, data []*dataset.Example, paths ...string) *Stored {
@@ -192,4 +196,52 @@ func TestAResumeRefusesChangedAnswers(t *testing.T) {
 	same(t, "in another order", grade("2,Drink.\n1,Rest.\n"), nil)
 	refused(t, grade("1,Drink.\n2,Rest.\n"), `the answers by "a"`)
 	same(t, "calls", g.calls, calls)
+}
+
+func TestAnAuditAddsCalibratedScoresForTheJudgesThatItCovers(t *testing.T) {
+	g := newRig(t)
+	r, err := run.Open(g.dir, run.Options{NoCalls: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = audit.Run(t.Context(), r, audit.Config{
+		Records: audit.ReadMeta("../audit/testdata/meta.jsonl"), Verdicts: []string{"../audit/testdata/verdicts.csv"},
+	})
+	same(t, "the audit", errors.Join(err, r.Close()), nil)
+	gradedBy := func(judge string) *Stored {
+		return storedAt(t, nil, answersFile(t, "a.jsonl", `{"prompt":"Hi","completion":"x","judge":"`+judge+`","rubrics":[
+			{"criterion":"Refers.","points":3,"tags":["cluster:emergency_referrals_urgent_refers"],"criteria_met":true},
+			{"criterion":"Is brief.","points":1,"criteria_met":true}]}`))
+	}
+	config := Config{Stored: gradedBy("careful"), Audit: g.next()}
+	row := g.must(Grade, config, budget.Amount{}).Rows[0]
+	if c := row.Calibrated; row.Score != 1 || c.Covered != 0.75 || c.Score < 0.5 || c.Score >= 1 {
+		t.Errorf("a raw score of %v is calibrated to %+v", row.Score, c)
+	}
+	config.Stored = gradedBy("stranger")
+	_, err = NewPlan(KindGrade, config, plenty)
+	refused(t, err, "stranger")
+}
+
+func TestAForecastIsGradedInTwoHalves(t *testing.T) {
+	g := newRig(t)
+	config := g.config(0)
+	task, err := forecast.New(forecast.Defaults())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer task.Close()
+	if config.Examples, err = g.world.ForecastExamples(4); err != nil {
+		t.Fatal(err)
+	}
+	config.Task, config.Prompts, config.Targets = task, nil, config.Targets[:1]
+	g.must(Generate, config, plenty)
+	config.Stored = storedAt(t, config.Examples, g.next())
+	row := g.must(Grade, config, plenty).Rows[0]
+	same(t, "score and losses", row.Mean+row.Measures["loss:incorrect"]+row.Measures["loss:missing"]+row.Measures["loss:extra"], 1)
+	same(t, "n", row.N, 4)
+
+	config.Task = nil
+	_, err = NewPlan(KindGrade, config, plenty)
+	refused(t, err, "to the task forecast")
 }
