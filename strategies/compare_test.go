@@ -67,7 +67,7 @@ func TestASpentBudgetLeavesEveryRowTheSameExamplesAndWastesNothing(t *testing.T)
 
 			same(t, "rows on the same budget", g.must(Compare, config, caps).Rows, result.Rows)
 			raised, unbroken := g.must(Compare, config, caps.Scale(100)), newRig(t)
-			same(t, "rows on a raised budget", raised.Rows, unbroken.must(Compare, unbroken.config(60), plenty).Rows)
+			same(t, "rows on a raised budget", raised.Rows, unbroken.must(Compare, unbroken.config(30), plenty).Rows)
 			same(t, "calls on a raised budget", g.calls, unbroken.calls)
 		})
 	}

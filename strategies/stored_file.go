@@ -3,12 +3,14 @@ package strategies
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/segmentio/encoding/json"
+	"golang.org/x/text/unicode/norm"
 
 	"hone/dataset"
 	"hone/evaluator"
@@ -49,7 +51,7 @@ func (s *Stored) readFile(path string) error {
 		Skip:    []string{"htmls", "convos"},
 		Wrapper: func(r input.Record) { metrics = r.Get("metrics") },
 	}
-	spool := bufio.NewWriter(file)
+	spool, names := bufio.NewWriter(file), spellings{}
 	var line []byte
 	for record, err := range layout.Records(path) {
 		if err != nil {
@@ -58,6 +60,9 @@ func (s *Stored) readFile(path string) error {
 		evaluation, err := s.readRecord(record, targetOf(path))
 		if err != nil {
 			return err
+		}
+		if err := names.check(evaluation); err != nil {
+			return record.Errorf("%w", err)
 		}
 		if line, err = appendLine(line[:0], evaluation); err == nil {
 			err = s.add(from, line[:len(line)-1], at)
@@ -76,6 +81,25 @@ func (s *Stored) readFile(path string) error {
 		}
 	}
 	return spool.Flush()
+}
+
+// spellings holds how each name was first written, by its role and its plainest form.
+type spellings map[[2]string]string
+
+// check refuses a name that is nearly an earlier one. It would split a row in two, and shrink what all rows share.
+func (s spellings) check(e evaluator.Evaluation) error {
+	names := [][2]string{{"prompt", e.Prompt}, {"target", e.Target}}
+	for _, grade := range e.Grades {
+		names = append(names, [2]string{"judge", grade.Judge})
+	}
+	for _, named := range names {
+		role, name := named[0], named[1]
+		key := [2]string{role, strings.TrimRight(strings.ToLower(norm.NFKC.String(name)), ".")}
+		if s[key] = cmp.Or(s[key], name); s[key] != name {
+			return fault.WithHint(fmt.Errorf("spells the %s %+q, and an earlier record %+q", role, name, s[key]), "spell it in one way")
+		}
+	}
+	return nil
 }
 
 func targetOf(path string) string {

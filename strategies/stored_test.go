@@ -153,6 +153,7 @@ func TestRefusesAnswersThatWouldBeMisread(t *testing.T) {
 		"must be text":                      `{"prompt_id":"1","completion":{"a":1}}`,
 		"does not end with the assistant's": `{"prompt_id":"1","completion":[{"role":"user","content":"x"}]}`,
 		"line 2: is a second answer":        strings.Repeat(`{"prompt_id":"1","completion":"x","repeat":0}`+"\n", 2),
+		`spells the target "M."`:            `{"id":1,"answer":"x","model":"m"}{"id":2,"answer":"x","model":"M."}`,
 		"whole number":                      `{"prompt_id":"1","completion":"x","repeat":1.5}`,
 		"past the limit of 100":             strings.Repeat(`{"prompt_id":"1","completion":"x"}`, 101),
 		"another conversation or rubric":    own + strings.Replace(own, `"A"`, `"B"`, 1),
