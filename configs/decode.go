@@ -30,10 +30,10 @@ func (o origin) decode(node *yaml.Node, into reflect.Value, s setting) error {
 	if node.ShortTag() == "!!null" {
 		return nil
 	}
-	if price, isPrice := into.Addr().Interface().(*budget.Price); isPrice {
+	if price, isPrice := reflect.TypeAssert[*budget.Price](into.Addr()); isPrice {
 		return o.decodePrice(node, price, s)
 	}
-	if text, isText := into.Addr().Interface().(encoding.TextUnmarshaler); isText && node.Kind == yaml.ScalarNode {
+	if text, isText := reflect.TypeAssert[encoding.TextUnmarshaler](into.Addr()); isText && node.Kind == yaml.ScalarNode {
 		return o.locate(node, s.key, text.UnmarshalText([]byte(node.Value)))
 	}
 	switch into.Kind() {

@@ -9,6 +9,7 @@ import (
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/forecast"
 	"hone/internal/fault"
 	"hone/internal/input"
 	"hone/run"
@@ -18,7 +19,7 @@ import (
 
 // LoadTask returns the task to score. Call [Config.Close] when done with it.
 func (c *Config) LoadTask() (evaluator.Task, error) {
-	if c.Task == "forecast" {
+	if c.Task == forecast.Name {
 		return c.forecastTask()
 	}
 	return evaluator.Rubric{}, nil
@@ -29,7 +30,7 @@ func (c *Config) LoadExamples(ctx context.Context) ([]*dataset.Example, error) {
 	if c.Simulation != nil {
 		return c.Simulation.Examples(c.Task)
 	}
-	if c.Task == "forecast" {
+	if c.Task == forecast.Name {
 		return c.forecastExamples(ctx)
 	}
 	return dataset.Load(ctx, string(cmp.Or(c.Data, "main")), c.Progress)

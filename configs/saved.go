@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
+
+	"hone/forecast"
 )
 
 // SavedFile is where a run keeps the settings that resume it. Settings name the variables that hold keys, never the keys.
@@ -34,9 +36,13 @@ func (c *Config) Save(w io.Writer, command, dir string) error {
 			value.SetString("./" + filepath.ToSlash(inside))
 		}
 	}
+	saved := Saved{command, c.overridden, *c}
+	if c.Task != forecast.Name { // nothing has checked these for a key in the wrong place
+		saved.Settings.Servers = nil
+	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(Saved{command, c.overridden, *c}); err != nil {
+	if err := encoder.Encode(saved); err != nil {
 		return err
 	}
 	return encoder.Close()

@@ -55,3 +55,10 @@ func TestResumeKeepsWhatFlagsOverruled(t *testing.T) {
 		t.Errorf("unheeded %+v\n%s", unheeded, diff)
 	}
 }
+
+func TestToolServersThatARunDoesNotUseAreNotSaved(t *testing.T) {
+	c := mustLoadText(t, "forecast: {servers: [{name: a, url: 'http://127.0.0.1:1/?key=secret'}]}")
+	if servers := saveAndRead(t, c, t.TempDir()).Settings.Servers; servers != nil {
+		t.Errorf("saved %v", servers)
+	}
+}

@@ -57,7 +57,7 @@ func (i InstructionSource) lookUp() (instruction evaluator.Instruction, found bo
 }
 
 func isPath(value reflect.Value) bool {
-	s, isSource := value.Interface().(source)
+	s, isSource := reflect.TypeAssert[source](value)
 	return isSource && value.String() != "" && !s.builtin()
 }
 

@@ -95,6 +95,9 @@ func howStarted(dir string) (*configs.Saved, engine, error) {
 
 // oneRun checks the arguments of a command that takes a run's folder.
 func oneRun(cmd *cobra.Command, args []string) error {
+	if err := flagsFromEnvironment(cmd.Flags()); err != nil { // arguments are checked before anything else
+		return err
+	}
 	if len(args) == 1 || len(args) == 0 && cmd.Flags().Changed("run") {
 		return nil
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -108,7 +109,7 @@ func (s *sitting) open(work job, caps budget.Amount) error {
 	switch {
 	case s.earlier == nil && (stopped == run.Paused || stopped == run.Failed) && onlyProbed(status):
 		// It froze the settings that are at fault, so it could be neither resumed nor started again.
-		return neverBegan(errors.Join(err, r.Close(), folder.restore()))
+		return neverBegan(errors.Join(err, r.Close(), folder.restore()), status.Spent.USD)
 	case s.earlier != nil && stopped == run.Failed && fault.IsMisuse(err):
 		return errors.Join(err, saveSettings(r, s.earlier.Command, &s.earlier.Settings))
 	}
@@ -147,10 +148,13 @@ func saveSettings(r *run.Run, command string, settings *configs.Config) error {
 
 // onlyProbed reports whether no model has been heard from in a role more than once.
 func onlyProbed(s run.Status) bool {
-	return s.Spent.Evaluations == 0 && s.Traffic.Answered <= int64(len(s.ByRole))
+	return s.Spent.Evaluations == 0 && s.Traffic.Missing == 0 && s.Traffic.Answered <= int64(len(s.ByRole))
 }
 
-func neverBegan(err error) error {
+func neverBegan(err error, usd float64) error {
+	if usd > 0 {
+		err = fmt.Errorf("%w (trying the models cost up to %s)", err, budget.Dollars(usd))
+	}
 	return fault.WithHint(err, fault.Hint(err)+"\nthe run did not begin, so it has no folder: put that right, then run the same command again")
 }
 

@@ -46,14 +46,15 @@ func (p *panel) erase() {
 
 // replace writes over the old lines in one write, which does not flicker.
 func (p *panel) replace(lines []string) {
-	frame := "\r"
+	var frame strings.Builder
+	frame.WriteString("\r")
 	if p.height > 0 {
-		frame += ansi.CursorUp(p.height)
+		frame.WriteString(ansi.CursorUp(p.height))
 	}
 	for _, line := range lines {
-		frame += line + ansi.EraseLineRight + "\n"
+		frame.WriteString(line + ansi.EraseLineRight + "\n")
 	}
-	p.write(frame + ansi.EraseScreenBelow)
+	p.write(frame.String() + ansi.EraseScreenBelow)
 	p.height = len(lines)
 }
 
