@@ -2,6 +2,7 @@ package stats
 
 import (
 	"encoding/json"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -43,7 +44,7 @@ func TestMatchesSciPy(t *testing.T) {
 		"holm":            {Holm([]float64{0.01, 0.04, 0.03, 0.005, 0.6, 0.04}), []float64{0.05, 0.12, 0.12, 0.03, 0.6, 0.12}},
 		"kappa":           {defined(Kappa(41, 9, 14, 36)), 0.54},
 		"sign test":       {signTest(3, 12), 0.03515625},
-		"pairs needed":    {PairsNeeded(0.03, 0.23), 462},
+		"detectable":      {Detectable(462, 0.23), 0.03 * math.Sqrt(461.3397088300742/462)},
 	} {
 		if diff := cmp.Diff(c.want, c.got, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)

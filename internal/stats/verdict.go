@@ -73,13 +73,8 @@ func Withhold(complete, missingA, missingB, missingBoth int) string {
 	return ""
 }
 
-// PairsNeeded returns how many pairs show a true gain four times in five,
-// when sd is the standard deviation of one pair's difference. The gain must not be 0.
-func PairsNeeded(gain, sd float64) int {
-	return int(math.Ceil(min(math.Pow(Detectable(1, sd)/gain, 2), math.MaxInt32)))
-}
-
-// Detectable returns the least true gain that this many pairs show four times in five.
+// Detectable returns the least true gain that this many pairs show four times in five,
+// when sd is the standard deviation of one pair's difference.
 func Detectable(pairs int, sd float64) float64 { return DetectableAmong(1, pairs, sd) }
 
 // DetectableAmong is [Detectable] for one of several tests that are corrected together.
