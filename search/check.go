@@ -6,16 +6,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hone/evaluator"
-	"hone/internal/effects"
 )
 
-// The grading check stops at whichever comes first. One answer may take up to checkCeiling.
+// The grading check ends after checkAnswers, or at checkShare of the caps. Its first answer may take up to checkCeiling.
 const (
 	checkAnswers = 10
+	checkShare   = 0.025
 	checkCeiling = 0.05
 )
-
-var checkShare = effects.T("checkShare", 0.025)
 
 // gradingCheck answers one training example, and grades the answer by criterion and by rubric.
 type gradingCheck struct{ Example int }
@@ -50,16 +48,10 @@ func (c *core) askCheck() (step, bool) {
 	if c.Issued == 0 {
 		limit = checkCeiling
 	}
-	checkOnly := c.Purse.book(byCriterion)
-	if c.Purse.Refused || c.Purse.share(checkOnly.Real.Add(checkOnly.Pending).Add(nominal)) > limit || c.Purse.Caps.Time > 0 && c.Issued > 1 {
+	// What an answer takes of a cap in time is not yet known, so such a cap gets only two.
+	book, untimed := c.Purse.book(byCriterion), c.Purse.Caps.Time > 0 && c.Issued > 1
+	if c.Purse.Refused || untimed || c.Purse.share(book.Real.Add(book.Pending).Add(nominal)) > limit {
 		return step{}, false
 	}
 	return step{Work: gradingCheck{c.Issued}, Account: byCriterion, Nominal: nominal}, true
-}
-
-// settleGrading chooses how the search grades.
-func (c *core) settleGrading() {
-	if c.Grading == "" {
-		c.Grading = c.Agreement.Grading()
-	}
 }

@@ -7,34 +7,33 @@ import (
 	"hone/mutate"
 )
 
-// trialSize is how many prompts answer each example. They share the cost of its links and of its cached prefix.
-const trialSize = 4
-
-var (
+const (
+	// trialSize is how many prompts answer each example. They share the cost of its links and of its cached prefix.
+	trialSize = 4
 	// A round draws from the posterior about this often, however many trials it has.
-	drawsPerRound = effects.T("draws", 600)
+	drawsPerRound = 600
 	// memory is about how many draws the chance of being in the best prompt is taken over.
-	memory = effects.T("memory", 40)
+	memory = 40
 	// A directive is varied in a trial with this many times the chance that the leaning on it is wrong,
 	// and more so when it is linked to the example. Even a settled one is varied now and then.
-	curiosity       = effects.T("curiosity", 3)
-	linkedCuriosity = effects.T("linkedCuriosity", 10)
-	doubt           = effects.T("doubt", 0.08)
+	curiosity       = 3
+	linkedCuriosity = 10
+	doubt           = 0.08
 	// linkAhead is how many examples are linked for each that is tried, so that there is a choice.
-	linkAhead = effects.T("linkAhead", 1.5)
+	linkAhead = 1.5
 	// examplesCompared is how many examples are looked at to choose one.
-	examplesCompared = int(effects.T("compared", 24))
-	revisit          = effects.T("revisit", 1)
-	baseInterest     = effects.T("baseInterest", 0.1)
+	examplesCompared = 24
+	// Every criterion is worth baseInterest, and one linked to a directive in doubt up to openInterest more.
+	baseInterest, openInterest = 0.1, 0.3
 )
 
 // design decides which example each trial puts to which prompts.
 type design struct {
 	// Chance is each directive's chance of being in the best prompt, over the last draws.
 	Chance []float64
-	// Best is the best prompt under the last draw, and Wordings each directive's best wording under it.
-	Best, Wordings effects.Choice
-	Owed           float64 // draws
+	// Wordings holds each directive's best wording under the last draw.
+	Wordings effects.Choice
+	Owed     float64 // draws
 	// Linked counts the examples asked for links, which go in turn, and Trials the examples tried.
 	Linked  int
 	Trials  int
@@ -45,7 +44,9 @@ type design struct {
 func (a *directives) nextLinks(c *core) (linking, bool) {
 	d, r, n := &a.Design, a.rubrics(c), len(c.training)
 	request := linking{}
-	settled := a.Editor.Reflecting == 0 && c.Told > 3*trialSize && (a.Editor.Fruitless > 0 || c.progress() > effects.T("settle", 0.15))
+	// Links that a growing pool would soon outdate are made only as trials need them.
+	const settledBy = 0.15
+	settled := a.Editor.Reflecting == 0 && c.Told > 3*trialSize && (a.Editor.Fruitless > 0 || c.progress() > settledBy)
 	ahead := 1.0
 	if settled {
 		ahead = linkAhead
@@ -105,7 +106,7 @@ func (a *directives) interest(c *core, example int) float64 {
 		}
 		interest += baseInterest
 		if j := a.Links.of(c, r, example, i); j != mutate.Unlinked && j < len(a.Design.Chance) {
-			interest += min(1, linkedCuriosity*a.Design.risk(j)) * 0.3
+			interest += min(1, linkedCuriosity*a.Design.risk(j)) * openInterest
 		}
 	}
 	cost := c.trialCost(example, 1)
@@ -113,82 +114,8 @@ func (a *directives) interest(c *core, example int) float64 {
 	if share == 0 {
 		share = float64(cost.Tokens + 1)
 	}
-	return interest / share / (1 + revisit*float64(c.Visits[example]))
+	return interest / share / float64(1+c.Visits[example])
 }
 
 // risk is the chance that the leaning on a directive is wrong.
 func (d *design) risk(j int) float64 { return min(d.Chance[j], 1-d.Chance[j]) }
-
-// draw keeps the chances current, by Thompson sampling: draw effects, and see which prompt they make best.
-func (a *directives) draw(c *core) {
-	d, space := &a.Design, a.currentSpace(c)
-	n := len(space.Directives)
-	d.Owed += min(4, max(0.125, drawsPerRound*float64(trialSize)/float64(a.Planned+1)))
-	if len(d.Chance) < n {
-		d.Chance = append(d.Chance, slices.Repeat([]float64{0.5}, n-len(d.Chance))...)
-		d.Owed = max(d.Owed, 1)
-	}
-	for ; d.Owed >= 1; d.Owed-- {
-		belief := a.Model.Draw(c.rng, space)
-		d.Best, d.Wordings = belief.Best(space), make(effects.Choice, n)
-		for j := range n {
-			d.Chance[j] += (float64(min(d.Best[j], 1)) - d.Chance[j]) / memory
-			d.Wordings[j] = belief.BestWording(space, j)
-		}
-	}
-}
-
-// recombine returns the prompts for one example, in opposed pairs: a directive whose place is in doubt
-// is in one of a pair and not the other, and one that is sure of its place has two wordings.
-func (a *directives) recombine(c *core, example int) []entrant {
-	a.draw(c)
-	d, space, r := &a.Design, a.currentSpace(c), a.rubrics(c)
-	n := len(space.Directives)
-	linked := make([]bool, n)
-	for i := range r.weights[example] {
-		if j := a.Links.of(c, r, example, i); j != mutate.Unlinked {
-			linked[j] = true
-		}
-	}
-	var entrants []entrant
-	for range trialSize / 2 {
-		pair := [2]effects.Choice{make(effects.Choice, n), make(effects.Choice, n)}
-		put := func(side, j int, wording uint8) {
-			if space.Admits(pair[side], j, wording) {
-				pair[side][j] = wording
-			}
-		}
-		var varied []int
-		for _, j := range c.rng.Perm(n) {
-			eagerness := curiosity
-			if linked[j] {
-				eagerness = linkedCuriosity
-			}
-			switch side := c.rng.IntN(2); {
-			case c.rng.Float64() < max(doubt, eagerness*d.risk(j)):
-				varied = append(varied, j)
-			case d.Chance[j] > 0.5:
-				put(side, j, d.Wordings[j])
-				put(1-side, j, rival(c, d.Wordings[j], len(space.Directives[j].Words)))
-			}
-		}
-		for _, j := range varied {
-			put(c.rng.IntN(2), j, d.Wordings[j])
-		}
-		for _, choice := range pair {
-			prompt := a.Pool.render(c.setup, choice)
-			if !slices.ContainsFunc(entrants, func(e entrant) bool { return e.Prompt == prompt }) {
-				entrants = append(entrants, entrant{Prompt: prompt, Choice: choice})
-			}
-		}
-	}
-	return entrants
-}
-
-// rival returns another of n wordings, if there is one.
-func rival(c *core, wording uint8, n int) uint8 {
-	if n == 1 {
-		return wording
-	}
-	return uint8((int(wording)+c.rng.IntN(n-1))%n + 1)
-}

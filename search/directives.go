@@ -12,10 +12,10 @@ import (
 )
 
 // Shares of a round's allowance.
-var (
+const (
 	openingShare = 0.12
-	finalShare   = effects.T("final", 0.04)
-	reviewShare  = effects.T("review", 0.08)
+	finalShare   = 0.04
+	reviewShare  = 0.08 // between two reviews
 )
 
 // directives treats a prompt as a choice among short instructions, and learns about all of them at
@@ -67,9 +67,8 @@ func (a *directives) currentSpace(c *core) effects.Space {
 
 // lag is set by the size of the run, never by its concurrency. It starts small, while the pool takes shape.
 func (a *directives) lag(c *core) int {
-	const least, most = 6, 1024
-	steps := a.Planned / trialSize
-	return min(max(least, steps/int(effects.T("lagDiv", 14))), most, 2*least+int(effects.T("ramp", 1)*float64(c.Told)))
+	const least, most, lagsPerRound = 6, 1024, 14
+	return min(max(least, a.Planned/trialSize/lagsPerRound), most, 2*least+c.Told)
 }
 
 func (a *directives) reopen() {

@@ -21,22 +21,23 @@ const (
 	merging    operator = "merging"
 )
 
-var (
-	failuresShown = int(effects.T("failures", 24))
+const (
+	failuresShown = 24
 	// editShare is the most of a round's allowance that goes on edits.
-	editShare = effects.T("editShare", 0.04)
+	editShare = 0.04
 	// Reflection pauses after this many calls in a row that add nothing.
-	fruitlessRun = int(effects.T("fruitless", 2))
+	fruitlessRun = 2
 	// No edit is made after this much of the round, since it could not be tested.
 	lastEdit = 0.7
-	// A directive is worth rewording when it adds this much score for each square root of the evaluations planned.
-	worthRewording = effects.T("worthRewording", 0.2)
+	// A directive is worth rewording when it adds more than this over the square root of the evaluations planned,
+	// since only then can its wordings be told apart.
+	worthRewording = 0.2
 )
 
 const (
 	failureLength = 280 // characters
 	wordyLength   = 22  // words from which a directive is worth shortening
-	// Two directives overlap when they are this similar, or together do this much less than apart.
+	// Two directives overlap when they are this similar.
 	overlapSimilarity = 0.4
 	rewordingAttempts = 6
 )
@@ -81,8 +82,7 @@ type editor struct {
 	Spent    budget.Amount // in this round
 }
 
-// noteFailures keeps, for reflection, some of the criteria that every answer to an example failed.
-// Those that no directive is linked to come first.
+// noteFailures keeps, for reflection, the criteria that an answer failed and that no directive is linked to.
 func (a *directives) noteFailures(c *core, example int, marks []mark) {
 	e := &a.Editor
 	rubric, weights := c.training[example].Rubric, a.rubrics(c).weights[example]
@@ -136,7 +136,8 @@ func (a *directives) reflectionIsDue(c *core, progress float64) bool {
 	rested := e.Fruitless < fruitlessRun || e.Reflecting == 0 && progress > 2*e.RestedAt+0.1
 	// A pool too small to vary, or examples with few criteria, cannot wait for a full batch.
 	enough := len(e.Failures) >= failuresShown || len(e.Failures) > 0 && e.Reflecting == 0 && (len(a.Pool.Directives) < 4 || c.Told%16 == 0)
-	parallel := 1 + int(effects.T("parallel", 0.5)*math.Log2(1+float64(a.Planned)/100))
+	// Reflections side by side find the same things, which a large budget can afford for the sake of an early pool.
+	parallel := 1 + int(math.Log2(1+float64(a.Planned)/100)/2)
 	return rested && enough && e.Reflecting < parallel && a.poolHasRoom()
 }
 

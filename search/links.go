@@ -20,11 +20,11 @@ const (
 	maxShared = 120
 )
 
-var (
+const (
 	// linkBatch is about how many criteria one call links: enough to share the cost of listing the pool.
-	linkBatch = int(effects.T("linkBatch", 40))
+	linkBatch = 40
 	// Links are made again once the pool has grown by this factor.
-	outgrown = effects.T("outgrown", 1.15)
+	outgrown = 1.15
 )
 
 // rubrics is what the search derives from the training examples' rubrics.
@@ -190,7 +190,7 @@ func (l *links) setReach(r *rubrics, space *effects.Space) {
 	space.Weight = r.weight
 	ownShare := 1 - floats.Sum(r.sharedReach)
 	// Until its links are counted, a directive is taken to have a usual reach.
-	usual, usualPoints := effects.T("usualReach", 0.012), effects.T("usualPoints", 600)
+	const usual, usualPoints = 0.012, 600
 	for j, d := range space.Directives {
 		if d.Retired {
 			continue

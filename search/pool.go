@@ -15,9 +15,9 @@ const (
 )
 
 // What a word must earn, and what it takes to drop or reword a sentence of the user's own prompt, in score.
-var (
-	wordPrice      = effects.T("price", 0.00001)
-	authorStanding = effects.T("standing", 0.003)
+const (
+	wordPrice      = 0.00001
+	authorStanding = 0.003
 )
 
 // pool holds the directives, and the outline of the seed into which a choice of them is set.

@@ -10,9 +10,9 @@ import (
 	"hone/internal/effects"
 )
 
-var (
-	reviewDraws = int(effects.T("reviewDraws", 40))
-	finalDraws  = int(effects.T("finalDraws", 300))
+const (
+	reviewDraws = 40
+	finalDraws  = 300
 )
 
 const (

@@ -10,24 +10,29 @@ import (
 // Where the priors start, in units of the chance of doing the right thing on one criterion.
 // Each is worth a few directives' evidence, so that a run's own data soon outweighs it.
 var (
-	ownMean       = normal{T("ownMean", 0.15), T("ownMeanSD", 0.05)}
-	ownSpread     = T("ownSpread", 0.09)
-	generalMean   = normal{T("gMean", 0), T("gMeanSD", 0.0007)}
-	generalSpread = T("gSpread", 0.001)
-	missedShare   = normal{T("missed", 0.3), T("missedSD", 0.15)}
-	lengthCost    = normal{T("len", -0.001), T("lenSD", 0.0005)}
-	fading        = normal{T("fade", 0.04), T("fadeSD", 0.015)}
-	sideEffect    = normal{T("sideMean", -0.02), T("sideSD", 0.06)}
+	ownMean     = normal{0.15, 0.05}
+	generalMean = normal{0, 0.0007}
+	missedShare = normal{0.3, 0.15}
+	lengthCost  = normal{-0.001, 0.0005}
+	fading      = normal{0.04, 0.015}
+	sideEffect  = normal{-0.02, 0.06}
+)
 
-	spreadWeight  = T("spreadWeight", 4.0) // how many observations a starting spread counts for
-	tailFreedom   = T("tail", 3.0)         // of the Student's t prior on general effects
-	wordingShare  = T("wording", 0.2)      // of a directive's own effect that a wording adds or takes, as a standard deviation
-	clashShare    = T("clash", 0.4)        // of a directive's own effect that a clash takes
-	sparseRate    = T("sparse", 0.02)      // of pairs that have a side effect, and that have a joint effect
-	sparseWeight  = T("sparseWeight", 100.0)
+const (
+	ownSpread     = 0.09
+	generalSpread = 0.001
 	startingNoise = 0.1
+	spreadWeight  = 4 // how many observations each of the three counts for
+	tailFreedom   = 3 // of the Student's t prior on general effects
+
+	wordingShare = 0.2 // of a directive's own effect that a wording adds or takes, as a standard deviation
+	clashShare   = 0.4 // of a directive's own effect that a clash takes
+
+	sparseRate   = 0.02 // of pairs that have a side effect, and of those that have a joint effect
+	sparseWeight = 100
+
 	// A directive linked to no more than this share of points is likely to be linked by mistake.
-	strayReach = T("stray", 0.005)
+	strayReach = 0.005
 )
 
 // Priors are fitted from the run's data along with the effects.
