@@ -83,7 +83,7 @@ type graded struct {
 	lost                  []Loss // in the order of lossCategories
 	refused, unreadable   int
 	toolCalls, toolErrors int
-	keywords              []string
+	text                  string // read only where there is a repeat to compare it with
 }
 
 type summaryKey struct{ prompt, target, judge string }
@@ -122,19 +122,22 @@ func Summarize(evaluations iter.Seq2[evaluator.Evaluation, error]) ([]Summary, e
 func digest(answer evaluator.Answer, grade evaluator.Grade) graded {
 	g := graded{
 		score: grade.Score, refused: int(grade.Measures[measureRefused]), unreadable: int(grade.Measures[measureUnreadable]),
-		toolCalls: answer.ToolCalls, toolErrors: answer.ToolErrors,
+		toolCalls: answer.ToolCalls, toolErrors: answer.ToolErrors, text: answer.Text,
 	}
 	for _, category := range lossCategories {
 		of := func(kind string) float64 { return grade.Measures[categoryLossName(kind, category)] }
 		g.lost = append(g.lost, Loss{of(lostIncorrect), of(lostMissing), of(lostExtra)})
 	}
-	predicted, _ := readForecast(answer.Text, Date{})
+	return g
+}
+
+func (g graded) keywords() []string {
+	predicted, _ := readForecast(g.text, Date{})
 	descriptions := make([]string, len(predicted))
 	for i, a := range predicted {
 		descriptions[i] = a.Description
 	}
-	g.keywords = keywords(strings.Join(descriptions, " "))
-	return g
+	return keywords(strings.Join(descriptions, " "))
 }
 
 func summarize(key summaryKey, cases [][]graded) Summary {
@@ -172,11 +175,13 @@ func consistency(cases [][]graded) *Consistency {
 			continue
 		}
 		var pairs, scores []float64
-		for i, a := range repeats {
-			scores = append(scores, a.score)
-			for _, b := range repeats[:i] {
-				pairs = append(pairs, overlap(a.keywords, b.keywords))
+		var earlier [][]string
+		for _, repeat := range repeats {
+			words := repeat.keywords()
+			for _, others := range earlier {
+				pairs = append(pairs, overlap(words, others))
 			}
+			scores, earlier = append(scores, repeat.score), append(earlier, words)
 		}
 		overlaps, spreads = append(overlaps, stats.Average(pairs)), append(spreads, stat.StdDev(scores, nil))
 	}
