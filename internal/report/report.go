@@ -59,8 +59,8 @@ func write(p *page, from source, name string) (path string, err error) {
 
 func (p *page) fill(from source) error {
 	var published run.Summary
-	err := run.ReadResult(from.dir, &published)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// Without a result there is still a page to share, but no conversations.
+	if err := run.ReadResult(from.dir, &published); err != nil && (p.Private || !errors.Is(err, fs.ErrNotExist)) {
 		return err
 	}
 	from.Kind = cmp.Or(published.Kind, from.Kind)
@@ -69,9 +69,7 @@ func (p *page) fill(from source) error {
 	switch {
 	case len(from.pair) > 0 && !strategies.IsKind(published.Kind):
 		return fault.Misusef("only the rows of a comparison can be paired by name")
-	case err != nil && p.Private:
-		return err
-	case err != nil:
+	case published.Kind == "":
 		p.pending(from)
 		return nil
 	case published.Kind == search.Kind:
