@@ -20,7 +20,7 @@ const (
 // beside what is still owed for those in flight. It corrects the estimates by what jobs really cost.
 type gate struct {
 	caps   budget.Amount
-	spent  func() budget.Amount
+	spent  func() (all, wasted budget.Amount)
 	window int // the jobs that it takes to keep every slot busy
 
 	mu       sync.Mutex
@@ -58,7 +58,7 @@ func (a *account) likely(estimate budget.Amount, margin float64) budget.Amount {
 	return estimate
 }
 
-func newGate(caps budget.Amount, spent func() budget.Amount, slots int) *gate {
+func newGate(caps budget.Amount, spent func() (all, wasted budget.Amount), slots int) *gate {
 	g := &gate{caps: caps, spent: spent, window: slots + slots/2 + 1, accounts: map[payee]*account{}}
 	g.changed.L = &g.mu
 	return g
@@ -98,7 +98,7 @@ func (g *gate) fits(jobs []job) bool {
 	if len(jobs) == 0 {
 		return true
 	}
-	need := g.spent().Add(budget.Amount{Time: g.longest})
+	need := budget.Amount{Time: g.longest}
 	for _, a := range g.accounts {
 		need = need.Add(a.likely(a.owed, margin+doubt/math.Sqrt(float64(1+a.jobs))))
 	}
@@ -115,7 +115,10 @@ func (g *gate) fits(jobs []job) bool {
 	for a, estimate := range estimates {
 		need = need.Add(a.likely(estimate, margin))
 	}
-	return need.Add(reserve).Share(g.caps) <= 1
+	// Failed attempts will go on taking their share. Counting the need on both sides keeps an early one from looming large.
+	spent, wasted := g.spent()
+	faults := account{billed: spent.Add(need), estimated: spent.Add(need).Sub(wasted)}
+	return spent.Add(faults.likely(need, 0)).Add(reserve).Share(g.caps) <= 1
 }
 
 // finish takes a job off the books. Its cost is nil when it says nothing of what such jobs cost.

@@ -54,7 +54,7 @@ func (g *grid) plan(caps budget.Amount) (Plan, error) {
 		Kind: g.kind, Budget: caps, Entrants: g.entrants, Judges: g.judgeNames(), Repeats: g.repeats, Sample: g.sample,
 		Related: evaluator.Relations(g.targets, slices.Compact(g.judgeModels())), Models: map[llm.Role][]*llm.Model{},
 	}
-	gate := newGate(caps, func() budget.Amount { return p.WholeSample }, 0)
+	gate := newGate(caps, func() (_, _ budget.Amount) { return p.WholeSample, budget.Amount{} }, 0)
 	for i, example := range g.order {
 		jobs := g.jobs(example)
 		for _, j := range jobs {

@@ -31,7 +31,7 @@ type outcome struct {
 func (g *grid) schedule(ctx context.Context, r *run.Run, resumed bool, keep func(slate) error) (stopped error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	gate := newGate(r.Caps(), r.Spent, r.Concurrency())
+	gate := newGate(r.Caps(), func() (_, _ budget.Amount) { return r.Spent(), r.Wasted() }, r.Concurrency())
 	using := evaluator.Evaluator{Client: r.Client(), Task: g.task}
 	backlog := max(leastBacklog, backlogPerSlot*r.Concurrency()) / (len(g.entrants) * g.repeats)
 	started := make(chan chan outcome, max(backlog, 4))
