@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// margin is allowed on top of an example's likely dollars and tokens.
-	margin = 0.15
+	// margin is allowed on top of an example's likely dollars and tokens. One example can be far dearer than
+	// its estimate, as when its answers leave the judge's prefix just too short to be cached.
+	margin = 0.5
 	// doubt is the further margin on work in flight for a model that has yet to be billed. It fades with each job.
 	doubt = 3
 )
