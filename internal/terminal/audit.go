@@ -7,6 +7,7 @@ import (
 
 	"hone/audit"
 	"hone/budget"
+	"hone/internal/phrase"
 )
 
 // mostCriteria is how many criteria a table lists. HealthBench has 34 that physicians labelled.
@@ -14,11 +15,11 @@ const mostCriteria = 40
 
 // AuditPlan writes what an audit's budget is likely to buy.
 func (p *Printer) AuditPlan(plan audit.Plan) {
-	records := fmt.Sprintf("all %s", count(plan.Records))
+	records := fmt.Sprintf("all %s", phrase.Count(plan.Records))
 	if plan.Bought < plan.Records {
-		records = fmt.Sprintf("a stratified sample of about %s of %s", count(plan.Bought), count(plan.Records))
+		records = fmt.Sprintf("a stratified sample of about %s of %s", phrase.Count(plan.Bought), phrase.Count(plan.Records))
 	}
-	fields := []Field{{"estimate", estimate(plan.Cost)}, {"records", records}, {"criteria", count(plan.Categories)}}
+	fields := []Field{{"estimate", estimate(plan.Cost)}, {"records", records}, {"criteria", phrase.Count(plan.Categories)}}
 	if plan.Cost.Calls > 0 {
 		fields = slices.Insert(fields, 0, Field{"budget", plan.Budget.String()})
 	}
@@ -32,7 +33,7 @@ func (p *Printer) AuditPlan(plan audit.Plan) {
 	p.Heading("Plan")
 	p.Fields(fields...)
 	if plan.Bought < plan.Wanted {
-		p.Notes(fmt.Sprintf("All %s records would take about %s.", count(plan.Wanted), estimate(plan.FullCost)))
+		p.Notes(fmt.Sprintf("All %s records would take about %s.", phrase.Count(plan.Wanted), estimate(plan.FullCost)))
 	}
 }
 
@@ -60,50 +61,40 @@ func (p *Printer) AuditResult(result *audit.Result, dir string) {
 func (p *Printer) auditData(result *audit.Result) {
 	data, experts := result.Data, result.Experts
 	fields := []Field{{"records", fmt.Sprintf("%s compared, from %s; %s judged, of %s",
-		count(data.Compared), counted(data.Conversations, "conversation"), count(data.Judged), count(data.Records))}}
+		phrase.Count(data.Compared), phrase.Counted(data.Conversations, "conversation"), phrase.Count(data.Judged), phrase.Count(data.Records))}}
 	if data.Compared > 0 {
 		fields = append(fields,
-			Field{"labels", count(experts.Labels)},
-			Field{"majority", fmt.Sprintf("%s met, with ties (%s) as not met", finePercent(experts.Majority), finePercent(experts.Ties))},
-			Field{"share", finePercent(experts.Share) + " of a record's experts said met"})
+			Field{"labels", phrase.Count(experts.Labels)},
+			Field{"majority", fmt.Sprintf("%s met, with ties (%s) as not met", phrase.FinePercent(experts.Majority), phrase.FinePercent(experts.Ties))},
+			Field{"share", phrase.FinePercent(experts.Share) + " of a record's experts said met"})
 	}
 	p.Blank()
 	p.Fields(fields...)
-	for _, judge := range result.Judges {
-		switch {
-		case judge.Withheld != "":
-			p.Notes(fmt.Sprintf("%s is left out: %s.", judge.Name, judge.Withheld))
-		case judge.Failures > 0:
-			p.Notes(fmt.Sprintf("%s gave no usable verdict on %s, left out for every judge.", judge.Name, counted(judge.Failures, "record")))
-		}
-	}
-	if data.Unmatched > 0 {
-		p.Notes(fmt.Sprintf("Left out, since the data has no such record: %s.", counted(data.Unmatched, "verdict")))
-	}
+	p.Notes(phrase.AuditLimits(result)...)
 }
 
 func (p *Printer) auditAgreement(result *audit.Result, judges []audit.JudgeResult) {
 	var ranking, pairwise, majority [][]string
 	add := func(name string, a audit.Agreements) {
 		row := func(a audit.Agreement) []string {
-			return []string{name, maybe(decimal, a.MacroF1), finePercent(a.Accuracy), maybe(decimal, a.F1), maybe(decimal, a.Kappa)}
+			return []string{name, maybe(phrase.Decimal, a.MacroF1), phrase.FinePercent(a.Accuracy), maybe(phrase.Decimal, a.F1), maybe(phrase.Decimal, a.Kappa)}
 		}
 		pairwise, majority = append(pairwise, row(a.Pairwise)), append(majority, row(a.Majority))
 	}
 	for _, j := range judges {
 		add(j.Name, j.Agreements)
-		macroF1, cost := maybe(decimal, j.Agreements.Pairwise.MacroF1), absent
+		macroF1, cost := maybe(phrase.Decimal, j.Agreements.Pairwise.MacroF1), absent
 		if j.MacroF1 != nil {
-			macroF1 = bounded(decimal, *j.MacroF1)
+			macroF1 = bounded(phrase.Decimal, *j.MacroF1)
 		}
 		if j.USDPerThousand != nil {
 			cost = budget.Dollars(j.USDPerThousand.Value)
 		}
-		ranking = append(ranking, []string{j.Name, macroF1, maybe(whole, j.Percentile), finePercent(j.Met), cost})
+		ranking = append(ranking, []string{j.Name, macroF1, maybe(phrase.Whole, j.Percentile), phrase.FinePercent(j.Met), cost})
 	}
 	add("always met", result.AlwaysMet)
 	if peers := result.Experts.MacroF1; peers != nil {
-		ranking = append(ranking, []string{"experts", decimal(*peers), "", finePercent(result.Experts.Share), ""})
+		ranking = append(ranking, []string{"experts", phrase.Decimal(*peers), "", phrase.FinePercent(result.Experts.Share), ""})
 	}
 	p.Heading("Judges among the experts")
 	p.Table([]string{"judge", "macro-F1 [95%]", "percentile", "met", "per 1,000"}, ranking)
@@ -124,9 +115,9 @@ func (p *Printer) auditPairs(pairs []audit.Pair) {
 	for _, pair := range pairs {
 		change := absent
 		if pair.Gain != nil {
-			change = bounded(signedDecimal, *pair.Gain)
+			change = bounded(phrase.SignedDecimal, *pair.Gain)
 		}
-		rows = append(rows, []string{pair.A, pair.B, count(pair.ToMet), count(pair.ToNotMet), change, pair.Verdict})
+		rows = append(rows, []string{pair.A, pair.B, phrase.Count(pair.ToMet), phrase.Count(pair.ToNotMet), change, pair.Verdict})
 	}
 	p.Heading("Verdicts that flip from A to B")
 	p.Table([]string{"A", "B", "to met", "to not met", "macro-F1 [95%]", "B is"}, rows)
@@ -138,11 +129,11 @@ func (p *Printer) auditThemes(themes []audit.Theme, judges []audit.JudgeResult) 
 	}
 	var rows [][]string
 	for _, theme := range themes {
-		row := []string{theme.Name, count(theme.Records), maybe(decimal, theme.Experts.MacroF1)}
+		row := []string{theme.Name, phrase.Count(theme.Records), maybe(phrase.Decimal, theme.Experts.MacroF1)}
 		for _, j := range theme.Judges {
-			cell := maybe(decimal, j.MacroF1)
+			cell := maybe(phrase.Decimal, j.MacroF1)
 			if j.Percentile != nil {
-				cell += " (" + whole(*j.Percentile) + ")"
+				cell += " (" + phrase.Whole(*j.Percentile) + ")"
 			}
 			row = append(row, cell)
 		}
@@ -156,25 +147,25 @@ func (p *Printer) auditCriteria(criteria []audit.Criterion, judges []audit.Judge
 	var metRates, scores, atChance [][]string
 	undecided := 0
 	for i, c := range criteria {
-		name := spaced(c.Category)
-		met, score := []string{name, finePercent(c.Majority), finePercent(c.Share)}, []string{name, count(c.Records), maybe(decimal, c.ExpertMacroF1)}
+		name := phrase.Category(c.Category)
+		met, score := []string{name, phrase.FinePercent(c.Majority), phrase.FinePercent(c.Share)}, []string{name, phrase.Count(c.Records), maybe(phrase.Decimal, c.ExpertMacroF1)}
 		for _, j := range c.Judges {
-			met, score = append(met, finePercent(j.Met)), append(score, maybe(decimal, j.MacroF1))
+			met, score = append(met, phrase.FinePercent(j.Met)), append(score, maybe(phrase.Decimal, j.MacroF1))
 			switch j.Skill.Finding {
 			case audit.AtChance:
-				atChance = append(atChance, []string{name, j.Judge, bounded(signedDecimal, j.Skill.Interval)})
+				atChance = append(atChance, []string{name, j.Judge, bounded(phrase.SignedDecimal, j.Skill.Interval)})
 			case audit.Undecided:
 				undecided++
 			}
 		}
 		if i < mostCriteria && c.Records >= audit.SparseBelow {
-			metRates, scores = append(metRates, append(met, points(c.Gap))), append(scores, score)
+			metRates, scores = append(metRates, append(met, phrase.Points(c.Gap))), append(scores, score)
 		}
 	}
 	p.section("By criterion: met rates, widest gap first", append(withJudges(judges, "criterion", "majority", "share"), "gap"), metRates)
 	p.section("By criterion: macro-F1", withJudges(judges, "criterion", "records", "experts"), scores)
 	if more := len(criteria) - len(scores); more > 0 {
-		p.Notes(fmt.Sprintf("Criteria with under %d records or a narrower gap are only in --json: %s.", audit.SparseBelow, count(more)))
+		p.Notes(fmt.Sprintf("Criteria with under %d records or a narrower gap are only in --json: %s.", audit.SparseBelow, phrase.Count(more)))
 	}
 	if slices.ContainsFunc(scores, func(row []string) bool { return strings.HasPrefix(row[0], "criterion:") }) {
 		p.Notes("The run's " + audit.CriteriaFile + " has the text of each criterion.")
@@ -187,7 +178,7 @@ func (p *Printer) auditCriteria(criteria []audit.Criterion, judges []audit.Judge
 	}
 	if undecided > 0 {
 		p.Notes(fmt.Sprintf("The records are too few to tell for %s of the %s pairs of a criterion and a judge.",
-			count(undecided), count(len(criteria)*len(judges))))
+			phrase.Count(undecided), phrase.Count(len(criteria)*len(judges))))
 	}
 }
 
@@ -199,11 +190,8 @@ func (p *Printer) auditConfidence(judges []audit.JudgeResult) {
 		if c == nil {
 			continue
 		}
-		rows = append(rows, []string{j.Name, finePercent(c.Mean), bounded(gain, c.GapMajority), bounded(gain, c.GapShare)})
-		if c.Contradictions > 0.05 {
-			notes = append(notes, fmt.Sprintf("%s of the probabilities of %s contradict its own verdict: it may be stating how sure it is, "+
-				"and not how likely the criterion is met.", percent(c.Contradictions), j.Name))
-		}
+		rows = append(rows, []string{j.Name, phrase.FinePercent(c.Mean), bounded(phrase.Gain, c.GapMajority), bounded(phrase.Gain, c.GapShare)})
+		notes = append(notes, phrase.Contradictions(j)...)
 	}
 	if rows != nil {
 		p.Heading("Stated probability of met")
@@ -219,14 +207,6 @@ func withJudges(judges []audit.JudgeResult, header ...string) []string {
 	return header
 }
 
-// spaced writes a cluster's long name as words, so that a table can wrap it.
-func spaced(category string) string {
-	if name, ok := strings.CutPrefix(category, "cluster:"); ok {
-		return strings.ReplaceAll(name, "_", " ")
-	}
-	return category
-}
-
 func bounded(form func(float64) string, i audit.Interval) string {
-	return interval(form, i.Value, i.Low, i.High)
+	return phrase.Interval(form, i.Value, i.Low, i.High)
 }

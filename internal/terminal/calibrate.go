@@ -2,10 +2,10 @@ package terminal
 
 import (
 	"fmt"
-	"slices"
 
 	"hone/audit"
 	"hone/audit/calibration"
+	"hone/internal/phrase"
 )
 
 // Calibration writes the estimates for a file of scores.
@@ -13,16 +13,12 @@ func (p *Printer) Calibration(result *calibration.Result) {
 	var rows [][]string
 	for _, policy := range result.Policies {
 		rows = append(rows, []string{
-			policy.Policy, count(policy.Rows), count(policy.Labels), decimal(policy.Raw), calibrated(policy), string(policy.Basis),
+			policy.Policy, phrase.Count(policy.Rows), phrase.Count(policy.Labels), phrase.Decimal(policy.Raw), calibrated(policy), string(policy.Basis),
 		})
 	}
 	p.Heading("Estimates")
 	p.Table([]string{"policy", "rows", "labels", "judge", "calibrated [95%]", "rests on"}, rows)
-	p.withheld(result.Policies)
-	if slices.ContainsFunc(result.Policies, func(policy calibration.Policy) bool { return policy.Basis == calibration.Unchecked }) {
-		p.Notes(fmt.Sprintf("An unchecked estimate holds only if the judge errs on that policy as it does on the labelled rows. "+
-			"To check, label %d or more of its rows, at random, under probe_label.", calibration.MinLabels))
-	}
+	p.Notes(phrase.CalibrationLimits(result.Policies)...)
 	p.probes(result.Policies)
 	p.labelBudget(result.Policies)
 	p.pooling([]string{"all"}, []*calibration.Pooling{result.Pooling})
@@ -39,13 +35,13 @@ func (p *Printer) AuditCalibration(result *audit.Calibrations) {
 	var poolings []*calibration.Pooling
 	for _, cell := range result.Policies {
 		policy := cell.Policy
-		rows = append(rows, []string{policy.Policy, string(cell.Format), string(cell.Endpoint), decimal(policy.Raw), calibrated(policy)})
+		rows = append(rows, []string{policy.Policy, string(cell.Format), string(cell.Endpoint), phrase.Decimal(policy.Raw), calibrated(policy)})
 		policy.Policy = fmt.Sprintf("%s, %s, %s", policy.Policy, cell.Format, cell.Endpoint)
 		names, policies, poolings = append(names, policy.Policy), append(policies, policy), append(poolings, cell.Pooling)
 	}
 	p.Heading("The experts' met rate, from each judge's scores")
 	p.Table([]string{"judge", "score", "endpoint", "raw", "calibrated [95%]"}, rows)
-	p.withheld(policies)
+	p.Notes(phrase.CalibrationLimits(policies)...)
 	p.labelBudget(policies)
 	p.pooling(names, poolings)
 }
@@ -54,15 +50,7 @@ func calibrated(policy calibration.Policy) string {
 	if policy.Estimate == nil {
 		return "withheld"
 	}
-	return interval(decimal, *policy.Estimate, *policy.Low, *policy.High)
-}
-
-func (p *Printer) withheld(policies []calibration.Policy) {
-	for _, policy := range policies {
-		if policy.Withheld != "" {
-			p.Notes(fmt.Sprintf("%s is withheld: %s.", policy.Policy, policy.Withheld))
-		}
-	}
+	return phrase.Interval(phrase.Decimal, *policy.Estimate, *policy.Low, *policy.High)
 }
 
 func (p *Printer) probes(policies []calibration.Policy) {
@@ -74,7 +62,7 @@ func (p *Printer) probes(policies []calibration.Policy) {
 				finding = "failed"
 			}
 			rows = append(rows, []string{
-				policy.Policy, count(probe.N), decimal(probe.Mean), interval(signedDecimal, probe.Gap, probe.Low, probe.High), finding,
+				policy.Policy, phrase.Count(probe.N), phrase.Decimal(probe.Mean), phrase.Interval(phrase.SignedDecimal, probe.Gap, probe.Low, probe.High), finding,
 			})
 		}
 	}
@@ -91,9 +79,9 @@ func (p *Printer) labelBudget(policies []calibration.Policy) {
 			if i == 0 {
 				name = policy.Policy
 			}
-			sweep = append(sweep, []string{name, percent(point.Share), count(point.Labels), interval(decimal, point.Estimate, point.Low, point.High)})
+			sweep = append(sweep, []string{name, phrase.Percent(point.Share), phrase.Count(point.Labels), phrase.Interval(phrase.Decimal, point.Estimate, point.Low, point.High)})
 			if c := point.Coverage; c != nil {
-				coverage = append(coverage, []string{policy.Policy, percent(point.Share), count(c.Splits), finePercent(c.Covered), decimal(c.HalfWidth)})
+				coverage = append(coverage, []string{policy.Policy, phrase.Percent(point.Share), phrase.Count(c.Splits), phrase.FinePercent(c.Covered), phrase.Decimal(c.HalfWidth)})
 			}
 		}
 		row := []string{policy.Policy}
@@ -101,7 +89,7 @@ func (p *Printer) labelBudget(policies []calibration.Policy) {
 			if needs == nil {
 				needsHeader = append(needsHeader, fmt.Sprintf("±%.3g", need.Precision))
 			}
-			row = append(row, maybe(count[int], need.Labels))
+			row = append(row, maybe(phrase.Count[int], need.Labels))
 		}
 		if len(row) > 1 {
 			needs = append(needs, row)
@@ -116,7 +104,7 @@ func (p *Printer) pooling(names []string, poolings []*calibration.Pooling) {
 	var rows [][]string
 	for i, pooling := range poolings {
 		if pooling != nil {
-			rows = append(rows, []string{names[i], decimal(pooling.OverallError), decimal(pooling.PooledError)})
+			rows = append(rows, []string{names[i], phrase.Decimal(pooling.OverallError), phrase.Decimal(pooling.PooledError)})
 		}
 	}
 	p.section("Squared error on labels left out", []string{"policy", "one map", "a map per criterion"}, rows)
@@ -139,10 +127,3 @@ func maybe[T any](form func(T) string, value *T) string {
 	}
 	return form(*value)
 }
-
-func decimal(x float64) string       { return fmt.Sprintf("%.3f", x) }
-func signedDecimal(x float64) string { return fmt.Sprintf("%+.3f", x) }
-func whole(x float64) string         { return fmt.Sprintf("%.0f", x) }
-
-// finePercent writes a share from 0 to 1 with one decimal: 67.1%.
-func finePercent(share float64) string { return points(share) + "%" }

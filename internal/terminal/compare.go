@@ -7,8 +7,8 @@ import (
 
 	"hone/budget"
 	"hone/evaluator"
+	"hone/internal/phrase"
 	"hone/internal/stats"
-	"hone/run"
 	"hone/strategies"
 )
 
@@ -16,7 +16,7 @@ import (
 func (p *Printer) CompareResult(result *strategies.Result, dir string) {
 	if len(result.Sample.IDs) == 0 {
 		p.Say(Caution, "No example is complete, so there is nothing to show.")
-		p.Notes(leftOut(result.Sample)...)
+		p.Notes(phrase.LeftOut(result.Sample)...)
 		return
 	}
 	c := newComparison(result)
@@ -34,7 +34,7 @@ func (p *Printer) CompareResult(result *strategies.Result, dir string) {
 		p.robustness(c)
 	}
 	p.Blank()
-	p.Notes(c.notes()...)
+	p.Notes(phrase.Limits(c.Result)...)
 	p.Verbatim("Answers:", filepath.Join(dir, evaluator.EvaluationsFile))
 }
 
@@ -42,6 +42,7 @@ func (p *Printer) CompareResult(result *strategies.Result, dir string) {
 type comparison struct {
 	*strategies.Result
 	differences map[pairing]strategies.Difference
+	label       func(strategies.Entrant) string
 }
 
 type pairing struct {
@@ -50,25 +51,11 @@ type pairing struct {
 }
 
 func newComparison(result *strategies.Result) comparison {
-	c := comparison{result, map[pairing]strategies.Difference{}}
+	c := comparison{result, map[pairing]strategies.Difference{}, phrase.Namer(result)}
 	for _, d := range result.Differences {
 		c.differences[pairing{d.Judge, d.A, d.B}], c.differences[pairing{d.Judge, d.B, d.A}] = d, d
 	}
 	return c
-}
-
-// label names an entrant by what sets it apart.
-func (c comparison) label(e strategies.Entrant) string {
-	differs := func(part func(strategies.Entrant) string) bool {
-		return slices.ContainsFunc(c.Outputs, func(o strategies.Output) bool { return o.Entrant != strategies.Ideal && part(o.Entrant) != part(e) })
-	}
-	switch {
-	case e == strategies.Ideal, !differs(func(e strategies.Entrant) string { return e.Prompt }):
-		return e.Target
-	case !differs(func(e strategies.Entrant) string { return e.Target }):
-		return e.Prompt
-	}
-	return e.Prompt + " on " + e.Target
 }
 
 func (c comparison) rowsWhere(keep func(strategies.Row) bool) []strategies.Row {
@@ -88,18 +75,10 @@ func (c comparison) versus(row, other strategies.Row) string {
 	case d.A != row.Entrant:
 		d.Mean = -d.Mean
 	}
-	return gain(d.Mean) + " " + pValue(d.AdjustedP)
+	return phrase.Gain(d.Mean) + " " + pValue(d.AdjustedP)
 }
 
-func pValue(p float64) string {
-	switch {
-	case p < 0.001:
-		return "(p<0.001)"
-	case p < 0.1:
-		return fmt.Sprintf("(p=%.3f)", p)
-	}
-	return fmt.Sprintf("(p=%.2f)", p)
-}
+func pValue(p float64) string { return "(" + phrase.PValue(p) + ")" }
 
 // scores writes a table of prompts for each target that has several, and one table for all other rows.
 func (p *Printer) scores(c comparison, judge string) {
@@ -131,7 +110,7 @@ func (p *Printer) scoreTable(c comparison, title string, rows []strategies.Row, 
 	var cells [][]string
 	incomplete := slices.ContainsFunc(rows, func(row strategies.Row) bool { return row.Coverage < 1 })
 	for _, row := range rows {
-		line := []string{name(row.Entrant), count(row.N), "-", c.versus(row, rows[0]), "", count(int(row.Characters + 0.5)), "", "", ""}
+		line := []string{name(row.Entrant), phrase.Count(row.N), "-", c.versus(row, rows[0]), "", phrase.Count(int(row.Characters + 0.5)), "", "", ""}
 		if row.SelfJudged {
 			line[0] += " (self-judged)"
 		}
@@ -139,7 +118,7 @@ func (p *Printer) scoreTable(c comparison, title string, rows []strategies.Row, 
 			line[2] = scoreOf(row)
 		}
 		if row.N > 0 && c.LengthPenalty != 0 {
-			line[4] = points(row.LengthAdjusted.Mean)
+			line[4] = phrase.Points(row.LengthAdjusted.Mean)
 		}
 		if usd := row.AnswerCost.USD + row.GradeCost.USD; usd > 0 {
 			line[6] = budget.Dollars(usd)
@@ -148,7 +127,7 @@ func (p *Printer) scoreTable(c comparison, title string, rows []strategies.Row, 
 			line[7] = fmt.Sprintf("%d%%", int(100*row.Coverage+1e-9))
 		}
 		if s := row.Calibrated; s != nil && s.N > 0 {
-			line[8] = interval(points, s.Score, s.Low, s.High)
+			line[8] = phrase.Interval(phrase.Points, s.Score, s.Low, s.High)
 		}
 		cells = append(cells, line)
 	}
@@ -157,9 +136,9 @@ func (p *Printer) scoreTable(c comparison, title string, rows []strategies.Row, 
 
 func scoreOf(row strategies.Row) string {
 	if row.Low == row.High { // too few examples for an interval
-		return points(row.Mean)
+		return phrase.Points(row.Mean)
 	}
-	return interval(points, row.Mean, row.Low, row.High)
+	return phrase.Interval(phrase.Points, row.Mean, row.Low, row.High)
 }
 
 // sparseTable leaves out the columns that are empty.
@@ -191,10 +170,10 @@ func (p *Printer) leadingTargets(c comparison, judge string) {
 }
 
 func (p *Printer) outputs(c comparison) {
-	p.Heading("Answers to %s", counted(len(c.Sample.IDs), "example"))
+	p.Heading("Answers to %s", phrase.Counted(len(c.Sample.IDs), "example"))
 	var cells [][]string
 	for _, o := range c.Outputs {
-		cells = append(cells, []string{o.Prompt, o.Target, count(o.Answers), count(int(o.Characters + 0.5)), budget.Dollars(o.AnswerCost.USD)})
+		cells = append(cells, []string{o.Prompt, o.Target, phrase.Count(o.Answers), phrase.Count(int(o.Characters + 0.5)), budget.Dollars(o.AnswerCost.USD)})
 	}
 	p.Table([]string{"prompt", "target", "answers", "chars", "cost"}, cells)
 	p.Say(Faint, "Grade them with hone grade, under any judge and as often as you like: no answer is bought again.")
@@ -212,43 +191,4 @@ func (c comparison) legend() string {
 		legend += " The benchmark reports a score below 0 as 0."
 	}
 	return legend
-}
-
-// notes lists what limits the result.
-func (c comparison) notes() []string {
-	notes := leftOut(c.Sample)
-	if done := len(c.Sample.IDs) + c.Sample.TooLong; c.Stopped == run.Budget {
-		notes = append(notes, fmt.Sprintf("The budget bought %s of %s. To go on, raise it with hone resume --budget.",
-			count(done), counted(c.Sample.Planned, "example")))
-	}
-	var total strategies.Output
-	for _, o := range c.Outputs {
-		total.Unanswered, total.Refusals = total.Unanswered+o.Unanswered, total.Refusals+o.Refusals
-		total.CutOff, total.ToolErrors = total.CutOff+o.CutOff, total.ToolErrors+o.ToolErrors
-	}
-	add := func(n int, noun, text string) {
-		if n > 0 {
-			notes = append(notes, fmt.Sprintf(text, counted(n, noun)))
-		}
-	}
-	add(total.Refusals, "answer", "Refusals count as answers: %s.")
-	add(total.CutOff, "answer", "Cut off at max_tokens, and kept as they stand: %s.")
-	add(total.ToolErrors, "tool call", "Failed, which may have cost points: %s.")
-	add(total.Unanswered, "answer", "Missing: %s.")
-	if slices.ContainsFunc(c.Rows, func(row strategies.Row) bool { return row.Coverage < 1 }) {
-		notes = append(notes, "An example that one row has no score for is left out of all that judge's rows. hone resume tries the missing calls again.")
-	}
-	for _, row := range c.Rows {
-		if row.Withheld != "" {
-			notes = append(notes, fmt.Sprintf("Not ranked by %s: %s, since %s.", row.Judge, c.label(row.Entrant), row.Withheld))
-		}
-	}
-	if at := slices.IndexFunc(c.Rows, func(row strategies.Row) bool { return row.Calibrated != nil }); at >= 0 {
-		s := c.Rows[at].Calibrated
-		notes = append(notes, fmt.Sprintf("Calibrated to the experts' %s, on the criteria that the audit covers: %s of the points.", s.Endpoint, percent(s.Covered)))
-	}
-	for _, relation := range c.Provenance.Related {
-		notes = append(notes, relation.String())
-	}
-	return notes
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hone/forecast"
+	"hone/internal/phrase"
 	"hone/internal/stats"
 	"hone/strategies"
 )
@@ -53,13 +54,13 @@ func (p *Printer) breakdowns(c comparison) {
 
 func details(row strategies.Row) (fields []Field) {
 	for _, tag := range row.Tags {
-		fields = append(fields, Field{fmt.Sprintf("%s (n=%s)", tag.Tag, count(tag.N)), points(tag.Mean)})
+		fields = append(fields, Field{fmt.Sprintf("%s (n=%s)", tag.Tag, phrase.Count(tag.N)), phrase.Points(tag.Mean)})
 	}
 	if k := len(row.WorstOf); k > 1 {
-		fields = append(fields, Field{fmt.Sprintf("worst of %d", k), points(row.WorstOf[k-1])})
+		fields = append(fields, Field{fmt.Sprintf("worst of %d", k), phrase.Points(row.WorstOf[k-1])})
 	}
 	if c := row.Consistency; c != nil {
-		fields = append(fields, Field{"SD between repeats", points(c.SD)}, Field{"verdicts that repeat", percent(c.Agreement)})
+		fields = append(fields, Field{"SD between repeats", phrase.Points(c.SD)}, Field{"verdicts that repeat", phrase.Percent(c.Agreement)})
 	}
 	if row.ToolCalls > 0 {
 		fields = append(fields, Field{"tool calls", fmt.Sprintf("%.1f", row.ToolCalls)})
@@ -93,7 +94,7 @@ func (p *Printer) agreements(c comparison) {
 	for _, a := range c.Agreements {
 		cells = append(cells, []string{
 			a.A, a.B, coefficient(a.Pearson), coefficient(a.Spearman), coefficient(a.Criteria.Kappa),
-			interval(gain, -a.Shift.Mean, -a.Shift.High, -a.Shift.Low),
+			phrase.Interval(phrase.Gain, -a.Shift.Mean, -a.Shift.High, -a.Shift.Low),
 		})
 	}
 	p.Heading("Does the conclusion survive the judge?")
@@ -114,14 +115,10 @@ func coefficient(value *float64) string {
 func (p *Printer) ranking(c comparison, a strategies.Agreement, what string, r *strategies.Ranking) {
 	switch {
 	case r == nil:
-	case r.Swapped == 0:
-		p.Line("%s and %s put the %s in the same order.", a.A, a.B, what)
 	case len(r.Reversals) == 0:
-		p.Line("%s and %s swap %d of %s of %s, which may be noise.", a.A, a.B, r.Swapped, counted(r.Pairs, "pair"), what)
+		p.Line("%s", phrase.Ranking(a, what, *r, c.label))
 	default:
-		first := r.Reversals[0]
-		p.Say(Caution, "%s and %s swap %d of %s of %s, %d of them beyond chance: the first prefers %s, the second %s.",
-			a.A, a.B, r.Swapped, counted(r.Pairs, "pair"), what, len(r.Reversals), c.label(first.UnderA), c.label(first.UnderB))
+		p.Say(Caution, "%s", phrase.Ranking(a, what, *r, c.label))
 	}
 }
 
@@ -134,7 +131,7 @@ func (p *Printer) preferences(all []strategies.Preference) {
 		}
 		ambiguous = ambiguous || pref.Verdict == strategies.Ambiguous
 		finding := cmp.Or(map[string]string{stats.NoEvidence: "~"}[pref.Verdict], pref.Verdict)
-		cells = append(cells, []string{pref.Judge, pref.Target, interval(gain, pref.Mean, pref.Low, pref.High), pref.Against, finding, pref.Relation})
+		cells = append(cells, []string{pref.Judge, pref.Target, phrase.Interval(phrase.Gain, pref.Mean, pref.Low, pref.High), pref.Against, finding, pref.Relation})
 	}
 	p.Heading("Does a judge favour a target?")
 	if len(cells) == 0 {
@@ -143,6 +140,6 @@ func (p *Printer) preferences(all []strategies.Preference) {
 	}
 	p.sparseTable([]string{"judge", "target", "extra lead [95%]", "against", "finding", "relation"}, cells)
 	if ambiguous {
-		p.Notes("The two judges disagree about the targets, and it takes a third, of another family, to tell which one leans.")
+		p.Notes(phrase.AmbiguousPreference)
 	}
 }

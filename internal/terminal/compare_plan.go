@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hone/budget"
+	"hone/internal/phrase"
 	"hone/strategies"
 )
 
@@ -20,18 +21,18 @@ func (p *Printer) ComparePlan(plan strategies.Plan) {
 			targets = append(targets, e.Target)
 		}
 	}
-	examples, buys, detects := count(plan.Examples), "nothing: no model is called", ""
+	examples, buys, detects := phrase.Count(plan.Examples), "nothing: no model is called", ""
 	if plan.Examples < plan.Sample.Planned {
-		examples = fmt.Sprintf("about %s of %s; all would take %s", examples, count(plan.Sample.Planned), plan.WholeSample.In(plan.Budget))
+		examples = fmt.Sprintf("about %s of %s; all would take %s", examples, phrase.Count(plan.Sample.Planned), plan.WholeSample.In(plan.Budget))
 	}
 	if plan.Repeats > 1 {
-		examples += ", with " + counted(plan.Repeats, "repeat")
+		examples += ", with " + phrase.Counted(plan.Repeats, "repeat")
 	}
 	if plan.Answers+plan.Grades > 0 {
-		buys = fmt.Sprintf("%s (%s) and %s", counted(plan.Answers, "answer"), budget.Dollars(plan.AnswerCost.USD), counted(plan.Grades, "grade"))
+		buys = fmt.Sprintf("%s (%s) and %s", phrase.Counted(plan.Answers, "answer"), budget.Dollars(plan.AnswerCost.USD), phrase.Counted(plan.Grades, "grade"))
 	}
 	if plan.Detectable > 0 {
-		detects = fmt.Sprintf("a difference of about %s points or more, 4 times in 5", points(plan.Detectable))
+		detects = fmt.Sprintf("a difference of about %s points or more, 4 times in 5", phrase.Points(plan.Detectable))
 	}
 	p.Heading("Plan")
 	p.Fields(
@@ -43,21 +44,8 @@ func (p *Printer) ComparePlan(plan strategies.Plan) {
 		Field{"estimate", estimate(plan.Estimate)},
 		Field{"detects", detects},
 	)
-	p.Notes(leftOut(plan.Sample)...)
+	p.Notes(phrase.LeftOut(plan.Sample)...)
 	for _, relation := range plan.Related {
 		p.Notes(relation.String())
 	}
-}
-
-// leftOut says which examples are in no row, and why.
-func leftOut(s strategies.Sample) (notes []string) {
-	add := func(n int, why string) {
-		if n > 0 {
-			notes = append(notes, fmt.Sprintf("Left out for every row: %s %s.", counted(n, "example"), why))
-		}
-	}
-	add(s.Seen, "that a prompt was searched on")
-	add(s.Unshared, "without an answer from every prompt and target")
-	add(s.TooLong, "too long for a model's context")
-	return notes
 }

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"hone/dataset"
+	"hone/internal/phrase"
 )
 
 // OfficialSet shows where the verified copy of an official set is.
 func (p *Printer) OfficialSet(set dataset.Set, path string) {
-	p.Line("%s: %s, checksum verified", set.Name, counted(set.Records, "record"))
+	p.Line("%s: %s, checksum verified", set.Name, phrase.Counted(set.Records, "record"))
 	p.Verbatim("Kept at:", path)
 }
 
@@ -19,19 +20,19 @@ func (p *Printer) DataSummary(s dataset.Summary) {
 	var themes []string
 	unthemed := s.Examples
 	for _, theme := range slices.Sorted(maps.Keys(s.Themes)) {
-		themes = append(themes, theme+" "+count(s.Themes[theme]))
+		themes = append(themes, theme+" "+phrase.Count(s.Themes[theme]))
 		unthemed -= s.Themes[theme]
 	}
 	if unthemed > 0 {
-		themes = append(themes, "none "+count(unthemed))
+		themes = append(themes, "none "+phrase.Count(unthemed))
 	}
-	examples := count(s.Examples)
+	examples := phrase.Count(s.Examples)
 	if s.Clusters < s.Examples {
-		examples += ", in " + counted(s.Clusters, "group")
+		examples += ", in " + phrase.Counted(s.Clusters, "group")
 	}
 	p.Fields(
 		Field{"examples", examples},
-		Field{"criteria", count(s.Criteria)},
+		Field{"criteria", phrase.Count(s.Criteria)},
 		Field{"themes", strings.Join(themes, ", ")},
 		Field{"hash", s.Hash},
 	)

@@ -7,6 +7,7 @@ import (
 
 	"hone/evaluator"
 	"hone/forecast"
+	"hone/internal/phrase"
 )
 
 // forecasts says where the forecasts of the run in dir lost their score. For another task it writes nothing.
@@ -33,9 +34,9 @@ func (p *Printer) forecasts(provenance evaluator.Provenance, dir string) {
 
 	var losses, repeats [][]string
 	for _, s := range summaries {
-		losses = append(losses, slices.Concat([]string{label(s), count(s.Answers), points(s.Score)}, lossCells(s.Lost), []string{count(s.Refused), count(s.Unreadable)}))
+		losses = append(losses, slices.Concat([]string{label(s), phrase.Count(s.Answers), phrase.Points(s.Score)}, lossCells(s.Lost), []string{phrase.Count(s.Refused), phrase.Count(s.Unreadable)}))
 		if c := s.Consistency; c != nil {
-			repeats = append(repeats, []string{label(s), count(c.Cases), percent(c.Overlap), points(c.ScoreSD)})
+			repeats = append(repeats, []string{label(s), phrase.Count(c.Cases), phrase.Percent(c.Overlap), phrase.Points(c.ScoreSD)})
 		}
 	}
 	p.Heading("Where the score was lost (judged by %s)", judge)
@@ -52,14 +53,14 @@ func (p *Printer) forecasts(provenance evaluator.Provenance, dir string) {
 }
 
 func lossCells(lost forecast.Loss) []string {
-	return []string{points(lost.Incorrect), points(lost.Missing), points(lost.Extra)}
+	return []string{phrase.Points(lost.Incorrect), phrase.Points(lost.Missing), phrase.Points(lost.Extra)}
 }
 
 func (p *Printer) lossByCategory(s forecast.Summary, name string) {
 	var rows [][]string
 	for _, c := range s.Categories {
 		if c.Total() > 0 {
-			rows = append(rows, slices.Concat([]string{string(c.Category)}, lossCells(c.Loss), []string{points(c.Total())}))
+			rows = append(rows, slices.Concat([]string{string(c.Category)}, lossCells(c.Loss), []string{phrase.Points(c.Total())}))
 		}
 	}
 	if len(rows) > 0 {
@@ -80,9 +81,9 @@ func (p *Printer) toolUse(summaries []forecast.Summary, label func(forecast.Summ
 		for _, band := range s.Tools.Bands {
 			made := fmt.Sprintf("%d-%d", band.Least, band.Most)
 			if band.Least == band.Most {
-				made = count(band.Least)
+				made = phrase.Count(band.Least)
 			}
-			rows = append(rows, []string{name, made, count(band.Answers), points(band.Score), correlation})
+			rows = append(rows, []string{name, made, phrase.Count(band.Answers), phrase.Points(band.Score), correlation})
 			name, correlation = "", ""
 		}
 	}
@@ -92,6 +93,6 @@ func (p *Printer) toolUse(summaries []forecast.Summary, label func(forecast.Summ
 	p.Heading("Tool calls against score")
 	p.Table([]string{"prompt", "tool calls", "answers", "score", "Spearman"}, rows)
 	if failed > 0 {
-		p.Say(Caution, "%s of %s failed, through bad arguments or a server that did not answer.", count(failed), counted(calls, "tool call"))
+		p.Say(Caution, "%s of %s failed, through bad arguments or a server that did not answer.", phrase.Count(failed), phrase.Counted(calls, "tool call"))
 	}
 }

@@ -1,10 +1,13 @@
 package terminal
 
-import "hone/audit"
+import (
+	"hone/audit"
+	"hone/internal/phrase"
+)
 
 // Sample says what to do with a sample for experts. next is the command that reads it back.
 func (p *Printer) Sample(sample audit.Sample, next string) {
-	p.Line("Drew %s of the run's %s at random.", count(sample.Rows), counted(sample.Verdicts, "verdict"))
+	p.Line("Drew %s of the run's %s at random.", phrase.Count(sample.Rows), phrase.Counted(sample.Verdicts, "verdict"))
 	p.Verbatim("File:", sample.File)
 	p.Blank()
 	p.Line(`Ask your experts to write yes under "met" where the criterion describes the answer, even if it describes a fault, ` +

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"hone/internal/phrase"
 	"hone/run"
 )
 
@@ -85,7 +86,7 @@ func (v *liveView) log(fields []Field) {
 // liveFields describes a live run. A time left of zero is unknown. What matters most comes first in each value,
 // since a narrow window cuts the rest.
 func liveFields(s run.Status, budgetLeft, stageLeft time.Duration) []Field {
-	spent, doing, left := spentOf(s.Summary), stage(s.Activity), ""
+	spent, doing, left := phrase.Spent(s.Summary), stage(s.Activity), ""
 	if s.Simulated {
 		spent += " (simulated)"
 	}
@@ -96,22 +97,22 @@ func liveFields(s run.Status, budgetLeft, stageLeft time.Duration) []Field {
 		left = strings.TrimSuffix(roughly(stageLeft)+" in this stage, "+left, ", ")
 	}
 	t := s.Traffic
-	calls := fmt.Sprintf("%s, %s/s, %s in flight", count(s.Spent.Calls), rate(s.CallsPerSecond), count(t.InFlight))
+	calls := fmt.Sprintf("%s, %s/s, %s in flight", phrase.Count(s.Spent.Calls), rate(s.CallsPerSecond), phrase.Count(t.InFlight))
 	var waits, errors []string
 	if len(t.Down) > 0 {
 		waits = append(waits, "no reply from "+strings.Join(t.Down, ", "))
 	}
 	if t.Throttled > 0 {
-		waits = append(waits, "rate-limited "+counted(t.Throttled, "time"))
+		waits = append(waits, "rate-limited "+phrase.Counted(t.Throttled, "time"))
 	}
 	if t.Waiting > 0 && t.InFlight < t.Slots/2 { // with the slots busy, a queue is as it should be
-		waits = append(waits, counted(t.Waiting, "call")+" held back")
+		waits = append(waits, phrase.Counted(t.Waiting, "call")+" held back")
 	}
 	if t.Errors > 0 {
-		errors = append(errors, counted(t.Errors, "failed attempt"))
+		errors = append(errors, phrase.Counted(t.Errors, "failed attempt"))
 	}
 	if t.Missing > 0 {
-		errors = append(errors, counted(t.Missing, "call")+" given up")
+		errors = append(errors, phrase.Counted(t.Missing, "call")+" given up")
 	}
 	if errors != nil {
 		errors = append(errors, "last: "+t.LastError)
@@ -126,14 +127,14 @@ func stage(a run.Activity) string {
 	if a.Total == 0 {
 		return a.Stage
 	}
-	return fmt.Sprintf("%s, %s of %s", a.Stage, count(a.Done), count(a.Total))
+	return fmt.Sprintf("%s, %s of %s", a.Stage, phrase.Count(a.Done), phrase.Count(a.Total))
 }
 
 func rate(perSecond float64) string {
 	if perSecond < 10 {
 		return fmt.Sprintf("%.1f", perSecond)
 	}
-	return count(int(perSecond))
+	return phrase.Count(int(perSecond))
 }
 
 // roughly rounds a guess coarsely enough that it does not flicker.
@@ -142,7 +143,7 @@ func roughly(span time.Duration) string {
 	if span > 2*time.Minute {
 		step = time.Minute
 	}
-	return "about " + clock(max(step, span.Round(step)))
+	return "about " + phrase.Clock(max(step, span.Round(step)))
 }
 
 // pace guesses the time left from the progress since it was first asked, which leaves out earlier sittings.

@@ -7,9 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"hone/internal/phrase"
 	"hone/search"
 )
 
@@ -47,17 +46,17 @@ func (p *Printer) searchTarget(t search.TargetResult, finished bool, dir string)
 		p.Say(Caution, "None yet: the run stopped before the prompt was confirmed on held-out examples.")
 	}
 	if t.Stopped != "" {
-		p.Say(Faint, "%s", sentence(t.Stopped))
+		p.Say(Faint, "%s", phrase.Sentence(t.Stopped))
 	}
 	p.Notes(t.Notes...)
 }
 
 func (p *Printer) holdout(t search.TargetResult) {
 	h := t.Holdout
-	change := fmt.Sprintf("%s points (95%% interval %s to %s) on %s", gain(h.Gain), gain(h.Low), gain(h.High), counted(h.N, "held-out example"))
+	change := fmt.Sprintf("%s points (95%% interval %s to %s) on %s", phrase.Gain(h.Gain), phrase.Gain(h.Low), phrase.Gain(h.High), phrase.Counted(h.N, "held-out example"))
 	switch {
 	case h.Withheld != "":
-		p.Say(Caution, "No evidence: the verdict is withheld. %s", sentence(h.Withheld))
+		p.Say(Caution, "No evidence: the verdict is withheld. %s", phrase.Sentence(h.Withheld))
 	case h.Verdict == search.Better:
 		p.Say(Good, "Better than the best seed, %s: %s.", t.Baseline, change)
 	case h.Verdict == search.Worse:
@@ -71,7 +70,7 @@ func (p *Printer) holdout(t search.TargetResult) {
 	var rows [][]string
 	for _, h := range append([]search.Holdout{*h}, t.OtherJudges...) {
 		rows = append(rows, []string{
-			judgeName(h), count(h.N), points(h.BaselineScore), points(h.Score), interval(gain, h.Gain, h.Low, h.High), verdict(h),
+			judgeName(h), phrase.Count(h.N), phrase.Points(h.BaselineScore), phrase.Points(h.Score), phrase.Interval(phrase.Gain, h.Gain, h.Low, h.High), verdict(h),
 		})
 	}
 	p.Table([]string{"judge", "n", "seed", "winner", "gain [95%]", "verdict"}, rows)
@@ -102,13 +101,7 @@ func missingPairs(m search.MissingPairs) string {
 	if total == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" Left out: %s without a score (%d the winner's, %d the seed's, %d both).", counted(total, "pair"), m.Winner, m.Baseline, m.Both)
-}
-
-// sentence gives a clause a capital and a full stop.
-func sentence(clause string) string {
-	first, size := utf8.DecodeRuneInString(clause)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+	return fmt.Sprintf(" Left out: %s without a score (%d the winner's, %d the seed's, %d both).", phrase.Counted(total, "pair"), m.Winner, m.Baseline, m.Both)
 }
 
 // directives lists the kept directives that earn most, and the dropped ones that clearly harm.
@@ -126,7 +119,7 @@ func (p *Printer) directives(all []search.DirectiveEstimate) {
 		if d.Kept {
 			fate = "kept"
 		}
-		rows = append(rows, []string{d.Text, fate, span(gain, d.Effect)})
+		rows = append(rows, []string{d.Text, fate, span(phrase.Gain, d.Effect)})
 	}
 	p.Heading("Directives that matter most")
 	p.Say(Faint, "Search estimates, biased upward: a guide to the prompt, not its result.")
@@ -135,10 +128,10 @@ func (p *Printer) directives(all []search.DirectiveEstimate) {
 
 func (p *Printer) across(a *search.Across) {
 	p.Heading("Leaderboard")
-	p.Say(Faint, "On %s%s.", counted(a.N, "shared held-out example"), graded(a.Grading))
+	p.Say(Faint, "On %s%s.", phrase.Counted(a.N, "shared held-out example"), graded(a.Grading))
 	var rows [][]string
 	for _, s := range a.Leaderboard {
-		rows = append(rows, []string{s.Target, count(s.OwnRank), span(points, s.Own), count(s.BaselineRank), span(points, s.Baseline)})
+		rows = append(rows, []string{s.Target, phrase.Count(s.OwnRank), span(phrase.Points, s.Own), phrase.Count(s.BaselineRank), span(phrase.Points, s.Baseline)})
 	}
 	if len(rows) > 0 {
 		p.Table([]string{"target", "rank", "own prompt [95%]", "rank", a.Leaderboard[0].BaselineName + " [95%]"}, rows)
@@ -146,7 +139,7 @@ func (p *Printer) across(a *search.Across) {
 
 	rows = nil
 	for _, t := range a.Transfer {
-		rows = append(rows, []string{t.From, t.To, points(t.Score), span(gain, t.Gain)})
+		rows = append(rows, []string{t.From, t.To, phrase.Points(t.Score), span(phrase.Gain, t.Gain)})
 	}
 	if len(rows) > 0 {
 		p.Heading("Transfer")
@@ -164,5 +157,5 @@ func (p *Printer) across(a *search.Across) {
 }
 
 func span(form func(float64) string, i search.Interval) string {
-	return interval(form, i.Mean, i.Low, i.High)
+	return phrase.Interval(form, i.Mean, i.Low, i.High)
 }

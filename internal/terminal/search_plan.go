@@ -5,6 +5,7 @@ import (
 
 	"hone/budget"
 	"hone/evaluator"
+	"hone/internal/phrase"
 	"hone/search"
 )
 
@@ -16,19 +17,19 @@ func (p *Printer) SearchPlan(plan search.Plan) {
 	}
 	searching, confirming, detects := string(plan.Algorithm), "", ""
 	if plan.Evaluations > 0 {
-		searching += fmt.Sprintf(", about %s%s%s", counted(plan.Evaluations, "answer"), graded(plan.Grading), each)
+		searching += fmt.Sprintf(", about %s%s%s", phrase.Counted(plan.Evaluations, "answer"), graded(plan.Grading), each)
 	}
 	if plan.Pairs > 0 {
-		confirming = fmt.Sprintf("about %s%s%s", counted(plan.Pairs, "held-out pair"), graded(plan.PairGrading), each)
+		confirming = fmt.Sprintf("about %s%s%s", phrase.Counted(plan.Pairs, "held-out pair"), graded(plan.PairGrading), each)
 	}
 	if plan.DetectableGain > 0 {
-		detects = fmt.Sprintf("a gain of %s points or more, 4 times in 5", points(plan.DetectableGain))
+		detects = fmt.Sprintf("a gain of %s points or more, 4 times in 5", phrase.Points(plan.DetectableGain))
 	}
 	p.Heading("Plan")
 	p.Fields(
 		Field{"budget", plan.Budget.String()},
 		Field{"estimate", estimate(plan.Estimate)},
-		Field{"examples", fmt.Sprintf("%s to search on, %s held out", count(plan.Training), count(plan.HeldOut))},
+		Field{"examples", fmt.Sprintf("%s to search on, %s held out", phrase.Count(plan.Training), phrase.Count(plan.HeldOut))},
 		Field{"search", searching},
 		Field{"confirm", confirming},
 		Field{"detects", detects},
@@ -49,5 +50,5 @@ func estimate(a budget.Amount) string {
 	if a.Calls == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s, %s, %s", budget.Dollars(a.USD), counted(a.Calls, "call"), counted(a.Tokens, "token"))
+	return fmt.Sprintf("%s, %s, %s", budget.Dollars(a.USD), phrase.Counted(a.Calls, "call"), phrase.Counted(a.Tokens, "token"))
 }
