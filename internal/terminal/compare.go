@@ -143,7 +143,7 @@ func scoreOf(row strategies.Row) string {
 
 // sparseTable leaves out the columns that are empty.
 func (p *Printer) sparseTable(header []string, rows [][]string) {
-	for j := len(header) - 1; j >= 0; j-- {
+	for j := range slices.Backward(header) {
 		if !slices.ContainsFunc(rows, func(row []string) bool { return row[j] != "" }) {
 			header = slices.Delete(header, j, j+1)
 			for i := range rows {
