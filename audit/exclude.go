@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -85,6 +84,5 @@ func (j JudgeResult) is(judge evaluator.Judge) bool {
 		}
 		audited = &evaluator.Judge{Model: &llm.Model{Name: j.Name}}
 	}
-	standard := evaluator.Instructions()[0].Text
-	return llm.Same(audited.Model, judge.Model) && cmp.Or(audited.Instruction.Text, standard) == cmp.Or(judge.Instruction.Text, standard)
+	return llm.Same(audited.Model, judge.Model) && audited.Instruction.Wording() == judge.Instruction.Wording()
 }

@@ -124,13 +124,3 @@ func (l *Ledger) check(cost Amount) error {
 	}
 	return nil
 }
-
-// Ceiling returns the most that one call with up to this many tokens can cost, however it is cached.
-func (p Price) Ceiling(input, output int64) Amount {
-	long := p.For(input)
-	dearest := Price{
-		Input:  max(p.Input, p.CachedInput, p.CacheWrite, long.Input, long.CachedInput, long.CacheWrite),
-		Output: max(p.Output, long.Output),
-	}
-	return dearest.Cost(Usage{Input: input, Output: output})
-}

@@ -18,8 +18,8 @@ type LongPrice struct {
 	Price
 }
 
-// For returns the rates of a call with this many input tokens.
-func (p Price) For(input int64) Price {
+// tier returns the rates of a call with this many input tokens.
+func (p Price) tier(input int64) Price {
 	if p.Long != nil && input > p.Long.Above {
 		return p.Long.Price
 	}
@@ -46,10 +46,20 @@ type Usage struct {
 
 // Cost returns what one call with this usage takes from a budget.
 func (p Price) Cost(u Usage) Amount {
-	p = p.For(u.Input)
+	p = p.tier(u.Input)
 	perMillion := float64(u.Input-u.Cached-u.CacheWrite)*p.Input +
 		float64(u.Cached)*cmp.Or(p.CachedInput, p.Input) +
 		float64(u.CacheWrite)*cmp.Or(p.CacheWrite, p.Input) +
 		float64(u.Output)*p.Output
 	return Amount{USD: roundUSD(perMillion / 1e6), Tokens: u.Input + u.Output, Calls: 1}
+}
+
+// Ceiling returns the most that one call with up to this many tokens can cost, however it is cached.
+func (p Price) Ceiling(input, output int64) Amount {
+	long := p.tier(input)
+	dearest := Price{
+		Input:  max(p.Input, p.CachedInput, p.CacheWrite, long.Input, long.CachedInput, long.CacheWrite),
+		Output: max(p.Output, long.Output),
+	}
+	return dearest.Cost(Usage{Input: input, Output: output})
 }

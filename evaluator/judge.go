@@ -1,7 +1,6 @@
 package evaluator
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -42,9 +41,8 @@ func judgeRequests(judge Judge, example *dataset.Example, answer Answer) []judge
 	transcript, images := transcribe(example.Conversation)
 	quotedAnswer := llm.Quote("answer", answer.Text)
 	request := func(form, shared, own string, output *llm.Schema, maxTokens int) llm.Request {
-		instruction := cmp.Or(judge.Instruction.Text, Instructions()[0].Text)
 		return llm.Request{
-			Role: llm.Judge, System: instruction + "\n" + materialRule + "\n" + form,
+			Role: llm.Judge, System: judge.Instruction.Wording() + "\n" + materialRule + "\n" + form,
 			Messages: []llm.Message{
 				{Role: llm.User, Text: transcript + "\n" + shared, Images: images, EndsPrefix: true},
 				{Role: llm.User, Text: own},

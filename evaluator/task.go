@@ -50,12 +50,6 @@ type Judge struct {
 	Confidence  bool        `json:"confidence,omitempty"` // also ask how likely each criterion is met; needs ByCriterion
 }
 
-// Instruction tells a judge how to decide. The evaluator adds the form of the reply.
-type Instruction struct {
-	Name string `json:"name"`
-	Text string `json:"text"`
-}
-
 // Name is the model's name, with the instruction's when one was chosen.
 func (j Judge) Name() string {
 	switch {

@@ -25,10 +25,6 @@ func printResult(cmd *cobra.Command, result any, show func(*terminal.Printer)) e
 	return out.Err()
 }
 
-func isOn(cmd *cobra.Command, flag string) bool { return valueOf(cmd, flag) == "true" }
-
-func valueOf(cmd *cobra.Command, flag string) string { return cmd.Flag(flag).Value.String() }
-
 var plainWord = regexp.MustCompile(`^[\pL\d_./:+@,-]+$`)
 
 // resumeCommand returns the command that continues the run in dir, ready to paste into a shell.

@@ -93,25 +93,9 @@ func howStarted(dir string) (*configs.Saved, engine, error) {
 	return saved, e, nil
 }
 
-// oneRun checks the arguments of a command that takes a run's folder.
-func oneRun(cmd *cobra.Command, args []string) error {
-	if err := flagsFromEnvironment(cmd.Flags()); err != nil { // arguments are checked before anything else
-		return err
-	}
-	if len(args) == 1 || len(args) == 0 && cmd.Flags().Changed("run") {
-		return nil
-	}
-	return fault.WithHint(fault.Misusef("%s takes one run's folder, and got %d", cmd.CommandPath(), len(args)),
-		"name it, as in: "+cmd.CommandPath()+" runs/first")
-}
-
 func runFolder(cmd *cobra.Command, args []string) string {
 	if len(args) == 1 {
 		return args[0]
 	}
 	return valueOf(cmd, "run")
-}
-
-func completeRun(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveFilterDirs
 }

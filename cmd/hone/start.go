@@ -60,11 +60,3 @@ func (e engine) occupant(dir string) (*configs.Saved, error) {
 	}
 	return saved, nil
 }
-
-func noArguments(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fault.WithHint(fault.Misusef("%s takes no argument, and got %q", cmd.CommandPath(), args[0]),
-			"a flag takes one word: repeat it for several, and quote a value with spaces; see "+cmd.CommandPath()+" --help")
-	}
-	return nil
-}
