@@ -8,6 +8,7 @@ import (
 
 	"hone/budget"
 	"hone/configs"
+	"hone/internal/rundir"
 	"hone/internal/terminal"
 	"hone/run"
 )
@@ -97,7 +98,7 @@ func (e engine) command() *cobra.Command {
 		file += " (default: ./" + configs.DefaultFile + ")"
 	}
 	cmd.Flags().String("config", "", file)
-	cmd.Flags().String("run", "", "keep the run in this `FOLDER` (default: a new one under ./"+runsFolder+")")
+	cmd.Flags().String("run", "", "keep the run in this `FOLDER` (default: a new one under ./"+rundir.Parent+")")
 	cmd.Flags().Bool("dry-run", false, "check everything and print the plan, but spend nothing")
 	addJSONFlag(cmd)
 	return cmd

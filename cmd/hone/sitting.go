@@ -12,6 +12,7 @@ import (
 	"hone/configs"
 	"hone/internal/fault"
 	"hone/internal/report"
+	"hone/internal/rundir"
 	"hone/internal/terminal"
 	"hone/run"
 )
@@ -88,14 +89,14 @@ func (s *sitting) labelled(show func(*terminal.Printer)) func(*terminal.Printer)
 // open does the work in the run's folder, and leaves none behind for a new run that never got going.
 func (s *sitting) open(work job, caps budget.Amount) error {
 	runIsOpen.Store(true)
-	folder, err := claimFolder(s.dir, s.name())
+	folder, err := rundir.New(s.dir, s.name())
 	if err != nil {
 		return err
 	}
-	s.dir = folder.dir
+	s.dir = folder.Dir
 	r, err := run.Open(s.dir, run.Options{Budget: caps, Concurrency: s.settings.Concurrency, NoCalls: work.free})
 	if err != nil {
-		folder.removeIfEmpty()
+		folder.RemoveIfEmpty()
 		return err
 	}
 	defer r.Close()
@@ -109,7 +110,7 @@ func (s *sitting) open(work job, caps budget.Amount) error {
 	switch {
 	case s.earlier == nil && (stopped == run.Paused || stopped == run.Failed) && onlyProbed(status):
 		// It froze the settings that are at fault, so it could be neither resumed nor started again.
-		return neverBegan(errors.Join(err, r.Close(), folder.restore()), status.Spent.USD)
+		return neverBegan(errors.Join(err, r.Close(), folder.Undo()), status.Spent.USD)
 	case s.earlier != nil && stopped == run.Failed && fault.IsMisuse(err):
 		return errors.Join(err, saveSettings(r, s.earlier.Command, &s.earlier.Settings))
 	}
