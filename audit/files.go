@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"hone/internal/fault"
+	"hone/internal/shell"
 	"hone/run"
 )
 
@@ -81,7 +82,7 @@ func readResult(dir string) (*Result, error) {
 	case summary.Kind != Kind:
 		return nil, fault.WithHint(fault.Misusef("%s holds a %s run, not an audit", dir, summary.Kind), "make one with: hone audit")
 	case summary.Stopped == run.Running:
-		return nil, fault.WithHint(fault.Misusef("the audit in %s has not ended", dir), "wait for it, or continue it with: hone resume "+dir)
+		return nil, fault.WithHint(fault.Misusef("the audit in %s has not ended", dir), "wait for it, or continue it with: "+shell.Command("resume", dir))
 	}
 	var result Result
 	return &result, run.ReadResult(dir, &result)

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"hone/internal/fault"
+	"hone/internal/shell"
 	"hone/internal/store"
 )
 
@@ -81,7 +82,7 @@ func claimFolder(dir string) (*flock.Flock, error) {
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.WithHint(fault.Misusef("%s is in use by another process", dir),
-			"wait for it or stop it; to watch it: hone status "+dir)
+			"wait for it or stop it; to watch it: "+shell.Command("status", dir))
 	} else if err != nil {
 		return nil, fmt.Errorf("lock the run's folder: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"hone/budget"
 	"hone/internal/fault"
+	"hone/internal/shell"
 	"hone/llm"
 )
 
@@ -121,7 +122,7 @@ func ReadResult(dir string, into any) error {
 	}
 	err := readJSON(dir, resultFile, into)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fault.WithHint(noResult{dir}, "see how far it has come with: hone status "+dir)
+		return fault.WithHint(noResult{dir}, "see how far it has come with: "+shell.Command("status", dir))
 	}
 	return err
 }

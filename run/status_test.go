@@ -3,11 +3,15 @@ package run_test
 import (
 	"errors"
 	"io/fs"
+	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"hone/budget"
+	"hone/internal/fault"
+	"hone/internal/shell"
 	"hone/llm"
 	"hone/run"
 )
@@ -82,5 +86,20 @@ func TestSummarySplitsTheCostByRoleAndRemembersSimulation(t *testing.T) {
 	writer := run.RoleCost{Role: llm.Writer, Model: "w", Calls: 1, Tokens: 30, USD: oneCall.USD, Usage: usage}
 	if !got.Simulated || len(got.ByRole) != 2 || got.ByRole[0].Calls != 2 || got.ByRole[1] != writer || got.Spent.Calls != 3 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestHintsQuoteTheFolder(t *testing.T) {
+	dir, options := filepath.Join(t.TempDir(), "my run"), run.Options{Budget: budget.Amount{Calls: 1}}
+	r, err := run.Open(dir, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	_, inUse := run.Open(dir, options)
+	for _, err := range []error{inUse, run.ReadResult(dir, new(run.Summary))} {
+		if hint := fault.Hint(err); !strings.HasSuffix(hint, shell.Command("status", dir)) {
+			t.Errorf("%v: the hint is %q", err, hint)
+		}
 	}
 }

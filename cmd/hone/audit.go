@@ -3,6 +3,7 @@ package main
 import (
 	"hone/audit"
 	"hone/configs"
+	"hone/internal/shell"
 	"hone/internal/terminal"
 )
 
@@ -28,7 +29,7 @@ Verdicts that were made elsewhere, or in that run, need no model and no budget.`
 			plan:       audit.NewPlan,
 			run:        audit.Run,
 			showPlan:   (*terminal.Printer).AuditPlan,
-			showResult: func(p *terminal.Printer, result *audit.Result, dir string) { p.AuditResult(result, shellWord(dir)) },
+			showResult: func(p *terminal.Printer, result *audit.Result, dir string) { p.AuditResult(result, shell.Word(dir)) },
 		},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hone/configs"
+	"hone/internal/shell"
 	"hone/internal/terminal"
 	"hone/llm/provider"
 )
@@ -29,7 +30,7 @@ with no key, for models served by Ollama. It never overwrites a file.`,
 func writeConfig(cmd *cobra.Command, args []string) error {
 	file, next := configs.DefaultFile, "hone search"
 	if len(args) == 1 {
-		file, next = args[0], next+" --config "+shellWord(args[0])
+		file, next = args[0], next+" --config "+shell.Word(args[0])
 	}
 	out := terminal.New(cmd.OutOrStdout())
 	if example := valueOf(cmd, "example"); example != "" {

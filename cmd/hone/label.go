@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hone/audit"
+	"hone/internal/shell"
 	"hone/internal/terminal"
 )
 
@@ -31,7 +32,7 @@ Your experts write yes or no under "met". Then hone audit --labels measures the 
 			if err != nil {
 				return err
 			}
-			next := fmt.Sprintf("hone audit --labels %s --sampled-from %s", shellWord(path), shellWord(args[0]))
+			next := fmt.Sprintf("hone audit --labels %s --sampled-from %s", shell.Word(path), shell.Word(args[0]))
 			return printResult(cmd, sample, func(p *terminal.Printer) { p.Sample(sample, next) })
 		},
 	}

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"regexp"
-	"runtime"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"hone/internal/terminal"
@@ -23,23 +19,4 @@ func printResult(cmd *cobra.Command, result any, show func(*terminal.Printer)) e
 	}
 	show(out)
 	return out.Err()
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\d_./:+@,-]+$`)
-
-// resumeCommand returns the command that continues the run in dir, ready to paste into a shell.
-func resumeCommand(dir string) string { return "hone resume " + shellWord(dir) }
-
-// shellWord writes a path so that a shell passes it on whole, and not as a flag.
-func shellWord(path string) string {
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	switch {
-	case plainWord.MatchString(path):
-		return path
-	case runtime.GOOS == "windows":
-		return `"` + path + `"`
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

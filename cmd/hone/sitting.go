@@ -13,6 +13,7 @@ import (
 	"hone/internal/fault"
 	"hone/internal/report"
 	"hone/internal/rundir"
+	"hone/internal/shell"
 	"hone/internal/terminal"
 	"hone/run"
 )
@@ -139,7 +140,7 @@ func (s *sitting) work(r *run.Run, work job) (result *shown, err error) {
 		s.stderr.Restored(r.Status())
 	}
 	defer s.stderr.Blank()
-	defer s.stderr.Watch(s.cmd.Context(), r.Status, resumeCommand(s.dir))()
+	defer s.stderr.Watch(s.cmd.Context(), r.Status, shell.Command("resume", s.dir))()
 	return work.run(s.cmd.Context(), r)
 }
 
@@ -161,7 +162,7 @@ func neverBegan(err error, usd float64) error {
 
 // resumable adds to an error's hint the command that continues the run. It returns nil for nil.
 func resumable(err error, dir string) error {
-	return fault.WithHint(err, fault.Hint(err)+"\neverything paid for is kept; continue with: "+resumeCommand(dir))
+	return fault.WithHint(err, fault.Hint(err)+"\neverything paid for is kept; continue with: "+shell.Command("resume", dir))
 }
 
 // present writes the report of the run in dir, finished or not, and prints its result.

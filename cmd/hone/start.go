@@ -9,6 +9,7 @@ import (
 
 	"hone/configs"
 	"hone/internal/fault"
+	"hone/internal/shell"
 	"hone/internal/terminal"
 	"hone/run"
 )
@@ -56,7 +57,7 @@ func (e engine) occupant(dir string) (*configs.Saved, error) {
 		return nil, err
 	}
 	if other, _ := findEngine(saved.Command); !e.extends || !other.extends {
-		return nil, fault.WithHint(fault.Misusef("%s already holds a run", dir), "continue it with: "+resumeCommand(dir))
+		return nil, fault.WithHint(fault.Misusef("%s already holds a run", dir), "continue it with: "+shell.Command("resume", dir))
 	}
 	return saved, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"hone/internal/shell"
 	"hone/internal/terminal"
 	"hone/run"
 )
@@ -28,9 +29,9 @@ func newStatusCommand() *cobra.Command {
 				}
 				p.Blank()
 				if status.Stopped.Finished() {
-					p.Verbatim("Its result:", resumeCommand(dir))
+					p.Verbatim("Its result:", shell.Command("resume", dir))
 				} else {
-					p.Verbatim("Continue with:", resumeCommand(dir))
+					p.Verbatim("Continue with:", shell.Command("resume", dir))
 				}
 			})
 		},
