@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"hone/internal/fault"
+	"hone/internal/jsonl"
 	"hone/internal/shell"
 	"hone/run"
 )
@@ -60,12 +61,10 @@ func (d *docket) writeFiles(r *run.Run) error {
 		return err
 	}
 	return r.WriteFile(VerdictsFile, func(w io.Writer) error {
-		encoder, judged := json.NewEncoder(w), d.judged()
+		judged := d.judged()
 		for judge := range d.judges {
-			for _, line := range d.lines(judge, judged) {
-				if err := encoder.Encode(line); err != nil {
-					return err
-				}
+			if err := jsonl.Write(w, slices.Values(d.lines(judge, judged))); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -90,16 +89,10 @@ func readResult(dir string) (*Result, error) {
 
 // readLines returns the verdicts of the audit in dir, by judge.
 func readLines(dir string) (map[string][]verdictLine, error) {
-	file, err := os.Open(filepath.Join(dir, VerdictsFile))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
 	lines := map[string][]verdictLine{}
-	for decoder := json.NewDecoder(file); decoder.More(); {
-		var line verdictLine
-		if err := decoder.Decode(&line); err != nil {
-			return nil, fmt.Errorf("read %s: %w", file.Name(), err)
+	for line, err := range jsonl.Read[verdictLine](filepath.Join(dir, VerdictsFile)) {
+		if err != nil {
+			return nil, err
 		}
 		line.Explanation = ""
 		lines[line.Judge] = append(lines[line.Judge], line)

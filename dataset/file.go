@@ -2,13 +2,13 @@ package dataset
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 
 	"hone/internal/fault"
 	"hone/internal/input"
+	"hone/internal/jsonl"
 )
 
 var layout = input.Layout{
@@ -63,8 +63,7 @@ func difference(a, b *Example) string {
 // Write writes examples as JSON Lines, which [Read] gives back unchanged but for their Case.
 func Write(w io.Writer, examples []*Example) error {
 	buffered := bufio.NewWriter(w)
-	lines := json.NewEncoder(buffered)
-	lines.SetEscapeHTML(false)
+	lines := jsonl.NewEncoder(buffered)
 	for _, e := range examples {
 		if err := lines.Encode(e); err != nil {
 			return fmt.Errorf("write example %q: %w", e.ID, err)

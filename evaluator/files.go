@@ -1,17 +1,14 @@
 package evaluator
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
-	"os"
 	"path/filepath"
 
 	"hone/dataset"
+	"hone/internal/jsonl"
 	"hone/run"
 )
 
@@ -26,15 +23,7 @@ func WriteEvaluations(r *run.Run, examples []*dataset.Example, evaluations iter.
 	if err := r.WriteFile(ExamplesFile, func(w io.Writer) error { return dataset.Write(w, examples) }); err != nil {
 		return err
 	}
-	return r.WriteFile(EvaluationsFile, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		for evaluation := range evaluations {
-			if err := encoder.Encode(evaluation); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return r.WriteFile(EvaluationsFile, func(w io.Writer) error { return jsonl.Write(w, evaluations) })
 }
 
 // ReadEvaluations streams the evaluations of the run in dir, which may be live or have none yet.
@@ -54,24 +43,11 @@ func ReadExamples(dir string) ([]*dataset.Example, error) {
 	return examples, nil
 }
 
+// readLines takes a file that a run has yet to write for an empty one.
 func readLines[T any](path string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		var zero T
-		file, err := os.Open(path)
-		if err != nil {
-			if !errors.Is(err, fs.ErrNotExist) {
-				yield(zero, err)
-			}
-			return
-		}
-		defer file.Close()
-		for decoder := json.NewDecoder(bufio.NewReader(file)); decoder.More(); {
-			var value T
-			if err := decoder.Decode(&value); err != nil {
-				yield(zero, fmt.Errorf("read %s: %w", path, err))
-				return
-			}
-			if !yield(value, nil) {
+		for value, err := range jsonl.Read[T](path) {
+			if errors.Is(err, fs.ErrNotExist) || !yield(value, err) {
 				return
 			}
 		}
