@@ -19,7 +19,6 @@ import (
 	"hone/budget"
 	"hone/evaluator"
 	"hone/internal/fault"
-	"hone/llm"
 	"hone/run"
 )
 
@@ -108,14 +107,4 @@ func (d *docket) publish(ctx context.Context, r *run.Run, stop run.Stop) (*Resul
 	result.Summary = r.Summarize(stop)
 	result.Simulated = result.Simulated || d.simulated
 	return result, r.Publish(result)
-}
-
-func models(judges []evaluator.Judge) []*llm.Model {
-	var models []*llm.Model
-	for _, judge := range judges {
-		if !slices.Contains(models, judge.Model) {
-			models = append(models, judge.Model)
-		}
-	}
-	return models
 }

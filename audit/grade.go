@@ -65,7 +65,7 @@ func (g *grader) grade(ctx context.Context, d *docket) error {
 	if _, err := d.publish(ctx, g.run, run.Running); err != nil {
 		return err
 	}
-	for _, model := range models(g.judges) {
+	for _, model := range evaluator.Models(g.judges) {
 		if err := g.run.Client().Probe(ctx, llm.Judge, model); err != nil {
 			return err
 		}

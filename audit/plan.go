@@ -13,8 +13,6 @@ import (
 // fewestRecords is the smallest audit that is worth paying for.
 const fewestRecords = 30
 
-const bytesPerToken = 4
-
 // Plan is what an audit is expected to do and to cost.
 type Plan struct {
 	Budget     budget.Amount `json:"budget"`
@@ -39,7 +37,7 @@ func NewPlan(c Config, caps budget.Amount) (Plan, error) {
 	if err := c.check(); err != nil {
 		return Plan{}, err
 	}
-	if err := llm.CheckPrices(caps, models(c.Judges)...); err != nil {
+	if err := llm.CheckPrices(caps, evaluator.Models(c.Judges)...); err != nil {
 		return Plan{}, err
 	}
 	var costs [][]budget.Amount // by position and judge
@@ -97,7 +95,7 @@ func (m material) question(it *item) (*dataset.Example, evaluator.Answer) {
 // estimate returns what each judge is likely to cost on a record.
 func estimate(judges []evaluator.Judge, it *item, m material) []budget.Amount {
 	example, answer := m.question(it)
-	q := evaluator.Question{Example: example, AnswerTokens: len(answer.Text)/bytesPerToken + 1}
+	q := evaluator.Question{Example: example, AnswerTokens: llm.LikelyTokens(len(answer.Text))}
 	costs := make([]budget.Amount, len(judges))
 	for i, judge := range judges {
 		_, costs[i] = evaluator.Rubric{}.Estimate(q, judge)

@@ -28,7 +28,7 @@ type AuditSettings struct {
 func (c *Config) Audit(ctx context.Context) (config audit.Config, err error) {
 	config = audit.Config{Verdicts: pathStrings(c.Verdicts), Sample: c.Records, Splits: calibration.UsualSplits, Seed: c.Seed}
 	if c.callsJudges() {
-		if config.Judges, err = c.auditedJudges(); err != nil {
+		if config.Judges, err = c.panel(evaluator.Judge{Confidence: c.Confidence}); err != nil {
 			return config, err
 		}
 	}
@@ -42,28 +42,6 @@ func (c *Config) callsJudges() bool {
 		return slices.Contains(c.overridden, "judges")
 	}
 	return len(c.Judges) > 0 || len(c.Verdicts)+len(c.Labels) == 0
-}
-
-// auditedJudges returns each judge under each instruction.
-func (c *Config) auditedJudges() ([]evaluator.Judge, error) {
-	models, err := c.LoadJudges()
-	if err != nil {
-		return nil, err
-	}
-	instructions, err := c.LoadInstructions()
-	if err != nil {
-		return nil, err
-	}
-	if len(instructions) == 0 {
-		instructions = []evaluator.Instruction{{}}
-	}
-	var judges []evaluator.Judge
-	for _, model := range models {
-		for _, instruction := range instructions {
-			judges = append(judges, evaluator.Judge{Model: model, Instruction: instruction, Confidence: c.Confidence})
-		}
-	}
-	return judges, nil
 }
 
 func (c *Config) labelledRecords(ctx context.Context) (iter.Seq2[audit.Record, error], error) {
@@ -85,12 +63,4 @@ func (c *Config) labelledRecords(ctx context.Context) (iter.Seq2[audit.Record, e
 	// A config file that searches on an official set is audited on the labels that go with them all.
 	path, err := dataset.Fetch(ctx, metaSet, c.Progress)
 	return audit.ReadMeta(path), err
-}
-
-func pathStrings(paths []Path) []string {
-	var all []string
-	for _, path := range paths {
-		all = append(all, string(path))
-	}
-	return all
 }

@@ -36,7 +36,7 @@ func (c *Config) Comparison(ctx context.Context, kind string) (config strategies
 		}
 	}
 	if kind == strategies.KindCompare || kind == strategies.KindGrade && len(c.Judges) > 0 {
-		if config.Judges, err = c.panel(); err != nil {
+		if config.Judges, err = c.panel(evaluator.Judge{Grading: evaluator.Grading(c.Grading)}); err != nil {
 			return config, err
 		}
 	}
@@ -67,31 +67,8 @@ func (c *Config) inheritTask() {
 	}
 }
 
-// panel returns every judge under every instruction.
-func (c *Config) panel() ([]evaluator.Judge, error) {
-	models, err := c.LoadJudges()
-	if err != nil {
-		return nil, err
-	}
-	instructions, err := c.LoadInstructions()
-	if len(instructions) == 0 {
-		instructions = []evaluator.Instruction{{}}
-	}
-	var judges []evaluator.Judge
-	for _, model := range models {
-		for _, instruction := range instructions {
-			judges = append(judges, evaluator.Judge{Model: model, Instruction: instruction, Grading: evaluator.Grading(c.Grading)})
-		}
-	}
-	return judges, err
-}
-
 func (c *Config) storedAnswers(ctx context.Context) (*strategies.Stored, error) {
-	paths := make([]string, len(c.Answers))
-	for i, path := range c.Answers {
-		paths[i] = string(path)
-	}
-	stored, err := strategies.ReadStored(func() ([]*dataset.Example, error) { return c.LoadExamples(ctx) }, paths...)
+	stored, err := strategies.ReadStored(func() ([]*dataset.Example, error) { return c.LoadExamples(ctx) }, pathStrings(c.Answers)...)
 	if err == nil {
 		c.closers = append(c.closers, func() { _ = stored.Close() }) // it only reads
 	}

@@ -61,6 +61,29 @@ func (c *Config) LoadPrompts() ([]strategies.Prompt, error) {
 	return append(prompts, winners...), err
 }
 
+// panel returns every judge under every instruction, each otherwise like the given one.
+func (c *Config) panel(judge evaluator.Judge) ([]evaluator.Judge, error) {
+	models, err := c.LoadJudges()
+	if err != nil {
+		return nil, err
+	}
+	instructions, err := c.LoadInstructions()
+	if err != nil {
+		return nil, err
+	}
+	if len(instructions) == 0 {
+		instructions = []evaluator.Instruction{{}}
+	}
+	var judges []evaluator.Judge
+	for _, model := range models {
+		for _, instruction := range instructions {
+			judge.Model, judge.Instruction = model, instruction
+			judges = append(judges, judge)
+		}
+	}
+	return judges, nil
+}
+
 // LoadInstructions returns the judge's instructions that are named, which may be none.
 func (c *Config) LoadInstructions() ([]evaluator.Instruction, error) {
 	var instructions []evaluator.Instruction

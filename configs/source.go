@@ -107,3 +107,11 @@ func (c *Config) paths() iter.Seq2[setting, reflect.Value] {
 		}
 	}
 }
+
+func pathStrings(paths []Path) []string {
+	var all []string
+	for _, path := range paths {
+		all = append(all, string(path))
+	}
+	return all
+}

@@ -2,7 +2,6 @@ package evaluator
 
 import (
 	"fmt"
-	"slices"
 
 	"hone/dataset"
 	"hone/internal/fault"
@@ -42,16 +41,10 @@ func (r Relation) String() string {
 // Describe returns the provenance of scores from these parts.
 func Describe(task Task, examples []*dataset.Example, targets []*llm.Model, judges []Judge) Provenance {
 	task = OrDefault(task)
-	var models []*llm.Model
-	for _, judge := range judges {
-		if judge.Model != nil && !slices.Contains(models, judge.Model) {
-			models = append(models, judge.Model)
-		}
-	}
 	return Provenance{
 		Task: task.Name(), TaskSettings: task, DataHash: dataset.Hash(examples), Examples: len(examples),
 		Targets: targets, Judges: judges, Temperature: Temperature, AnswerTokens: AnswerTokens,
-		Related: Relations(targets, models),
+		Related: Relations(targets, Models(judges)),
 	}
 }
 

@@ -2,6 +2,7 @@ package evaluator
 
 import (
 	"context"
+	"slices"
 
 	"hone/budget"
 	"hone/dataset"
@@ -59,4 +60,15 @@ func (j Judge) Name() string {
 		return j.Model.Name
 	}
 	return j.Model.Name + " (" + j.Instruction.Name + ")"
+}
+
+// Models returns the model of each judge that has one, each model once.
+func Models(judges []Judge) []*llm.Model {
+	var models []*llm.Model
+	for _, judge := range judges {
+		if judge.Model != nil && !slices.Contains(models, judge.Model) {
+			models = append(models, judge.Model)
+		}
+	}
+	return models
 }

@@ -7,6 +7,9 @@ import (
 	"hone/internal/fault"
 )
 
+// BytesPerToken is what estimates assume of text.
+const BytesPerToken = 4
+
 const defaultMaxTokens = 1024
 
 // sizing says how many tokens the parts of a request take.
@@ -19,7 +22,7 @@ type sizing struct {
 }
 
 var (
-	likely = sizing{bytesPerToken: 4, request: 3, message: 4, image: 1000}
+	likely = sizing{bytesPerToken: BytesPerToken, request: 3, message: 4, image: 1000}
 	// No token is shorter than a byte. Small models bill an image as tens of thousands of tokens.
 	atMost = sizing{bytesPerToken: 1, request: 128, message: 16, structure: 1024, image: 50_000}
 )
@@ -46,6 +49,9 @@ func (s sizing) input(req Request) int64 {
 	}
 	return tokens + int64(bytes)/s.bytesPerToken
 }
+
+// LikelyTokens returns about how many tokens a text of so many bytes takes, and at least 1.
+func LikelyTokens(bytes int) int { return 1 + bytes/BytesPerToken }
 
 // Estimate returns the likely cost of a request whose reply, with any reasoning, has so many
 // tokens. It counts four bytes to a token and no caching. An unknown price counts as free.
