@@ -20,7 +20,7 @@ import (
 func rebuild(t *testing.T) []audit.Record {
 	byCriterion := map[string][]*audit.Record{}
 	var records []*audit.Record
-	for row, err := range input.Records(filepath.Join(os.Getenv("HONE_REAL_DATA"), "judge-audit-by-criterion.csv")) {
+	for row, err := range input.Table(filepath.Join(os.Getenv("HONE_REAL_DATA"), "judge-audit-by-criterion.csv")) {
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -25,13 +25,13 @@ func (c *Config) Comparison(ctx context.Context, kind string) (config strategies
 		AllowSelfJudge: c.AllowSelfJudge, Audit: string(c.AuditRun),
 	}
 	if c.LengthPenalty != nil || c.Data.builtin() {
-		config.LengthPenalty = new(c.Penalty())
+		config.LengthPenalty = new(c.penalty())
 	}
 	if kind != strategies.KindGrade {
-		if config.Targets, err = c.LoadTargets(); err != nil {
+		if config.Targets, err = c.loadTargets(); err != nil {
 			return config, err
 		}
-		if config.Prompts, err = c.LoadPrompts(); err != nil {
+		if config.Prompts, err = c.loadPrompts(); err != nil {
 			return config, err
 		}
 	}
@@ -43,7 +43,7 @@ func (c *Config) Comparison(ctx context.Context, kind string) (config strategies
 	if kind == strategies.KindGrade {
 		c.inheritTask()
 	}
-	if config.Task, err = c.LoadTask(); err != nil {
+	if config.Task, err = c.loadTask(); err != nil {
 		return config, err
 	}
 	// The data comes last, since it may download.
@@ -51,7 +51,7 @@ func (c *Config) Comparison(ctx context.Context, kind string) (config strategies
 	case kind == strategies.KindGrade && len(c.Answers) > 0:
 		config.Stored, err = c.storedAnswers(ctx)
 	case kind != strategies.KindGrade || c.Ideal:
-		config.Examples, err = c.LoadExamples(ctx)
+		config.Examples, err = c.loadExamples(ctx)
 	}
 	return config, err
 }
@@ -68,7 +68,7 @@ func (c *Config) inheritTask() {
 }
 
 func (c *Config) storedAnswers(ctx context.Context) (*strategies.Stored, error) {
-	stored, err := strategies.ReadStored(func() ([]*dataset.Example, error) { return c.LoadExamples(ctx) }, pathStrings(c.Answers)...)
+	stored, err := strategies.ReadStored(func() ([]*dataset.Example, error) { return c.loadExamples(ctx) }, pathStrings(c.Answers)...)
 	if err == nil {
 		c.closers = append(c.closers, func() { _ = stored.Close() }) // it only reads
 	}

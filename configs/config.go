@@ -56,8 +56,8 @@ type Config struct {
 	closers    []func()
 }
 
-// Note keeps something that the user should know about the inputs before money is spent on them.
-func (c *Config) Note(note string) { c.notes = append(c.notes, note) }
+// note keeps something that the user should know about the inputs before money is spent on them.
+func (c *Config) note(text string) { c.notes = append(c.notes, text) }
 
 // Notes returns what was noted while the inputs were loaded.
 func (c *Config) Notes() []string { return c.notes }

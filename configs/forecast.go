@@ -62,7 +62,7 @@ func (c *Config) forecastTask() (evaluator.Task, error) {
 		for i, server := range s.Servers {
 			names[i] = server.Name
 		}
-		c.Note("What the target passes to a tool may carry patient data. Tool servers: " + strings.Join(names, ", ") + ".")
+		c.note("What the target passes to a tool may carry patient data. Tool servers: " + strings.Join(names, ", ") + ".")
 	}
 	return task, nil
 }
@@ -76,7 +76,7 @@ func (c *Config) forecastExamples(ctx context.Context) ([]*dataset.Example, erro
 	examples, skipped, err := forecast.Load(ctx, string(c.Data),
 		forecast.Selection{Cutoff: s.Cutoff, Cutoffs: string(s.Cutoffs), AtDiagnosis: s.AtDiagnosis, WindowDays: s.WindowDays})
 	if err == nil && skipped != (forecast.Skipped{}) {
-		c.Note("Left out of the data: " + skipped.String() + ".")
+		c.note("Left out of the data: " + skipped.String() + ".")
 	}
 	return examples, err
 }

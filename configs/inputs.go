@@ -17,16 +17,16 @@ import (
 	"hone/strategies"
 )
 
-// LoadTask returns the task to score. Call [Config.Close] when done with it.
-func (c *Config) LoadTask() (evaluator.Task, error) {
+// loadTask returns the task to score. Call [Config.Close] when done with it.
+func (c *Config) loadTask() (evaluator.Task, error) {
 	if c.Task == forecast.Name {
 		return c.forecastTask()
 	}
 	return evaluator.Rubric{}, nil
 }
 
-// LoadExamples returns all of the task's examples. It downloads an official set on first use.
-func (c *Config) LoadExamples(ctx context.Context) ([]*dataset.Example, error) {
+// loadExamples returns all of the task's examples. It downloads an official set on first use.
+func (c *Config) loadExamples(ctx context.Context) ([]*dataset.Example, error) {
 	if c.Simulation != nil {
 		return c.Simulation.Examples(c.Task)
 	}
@@ -36,8 +36,8 @@ func (c *Config) LoadExamples(ctx context.Context) ([]*dataset.Example, error) {
 	return dataset.Load(ctx, string(cmp.Or(c.Data, "main")), c.Progress)
 }
 
-// LoadPrompts returns the prompts, which are the built-in strategies unless others are named.
-func (c *Config) LoadPrompts() ([]strategies.Prompt, error) {
+// loadPrompts returns the prompts, which are the built-in strategies unless others are named.
+func (c *Config) loadPrompts() ([]strategies.Prompt, error) {
 	if len(c.Prompts) == 0 {
 		return strategies.BuiltinFor(c.Task), nil
 	}
@@ -63,11 +63,11 @@ func (c *Config) LoadPrompts() ([]strategies.Prompt, error) {
 
 // panel returns every judge under every instruction, each otherwise like the given one.
 func (c *Config) panel(judge evaluator.Judge) ([]evaluator.Judge, error) {
-	models, err := c.LoadJudges()
+	models, err := c.loadJudges()
 	if err != nil {
 		return nil, err
 	}
-	instructions, err := c.LoadInstructions()
+	instructions, err := c.loadInstructions()
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +84,8 @@ func (c *Config) panel(judge evaluator.Judge) ([]evaluator.Judge, error) {
 	return judges, nil
 }
 
-// LoadInstructions returns the judge's instructions that are named, which may be none.
-func (c *Config) LoadInstructions() ([]evaluator.Instruction, error) {
+// loadInstructions returns the judge's instructions that are named, which may be none.
+func (c *Config) loadInstructions() ([]evaluator.Instruction, error) {
 	var instructions []evaluator.Instruction
 	for _, source := range c.Instructions {
 		instruction, err := source.load()
@@ -119,8 +119,8 @@ func (i InstructionSource) load() (evaluator.Instruction, error) {
 	return evaluator.Instruction{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Text: text}, nil
 }
 
-// Penalty returns the length penalty: the setting, or else the published one of the data set.
-func (c *Config) Penalty() float64 {
+// penalty returns the length penalty: the setting, or else the published one of the data set.
+func (c *Config) penalty() float64 {
 	if c.LengthPenalty != nil {
 		return *c.LengthPenalty
 	}

@@ -16,13 +16,13 @@ type madeModel struct {
 	model *llm.Model
 }
 
-// LoadTargets returns the targets, of which there must be one.
-func (c *Config) LoadTargets() ([]*llm.Model, error) {
+// loadTargets returns the targets, of which there must be one.
+func (c *Config) loadTargets() ([]*llm.Model, error) {
 	return c.required(c.Targets, "target", "name the model that answers, as in --target openai/gpt-4.1-mini")
 }
 
-// LoadJudges returns the judges, of which there must be one.
-func (c *Config) LoadJudges() ([]*llm.Model, error) {
+// loadJudges returns the judges, of which there must be one.
+func (c *Config) loadJudges() ([]*llm.Model, error) {
 	return c.required(c.Judges, "judge", "name another model to grade the answers, as in --judge anthropic/claude-haiku-4-5")
 }
 
@@ -32,7 +32,7 @@ func (c *Config) required(names []string, role, hint string) ([]*llm.Model, erro
 	}
 	models := make([]*llm.Model, len(names))
 	for i, name := range names {
-		model, err := c.Model(name)
+		model, err := c.model(name)
 		if err != nil {
 			return nil, err
 		}
@@ -44,8 +44,8 @@ func (c *Config) required(names []string, role, hint string) ([]*llm.Model, erro
 	return models, nil
 }
 
-// Model returns the model that a name stands for: an entry of models, or else provider/model.
-func (c *Config) Model(name string) (*llm.Model, error) {
+// model returns the model that a name stands for: an entry of models, or else provider/model.
+func (c *Config) model(name string) (*llm.Model, error) {
 	if c.Simulation != nil {
 		return c.Simulation.Model(name), nil
 	}

@@ -48,25 +48,25 @@ func (c *Config) Search(ctx context.Context) (search.Config, error) {
 			return config, err
 		}
 	}
-	if config.Seeds, err = c.LoadPrompts(); err != nil {
+	if config.Seeds, err = c.loadPrompts(); err != nil {
 		return config, err
 	}
-	if config.Task, err = c.LoadTask(); err != nil {
+	if config.Task, err = c.loadTask(); err != nil {
 		return config, err
 	}
-	config.Examples, err = c.LoadExamples(ctx) // last, since it may download
+	config.Examples, err = c.loadExamples(ctx) // last, since it may download
 	return config, err
 }
 
 func (c *Config) searchModels(config *search.Config) (err error) {
-	if config.Targets, err = c.LoadTargets(); err != nil {
+	if config.Targets, err = c.loadTargets(); err != nil {
 		return err
 	}
-	if config.Judges, err = c.LoadJudges(); err != nil {
+	if config.Judges, err = c.loadJudges(); err != nil {
 		return err
 	}
 	if c.Writer != "" {
-		if config.Writer, err = c.Model(c.Writer); err != nil {
+		if config.Writer, err = c.model(c.Writer); err != nil {
 			return err
 		}
 	}
@@ -74,7 +74,7 @@ func (c *Config) searchModels(config *search.Config) (err error) {
 }
 
 func (c *Config) oneInstruction() (evaluator.Instruction, error) {
-	instructions, err := c.LoadInstructions()
+	instructions, err := c.loadInstructions()
 	if len(instructions) == 0 {
 		return evaluator.Instruction{}, err
 	}
@@ -92,7 +92,7 @@ func (c *Config) objective() (evaluator.Objective, error) {
 	switch {
 	case c.Objective == "" || !isTag && kind == "score":
 	case !isTag && kind == "length-adjusted":
-		objective.LengthPenalty = c.Penalty()
+		objective.LengthPenalty = c.penalty()
 	case name != "" && (kind == "axis" || kind == "theme"):
 		objective.Tag = kind + ":" + name
 	default:

@@ -55,7 +55,7 @@ func TestRealCounts(t *testing.T) {
 func repeatedIDs(t *testing.T) (path string, lines []*Example) {
 	t.Helper()
 	path = realFile(t, "repeated-ids-344.jsonl.gz")
-	for record, err := range input.Records(path) {
+	for record, err := range input.Table(path) {
 		if err != nil {
 			t.Fatal(err)
 		}

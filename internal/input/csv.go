@@ -183,7 +183,7 @@ type rowReader struct {
 }
 
 func (r *rowReader) Read(p []byte) (int, error) {
-	if r.taken > MaxRecordBytes {
+	if r.taken > maxRecordBytes {
 		return 0, errTooLarge
 	}
 	if r.cells > maxDelimiters {

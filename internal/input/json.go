@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	errTooDeep  = fmt.Errorf("is nested deeper than the limit of %d levels", MaxDepth)
+	errTooDeep  = fmt.Errorf("is nested deeper than the limit of %d levels", maxDepth)
 	errUnclosed = errors.New("is cut short: the record does not end")
 )
 
@@ -68,7 +68,7 @@ func (j *jsonReader) readSequence(inList bool) error {
 // space, commas, comment lines, Markdown fences, and the byte-order marks of files that were joined.
 func (j *jsonReader) next() (byte, error) {
 	inComment := false
-	for skipped := 0; skipped <= MaxRecordBytes; skipped++ {
+	for skipped := 0; skipped <= maxRecordBytes; skipped++ {
 		c, err := j.text.ReadByte()
 		switch {
 		case err != nil:
@@ -135,7 +135,7 @@ func (j *jsonReader) advance(scan *scanner) error {
 	}
 	chunk, _ := j.text.Peek(j.text.Buffered())
 	chunk = chunk[:scan.scan(chunk)]
-	if len(j.object)+len(chunk) > MaxRecordBytes {
+	if len(j.object)+len(chunk) > maxRecordBytes {
 		return errTooLarge
 	}
 	if cap(j.object)-len(j.object) < len(chunk) {
@@ -143,7 +143,7 @@ func (j *jsonReader) advance(scan *scanner) error {
 	}
 	j.object = append(j.object, chunk...)
 	j.line += bytes.Count(chunk, []byte{'\n'})
-	if scan.depth > MaxDepth {
+	if scan.depth > maxDepth {
 		return errTooDeep
 	}
 	_, err := j.text.Discard(len(chunk))

@@ -47,14 +47,14 @@ func TestAnEndlessLineIsRefusedAtTheLimit(t *testing.T) {
 	} {
 		line := &endless{fill: c.fill}
 		err := readStream(scoresLayout, c.name, io.MultiReader(strings.NewReader(c.start), line), func(r Record) error { return r.err })
-		if !fault.IsMisuse(err) || line.read > MaxRecordBytes+2*bufferSize {
+		if !fault.IsMisuse(err) || line.read > maxRecordBytes+2*bufferSize {
 			t.Errorf("%q then %q: read %d bytes, got %v", c.start, c.fill, line.read, err)
 		}
 	}
 }
 
 func TestAFileMayBeLargerThanARecord(t *testing.T) {
-	cell, rows := strings.Repeat("x", 1<<20), MaxRecordBytes>>20+2
+	cell, rows := strings.Repeat("x", 1<<20), maxRecordBytes>>20+2
 	for _, content := range []string{
 		`{"data": [` + strings.Repeat(`{"name": "`+cell+`"},`, rows) + "]}",
 		"name,judge_score\n" + strings.Repeat(cell+",1\n", rows),
@@ -67,7 +67,7 @@ func TestAFileMayBeLargerThanARecord(t *testing.T) {
 }
 
 func TestALongListIsRefused(t *testing.T) {
-	if _, err := fieldOf("[" + strings.Repeat("0,", MaxItems) + "0]").List(); err == nil || !strings.Contains(err.Error(), "limit of 100000") {
+	if _, err := fieldOf("[" + strings.Repeat("0,", maxItems) + "0]").List(); err == nil || !strings.Contains(err.Error(), "limit of 100000") {
 		t.Errorf("got %v", err)
 	}
 }

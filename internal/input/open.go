@@ -26,15 +26,15 @@ import (
 
 // Limits on one record. Input past any of them is refused without being read to its end.
 const (
-	MaxRecordBytes = 32 << 20 // also the limit on a file read by ReadText
-	MaxDepth       = 64       // of nested lists and objects
-	MaxItems       = 100_000  // in one list or object inside a record
+	maxRecordBytes = 32 << 20 // also the limit on a file read by ReadText
+	maxDepth       = 64       // of nested lists and objects
+	maxItems       = 100_000  // in one list or object inside a record
 )
 
 const bufferSize = 64 << 10
 
 var (
-	errTooLarge = fmt.Errorf("is larger than the limit of %d MiB", MaxRecordBytes>>20)
+	errTooLarge = fmt.Errorf("is larger than the limit of %d MiB", maxRecordBytes>>20)
 	errNotText  = errors.New("is not UTF-8 text")
 	errNUL      = fmt.Errorf("%w: it holds a NUL byte", errNotText)
 )
@@ -47,31 +47,19 @@ func Name(path string) string {
 	return path
 }
 
-// Open returns the text of the file at path, or of standard input for "-", unzipped and as UTF-8.
-// Reading fails at the first bytes that are neither UTF-8 nor UTF-16 with a byte-order mark.
-func Open(path string) (io.ReadCloser, error) {
+// ReadText returns all the text of a small file, or of standard input for "-": unzipped, as UTF-8,
+// with LF line ends and no byte-order mark.
+func ReadText(path string) (string, error) {
 	src, err := openSource(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{src.text(), src}, nil
-}
-
-// ReadText returns all the text of a small file, with LF line ends and no byte-order mark.
-func ReadText(path string) (string, error) {
-	file, err := Open(path)
+	defer src.Close()
+	text, err := io.ReadAll(io.LimitReader(src.text(), maxRecordBytes+1))
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, MaxRecordBytes+1))
-	if err != nil {
-		return "", err
-	}
-	if len(text) > MaxRecordBytes {
+	if len(text) > maxRecordBytes {
 		return "", fault.Misusef("%s %w", Name(path), errTooLarge)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
@@ -124,6 +112,7 @@ func (s *source) startsWith(magic string) bool {
 	return string(head) == magic
 }
 
+// text fails at the first bytes that are neither UTF-8 nor UTF-16 with a byte-order mark.
 func (s *source) text() io.Reader {
 	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
 	return &textReader{decoded: transform.NewReader(s, decoder), name: s.name, line: 1}

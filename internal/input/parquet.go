@@ -51,7 +51,7 @@ func readParquet(src *source, emit emitter) error {
 		if err != nil {
 			return Record{at: at}.Errorf("cannot be read: %w", err)
 		}
-		if len(text) > MaxRecordBytes {
+		if len(text) > maxRecordBytes {
 			return Record{at: at}.Errorf("%w", errTooLarge)
 		}
 		if err := emit(newRecord(at, "", value{kind: gjson.JSON, raw: string(text)})); err != nil {

@@ -50,8 +50,8 @@ func newRecord(at *origin, path string, v value) Record {
 	if object := v.nested('{'); object != "" {
 		r.fields = make([]field, 0, 4)
 		for name, member := range gjson.Parse(object).ForEach {
-			if len(r.fields) == MaxItems {
-				r.err = r.Errorf("has more than the limit of %d fields", MaxItems)
+			if len(r.fields) == maxItems {
+				r.err = r.Errorf("has more than the limit of %d fields", maxItems)
 				break
 			}
 			r.fields = append(r.fields, field{name.Str, valueOf(member)})
@@ -185,8 +185,8 @@ func (r Record) List() ([]Record, error) {
 	}
 	var items []Record
 	for _, item := range gjson.Parse(list).ForEach {
-		if len(items) == MaxItems {
-			return nil, r.Errorf("has more than the limit of %d items", MaxItems)
+		if len(items) == maxItems {
+			return nil, r.Errorf("has more than the limit of %d items", maxItems)
 		}
 		items = append(items, newRecord(r.at, r.path+"["+strconv.Itoa(len(items))+"]", valueOf(item)))
 	}

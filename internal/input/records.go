@@ -10,11 +10,7 @@ import (
 	"strings"
 )
 
-// Records streams the records of the file at path: the objects of JSON Lines or of a JSON array,
-// a lone object, or the rows of Parquet, CSV or TSV. An empty file has none. An error ends the sequence.
-func Records(path string) iter.Seq2[Record, error] { return Layout{}.Records(path) }
-
-// Table is [Records] for a file that may be a spreadsheet's: see [Layout.Columns].
+// Table is [Layout.Records] for a file that needs no more layout than its [Layout.Columns], if any.
 func Table(path string, columns ...string) iter.Seq2[Record, error] {
 	return Layout{Columns: columns}.Records(path)
 }
@@ -40,7 +36,8 @@ var errStopped = errors.New("stopped")
 // emitter takes a record. An error from it ends the reading.
 type emitter func(Record) error
 
-// Records streams the records of the file at path, as the function [Records] does.
+// Records streams the records of the file at path: the objects of JSON Lines or of a JSON array,
+// a lone object, or the rows of Parquet, CSV or TSV. An empty file has none. An error ends the sequence.
 func (l Layout) Records(path string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		err := l.read(path, func(r Record) error {

@@ -135,7 +135,7 @@ var badFiles = []struct{ name, content, want string }{
 	{"a.json", `{"bulk": ["x"`, "is cut short"},
 	{"a.jsonl", zoe + "\n42\n", `line 2: a record must be a JSON object, not "42"`},
 	{"a.jsonl", "<!DOCTYPE html>", `not "<!DOCTYPE html>"`},
-	{"a.jsonl", `{"a":` + strings.Repeat("[", MaxDepth), "nested deeper than the limit of 64"},
+	{"a.jsonl", `{"a":` + strings.Repeat("[", maxDepth), "nested deeper than the limit of 64"},
 	{"a.jsonl", li + "\n{\"name\": \"Zo\xeb\"}", "line 2 is not UTF-8 text"},
 	{"a.jsonl", "\ufeff{\"name\": \"Zo\xeb\"}", "line 1 is not UTF-8 text"},
 	{"a.jsonl", "\xe9" + cleanLines, "line 1 is not UTF-8 text"},
@@ -177,7 +177,7 @@ func TestEmptyFilesHaveNoRecords(t *testing.T) {
 }
 
 func TestWrapperIsHandedOverWithoutItsBulk(t *testing.T) {
-	bulk := strings.Repeat(`"`+strings.Repeat("x", 1<<20)+`",`, MaxRecordBytes>>20)
+	bulk := strings.Repeat(`"`+strings.Repeat("x", 1<<20)+`",`, maxRecordBytes>>20)
 	path := saved(t, "a.json", `{"bulk": [`+bulk+`""], "meta": {"rows": [`+zoe+`], "n": 1}, "score": 3}`)
 	layout := scoresLayout
 	var seen []string
@@ -206,7 +206,7 @@ func TestACallerMayStopEarly(t *testing.T) {
 
 func TestHeaderIsFoundWithoutColumns(t *testing.T) {
 	var rows []string
-	for r, err := range Records(saved(t, "a.csv", "Scores\n\na;b\n1;\"x\"\"\"\n")) {
+	for r, err := range Table(saved(t, "a.csv", "Scores\n\na;b\n1;\"x\"\"\"\n")) {
 		if err != nil {
 			t.Fatal(err)
 		}

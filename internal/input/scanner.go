@@ -24,7 +24,7 @@ func (s *scanner) scan(chunk []byte) int {
 		case '{', '[':
 			s.depth++
 			s.paused = s.depth <= s.pauseDepth
-			if s.paused || s.depth > MaxDepth {
+			if s.paused || s.depth > maxDepth {
 				return i + 1
 			}
 		case '}', ']':

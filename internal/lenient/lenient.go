@@ -16,8 +16,7 @@ import (
 // maxFalseStarts bounds the work on text that is full of brackets.
 const maxFalseStarts = 64
 
-// ErrNoJSON means that a text holds no complete JSON object or array.
-var ErrNoJSON = errors.New("the reply holds no complete JSON")
+var errNoJSON = errors.New("the reply holds no complete JSON")
 
 // Values yields the outermost JSON objects and arrays of text, in order.
 // It ends at a value that the text cuts off, so that no part is mistaken for the whole.
@@ -47,7 +46,7 @@ func Values(text string) iter.Seq[json.RawMessage] {
 // The last counts because models think aloud, and quote, before they answer.
 func Decode(text string, into any) error {
 	target := reflect.ValueOf(into).Elem()
-	err := ErrNoJSON
+	err := errNoJSON
 	for value := range Values(text) {
 		fresh := reflect.New(target.Type())
 		if misfit := json.Unmarshal(value, fresh.Interface()); misfit == nil {
