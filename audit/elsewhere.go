@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"hone/internal/fault"
@@ -23,8 +22,7 @@ func (d *docket) readVerdicts(path string) error {
 		ids := [2]string{it.promptID, it.completionID}
 		byIDs[ids] = append(byIDs[ids], it)
 	}
-	name := filepath.Base(strings.TrimSuffix(path, ".gz"))
-	name = strings.TrimSuffix(name, filepath.Ext(name))
+	name := input.Stem(path)
 	matched, decided := false, false
 	for r, err := range input.Table(path, "prompt_id", "completion_id", strings.Join(verdictFields, "|")) {
 		if err != nil {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 
 	"hone/dataset"
@@ -88,12 +87,12 @@ func dataFiles(path string) ([]string, error) {
 	}
 	var files []string
 	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")); {
+		switch {
 		case err != nil || name == ".":
 		case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
 			return fs.SkipDir
 		case strings.HasPrefix(entry.Name(), ".") || entry.IsDir():
-		case slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension):
+		case input.NamedJSON(name):
 			files = append(files, filepath.Join(path, name))
 		}
 		return err

@@ -1,9 +1,6 @@
 package calibration
 
 import (
-	"strings"
-
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"hone/internal/fault"
@@ -14,7 +11,7 @@ import (
 // oracle_label, and optionally probe_label and criterion. A blank label means that there is none.
 func Read(path string) ([]Row, error) {
 	var rows []Row
-	policies := spellings{exact: map[string]bool{}, loose: map[string]string{}}
+	policies := input.Spellings{}
 	for r, err := range input.Table(path, "policy", "prompt_id", "judge_score", "oracle_label") {
 		if err != nil {
 			return nil, err
@@ -23,7 +20,7 @@ func Read(path string) ([]Row, error) {
 		if err != nil {
 			return nil, err
 		}
-		if other, clash := policies.add(row.Policy); clash {
+		if other, clash := policies.Add(row.Policy); clash {
 			return nil, fault.WithHint(r.Get("policy").Errorf("is %q, but %q in an earlier row", row.Policy, other),
 				"spell one policy in one way, and give two policies names that differ more")
 		}
@@ -33,22 +30,6 @@ func Read(path string) ([]Row, error) {
 		return nil, fault.Misusef("%s holds no rows", path)
 	}
 	return rows, nil
-}
-
-// spellings finds names that differ only as slips of typing do, and would split a policy in two.
-type spellings struct {
-	exact map[string]bool
-	loose map[string]string
-}
-
-func (s spellings) add(name string) (other string, clash bool) {
-	if s.exact[name] {
-		return "", false
-	}
-	key := strings.TrimRight(strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(name))), " "), ".")
-	other, clash = s.loose[key]
-	s.exact[name], s.loose[key] = true, name
-	return other, clash
 }
 
 func readRow(r input.Record) (row Row, err error) {

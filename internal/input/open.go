@@ -39,14 +39,6 @@ var (
 	errNUL      = fmt.Errorf("%w: it holds a NUL byte", errNotText)
 )
 
-// Name is what messages call the file at path.
-func Name(path string) string {
-	if path == "-" {
-		return "standard input"
-	}
-	return path
-}
-
 // ReadText returns all the text of a small file, or of standard input for "-": unzipped, as UTF-8,
 // with LF line ends and no byte-order mark.
 func ReadText(path string) (string, error) {

@@ -5,9 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"iter"
-	"path/filepath"
 	"regexp"
-	"strings"
 )
 
 // Table is [Layout.Records] for a file that needs no more layout than its [Layout.Columns], if any.
@@ -85,11 +83,5 @@ func isJSON(name string, head []byte) bool {
 	if len(head) == 0 || bytes.HasPrefix(bytes.TrimSpace(inList), []byte("{")) {
 		return true
 	}
-	switch filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")) {
-	case ".json", ".jsonl", ".ndjson":
-		return true
-	case ".csv", ".tsv":
-		return false
-	}
-	return isList
+	return NamedJSON(name) || isList && extension(name) != ".csv" && extension(name) != ".tsv"
 }
