@@ -86,7 +86,8 @@ func (Rubric) Estimate(q Question, judge Judge) (answer, grade budget.Amount) {
 	}
 	grade.Evaluations = 1
 	for i, request := range judgeRequests(judge, q.Example, Answer{Text: strings.Repeat("word", answerTokens)}) {
-		grade = grade.Add(judge.Model.EstimateShared(request.Request, request.typicalTokens, i == 0))
+		cached := i > 0 || q.Regraded && judge.Grading == ByRubric
+		grade = grade.Add(judge.Model.EstimateShared(request.Request, request.typicalTokens, !cached))
 	}
 	return answer, grade
 }

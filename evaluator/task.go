@@ -32,6 +32,8 @@ type Question struct {
 	Repeat     int
 	// AnswerTokens is the answer's length, where it is known. Only estimates read it.
 	AnswerTokens int
+	// Regraded says that the judge has graded another answer to the example. Only estimates read it.
+	Regraded bool
 }
 
 // Grading is how many criteria a judge decides in one call.

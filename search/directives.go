@@ -65,10 +65,16 @@ func (a *directives) currentSpace(c *core) effects.Space {
 	return *a.space
 }
 
-// lag is set by the size of the run, never by its concurrency. It starts small, while the pool takes shape.
+// lag is set by the size of the run, never by its concurrency. It is smaller at the start, while
+// the pool takes shape, and towards the final race, whose entrants are chosen without the steps pending.
 func (a *directives) lag(c *core) int {
 	const least, most, lagsPerRound = 6, 1024, 14
-	return min(max(least, a.Planned/trialSize/lagsPerRound), most, 2*least+c.Told)
+	steps := float64(a.Planned) / trialSize
+	lag := min(steps/lagsPerRound, most)
+	if a.Stage == exploring {
+		lag = min(lag, max(lag/3, steps*(1-finalShare-c.progress())/2))
+	}
+	return min(max(least, int(lag)), 2*least+c.Told)
 }
 
 func (a *directives) reopen() {

@@ -10,7 +10,7 @@ import (
 
 // How far a whole prompt's score may be from the model's, against the leader's.
 const (
-	variantMisfit = 0.007
+	variantMisfit = 0.004
 	seedMisfit    = 0.025
 	// The leaner and the fuller finalist are the best under a price per word higher and lower by this much.
 	priceStep = 0.0001
