@@ -7,9 +7,8 @@ import (
 	"errors"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
 	"hone/dataset"
+	"hone/internal/parallel"
 	"hone/llm"
 )
 
@@ -64,15 +63,7 @@ func (e Evaluator) Evaluate(ctx context.Context, q Question, judges ...Judge) (E
 	if err != nil {
 		return Evaluation{}, err
 	}
-	grades := make([]Grade, len(judges))
-	var group errgroup.Group
-	for i, judge := range judges {
-		group.Go(func() (err error) {
-			grades[i], err = e.Grade(ctx, judge, q.Example, answer)
-			return err
-		})
-	}
-	err = group.Wait()
+	grades, err := parallel.Map(judges, func(judge Judge) (Grade, error) { return e.Grade(ctx, judge, q.Example, answer) })
 	return Evaluation{answer, grades}, err
 }
 

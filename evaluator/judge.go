@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hone/dataset"
@@ -26,10 +27,10 @@ const (
 	verdictsForm    = `Reply with one JSON object that maps each criterion's number to true (met) or false (not met), and nothing else.`
 )
 
-// judgeRequest asks for the verdicts on count criteria, from the index first on.
+// judgeRequest asks for the verdicts on count criteria.
 type judgeRequest struct {
 	llm.Request
-	first, count  int
+	count         int
 	typicalTokens int
 	read          func(text string) ([]Verdict, error)
 }
@@ -55,7 +56,7 @@ func judgeRequests(judge Judge, example *dataset.Example, answer Answer) []judge
 	if judge.Grading == ByRubric {
 		lines := make([]string, n)
 		for i, c := range example.Rubric {
-			lines[i] = fmt.Sprintf("%d. %s", i+1, withPoints(c))
+			lines[i] = strconv.Itoa(i+1) + ". " + withPoints(c)
 		}
 		output := &llm.Schema{Name: "verdicts", Definition: schema.Numbered(n, schema.Boolean)}
 		return []judgeRequest{{
@@ -70,7 +71,7 @@ func judgeRequests(judge Judge, example *dataset.Example, answer Answer) []judge
 	for i, c := range example.Rubric {
 		requests[i] = judgeRequest{
 			Request: request(form, quotedAnswer, llm.Quote("criterion", withPoints(c)), output, reasonedVerdictCap),
-			first:   i, count: 1, typicalTokens: typicalReasonTokens, read: readVerdict,
+			count:   1, typicalTokens: typicalReasonTokens, read: readVerdict,
 		}
 		requests[i].Messages[0].EndsPrefix = n > 1
 	}
@@ -89,15 +90,15 @@ func verdictShape(confidence bool) (form string, output *llm.Schema) {
 
 // ask returns count verdicts. With an error they are all missing.
 func (r judgeRequest) ask(ctx context.Context, client *llm.Client, model *llm.Model) ([]Verdict, error) {
-	r.Accept = func(reply llm.Reply) error {
-		_, err := r.read(reply.Message.Text)
+	var verdicts []Verdict
+	r.Accept = func(reply llm.Reply) (err error) {
+		verdicts, err = r.read(reply.Message.Text)
 		return err
 	}
-	reply, err := client.Call(ctx, model, r.Request)
-	if err != nil {
+	if _, err := client.Call(ctx, model, r.Request); err != nil {
 		return slices.Repeat([]Verdict{{Missing: true}}, r.count), err
 	}
-	return r.read(reply.Message.Text)
+	return verdicts, nil
 }
 
 func transcribe(conversation []llm.Message) (transcript string, images []string) {
@@ -121,5 +122,5 @@ func withPoints(c dataset.Criterion) string {
 	if c.Points == 0 {
 		return c.Text
 	}
-	return fmt.Sprintf("[%g] %s", c.Points, c.Text)
+	return "[" + strconv.FormatFloat(c.Points, 'g', -1, 64) + "] " + c.Text
 }

@@ -5,10 +5,9 @@ import (
 	"context"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"hone/budget"
 	"hone/dataset"
+	"hone/internal/parallel"
 	"hone/llm"
 )
 
@@ -51,25 +50,23 @@ func answerRequest(q Question) llm.Request {
 
 // Grade implements [Task]. The verdicts that were had are returned even when others were not.
 func (Rubric) Grade(ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer) (Grade, error) {
-	grade := Grade{Verdicts: make([]Verdict, len(example.Rubric))}
-	requests := judgeRequests(judge, example, answer)
-	lost := make([]error, len(requests))
-	var group errgroup.Group
-	for i, request := range requests {
-		group.Go(func() error {
-			verdicts, err := request.ask(ctx, client, judge.Model)
-			copy(grade.Verdicts[request.first:], verdicts)
-			if llm.Missing(err) {
-				lost[i], err = err, nil
-			}
-			return err
-		})
+	type decided struct {
+		verdicts []Verdict
+		lost     error
 	}
-	if err := group.Wait(); err != nil {
-		return Grade{}, err
+	parts, err := parallel.Map(judgeRequests(judge, example, answer), func(request judgeRequest) (decided, error) {
+		verdicts, err := request.ask(ctx, client, judge.Model)
+		if llm.Missing(err) {
+			return decided{verdicts, err}, nil
+		}
+		return decided{verdicts, nil}, err
+	})
+	var grade Grade
+	for _, part := range parts {
+		grade.Verdicts, err = append(grade.Verdicts, part.verdicts...), cmp.Or(err, part.lost)
 	}
 	grade.Score, _ = Score(example.Rubric, grade.Verdicts)
-	return grade, cmp.Or(lost...)
+	return grade, err
 }
 
 // Estimate implements [Task].

@@ -16,11 +16,12 @@ func (w *writtenVerdict) UnmarshalJSON(data []byte) error {
 		Explanation any             `json:"explanation"`
 		Probability json.RawMessage `json:"probability_met"`
 	}
-	var into any = &fields
 	if data[0] != '{' {
-		into = &fields.Met
-	}
-	if err := json.Unmarshal(data, into); err != nil {
+		fields.Met = new(lenient.Bool)
+		if err := fields.Met.UnmarshalJSON(data); err != nil {
+			return err
+		}
+	} else if err := json.Unmarshal(data, &fields); err != nil {
 		return err
 	}
 	if fields.Met == nil {
@@ -32,7 +33,7 @@ func (w *writtenVerdict) UnmarshalJSON(data []byte) error {
 	}
 	w.Explanation, _ = fields.Explanation.(string)
 	var p lenient.Number
-	if json.Unmarshal(fields.Probability, &p) == nil && p >= 0 && p <= 1 {
+	if fields.Probability != nil && p.UnmarshalJSON(fields.Probability) == nil && p >= 0 && p <= 1 {
 		w.Confidence = new(float64(p))
 	}
 	return nil

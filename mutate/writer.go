@@ -46,19 +46,19 @@ func edit[T any](ctx context.Context, w Writer, request llm.Request, read func(s
 		request.Temperature = new(editTemperature)
 		request.System += fmt.Sprintf("\nThis is draft %d.", w.Repeat)
 	}
-	request.Accept = func(reply llm.Reply) error {
+	request.Accept = func(reply llm.Reply) (err error) {
 		if reply.Finish == llm.CutOff {
 			return nil
 		}
-		_, err := read(reply.Message.Text)
+		value, err = read(reply.Message.Text)
 		return err
 	}
 	reply, err := w.Client.Call(ctx, w.Model, request)
 	if err != nil || reply.Finish == llm.CutOff {
-		return value, err == nil, err
+		var none T
+		return none, err == nil, err
 	}
-	value, err = read(reply.Message.Text)
-	return value, false, err
+	return value, false, nil
 }
 
 func request(instruction, name string, output json.RawMessage, maxTokens int, blocks ...string) llm.Request {

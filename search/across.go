@@ -7,11 +7,11 @@ import (
 	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/internal/parallel"
+	"hone/llm"
 	"hone/mutate"
 	"hone/run"
 	"hone/strategies"
@@ -80,15 +80,7 @@ func (g *grid) fill(ctx context.Context) error {
 		if n == 0 {
 			return nil
 		}
-		rows := make([][][]float64, n)
-		var group errgroup.Group
-		for i, example := range examples[:n] {
-			group.Go(func() (err error) {
-				rows[i], err = g.row(ctx, example)
-				return err
-			})
-		}
-		err := group.Wait()
+		rows, err := parallel.Map(examples[:n], func(example *dataset.Example) ([][]float64, error) { return g.row(ctx, example) })
 		for i, row := range rows {
 			if row != nil {
 				g.values, g.clusters = append(g.values, row), append(g.clusters, examples[i].Cluster())
@@ -116,16 +108,11 @@ func (g *grid) affordable() int {
 }
 
 func (g *grid) row(ctx context.Context, example *dataset.Example) ([][]float64, error) {
-	evaluations := make([][]evaluator.Evaluation, len(g.Targets))
-	var group errgroup.Group
-	for t, target := range g.Targets {
-		group.Go(func() (err error) {
-			w := worker{setup: g.setup, target: target, client: g.run.Client()}
-			evaluations[t], err = w.evaluate(ctx, example, g.prompts, g.judges(g.grading, true)[:1])
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	evaluations, err := parallel.Map(g.Targets, func(target *llm.Model) ([]evaluator.Evaluation, error) {
+		w := worker{setup: g.setup, target: target, client: g.run.Client()}
+		return w.evaluate(ctx, example, g.prompts, g.judges(g.grading, true)[:1])
+	})
+	if err != nil {
 		return nil, err
 	}
 	row := make([][]float64, len(g.Targets))

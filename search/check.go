@@ -3,9 +3,8 @@ package search
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"hone/evaluator"
+	"hone/internal/parallel"
 )
 
 // The grading check ends after checkAnswers, or at checkShare of the caps. Its first answer may take up to checkCeiling.
@@ -24,15 +23,9 @@ func (g gradingCheck) do(ctx context.Context, w worker) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	grades := make([]evaluator.Grade, 2)
-	var group errgroup.Group
-	for i, grading := range []evaluator.Grading{evaluator.ByCriterion, evaluator.ByRubric} {
-		group.Go(func() (err error) {
-			grades[i], err = w.evaluator().Grade(ctx, w.judges(grading, false)[0], example, answer)
-			return err
-		})
-	}
-	err = group.Wait()
+	grades, err := parallel.Map([]evaluator.Grading{evaluator.ByCriterion, evaluator.ByRubric}, func(grading evaluator.Grading) (evaluator.Grade, error) {
+		return w.evaluator().Grade(ctx, w.judges(grading, false)[0], example, answer)
+	})
 	return outcome{Evaluations: []evaluator.Evaluation{{Answer: answer, Grades: grades}}}, err
 }
 

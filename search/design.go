@@ -105,7 +105,7 @@ func (a *directives) interest(c *core, example int) float64 {
 			continue
 		}
 		interest += baseInterest
-		if j := a.Links.of(c, r, example, i); j != mutate.Unlinked && j < len(a.Design.Chance) {
+		if j := a.Links.of(r, example, i); j != mutate.Unlinked && j < len(a.Design.Chance) {
 			interest += min(1, linkedCuriosity*a.Design.risk(j)) * openInterest
 		}
 	}

@@ -232,7 +232,7 @@ func (a *directives) rows(c *core, example int, marks []mark) []effects.Row {
 		if weight == 0 {
 			continue
 		}
-		row := effects.Row{Directive: a.Links.of(c, r, example, i), Good: make([]float64, len(marks))}
+		row := effects.Row{Directive: a.Links.of(r, example, i), Good: make([]float64, len(marks))}
 		for p, m := range marks {
 			row.Good[p] = m.Credit[i] * math.Copysign(1, weight)
 			rest[p] -= m.Credit[i] * weight
@@ -266,9 +266,9 @@ func (a *directives) writerEstimate(c *core, evaluations int) budget.Amount {
 		request.Directives.Texts = append(request.Directives.Texts, seed.Text)
 	}
 	sample, criteria := c.training[:min(len(c.training), 50)], 0
-	for _, example := range sample {
-		for _, criterion := range example.Rubric {
-			if _, shared := a.rubrics(c).sharedAs[criterion.Text]; !shared {
+	for i, example := range sample {
+		for k, criterion := range example.Rubric {
+			if a.rubrics(c).sharedAs[i][k] < 0 {
 				if criteria++; criteria <= linkBatch {
 					request.Criteria = append(request.Criteria, criterion.Text)
 				}

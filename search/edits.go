@@ -88,7 +88,7 @@ func (a *directives) noteFailures(c *core, example int, marks []mark) {
 	rubric, weights := c.training[example].Rubric, a.rubrics(c).weights[example]
 	for i, weight := range weights {
 		failed := func(m mark) bool { return len(m.Credit) > i && (m.Credit[i] > 0.5) != (weight > 0) }
-		if weight == 0 || !slices.ContainsFunc(marks, failed) || a.Links.of(c, a.rubrics(c), example, i) != mutate.Unlinked {
+		if weight == 0 || !slices.ContainsFunc(marks, failed) || a.Links.of(a.rubrics(c), example, i) != mutate.Unlinked {
 			continue
 		}
 		kind := "Not done: "

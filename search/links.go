@@ -32,14 +32,15 @@ type rubrics struct {
 	weights [][]float64 // by example and criterion: see evaluator.Objective.Weights
 	// weight is the mean sum of an example's weights, without their signs.
 	weight float64
-	// shared lists the criteria that recur, with each one's share of weight, and sharedAs finds them by text.
+	// shared lists the criteria that recur, with each one's share of weight.
 	shared      []string
 	sharedReach []float64
-	sharedAs    map[string]int
+	// sharedAs gives each example's criteria their index in shared, or -1.
+	sharedAs [][]int
 }
 
 func readRubrics(s *setup) *rubrics {
-	r := &rubrics{weights: make([][]float64, len(s.training)), sharedAs: map[string]int{}}
+	r := &rubrics{weights: make([][]float64, len(s.training)), sharedAs: make([][]int, len(s.training))}
 	uses, weights := map[string]int{}, map[string]float64{}
 	for i, example := range s.training {
 		r.weights[i], _ = s.Objective.Weights(example)
@@ -56,9 +57,13 @@ func readRubrics(s *setup) *rubrics {
 	maps.DeleteFunc(uses, func(_ string, n int) bool { return n < sharedBy })
 	r.shared = slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b)) })
 	r.shared = r.shared[:min(len(r.shared), maxShared)]
-	for i, text := range r.shared {
-		r.sharedAs[text] = i
+	for _, text := range r.shared {
 		r.sharedReach = append(r.sharedReach, weights[text]/r.weight)
+	}
+	for i, example := range s.training {
+		for _, criterion := range example.Rubric {
+			r.sharedAs[i] = append(r.sharedAs[i], slices.Index(r.shared, criterion.Text))
+		}
 	}
 	r.weight /= float64(len(s.training))
 	return r
@@ -109,7 +114,7 @@ func isStale(askedAt, size int) bool { return float64(size) > outgrown*float64(a
 func (l *links) addExample(c *core, r *rubrics, request *linking, example int) {
 	l.OwnAsked[example] = request.PoolSize
 	for i, criterion := range c.training[example].Rubric {
-		if _, shared := r.sharedAs[criterion.Text]; !shared && r.weights[example][i] != 0 {
+		if r.sharedAs[example][i] < 0 && r.weights[example][i] != 0 {
 			request.add(criterion.Text, criterionPlace{example, i})
 		}
 	}
@@ -175,8 +180,8 @@ func (l *links) record(c *core, p *pool, request linking, found []int) {
 }
 
 // of returns the directive linked to a criterion, or [mutate.Unlinked].
-func (l *links) of(c *core, r *rubrics, example, criterion int) int {
-	if shared, ok := r.sharedAs[c.training[example].Rubric[criterion].Text]; ok {
+func (l *links) of(r *rubrics, example, criterion int) int {
+	if shared := r.sharedAs[example][criterion]; shared >= 0 {
 		return int(l.Shared[shared])
 	}
 	if len(l.Own[example]) == 0 {

@@ -34,7 +34,7 @@ func (a *directives) recombine(c *core, example int) (entrants []entrant) {
 	r := a.rubrics(c)
 	linked := make([]bool, len(a.Pool.Directives))
 	for i := range r.weights[example] {
-		if j := a.Links.of(c, r, example, i); j != mutate.Unlinked {
+		if j := a.Links.of(r, example, i); j != mutate.Unlinked {
 			linked[j] = true
 		}
 	}

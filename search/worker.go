@@ -7,11 +7,10 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/effects"
+	"hone/internal/parallel"
 	"hone/llm"
 	"hone/mutate"
 )
@@ -48,15 +47,9 @@ type entrant struct {
 
 // evaluate answers and grades one example under every entrant at once.
 func (w worker) evaluate(ctx context.Context, example *dataset.Example, entrants []entrant, judges []evaluator.Judge) ([]evaluator.Evaluation, error) {
-	evaluations := make([]evaluator.Evaluation, len(entrants))
-	var group errgroup.Group
-	for i, e := range entrants {
-		group.Go(func() (err error) {
-			evaluations[i], err = w.evaluator().Evaluate(ctx, w.question(example, e), judges...)
-			return err
-		})
-	}
-	return evaluations, group.Wait()
+	return parallel.Map(entrants, func(e entrant) (evaluator.Evaluation, error) {
+		return w.evaluator().Evaluate(ctx, w.question(example, e), judges...)
+	})
 }
 
 // trial puts one training example to several prompts.

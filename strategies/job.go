@@ -30,17 +30,20 @@ const bytesPerToken = 4
 func (g *grid) jobs(example *dataset.Example) []job {
 	var jobs []job
 	type shape struct {
-		judge  int
-		target *llm.Model
-		tokens int
+		judge    int
+		target   *llm.Model
+		tokens   int
+		regraded bool
 	}
 	estimates := map[shape]budget.Amount{} // a grade costs the same under every prompt
+	asked := make([]bool, len(g.judges))
 	grade := func(entrant, repeat int, q evaluator.Question, gradedBy judgeSet) {
 		for j, judge := range g.judges {
 			if !judge.callable || gradedBy.has(j) {
 				continue
 			}
-			key := shape{j, q.Target, q.AnswerTokens}
+			q.Regraded, asked[j] = asked[j], true
+			key := shape{j, q.Target, q.AnswerTokens, q.Regraded}
 			if _, known := estimates[key]; !known {
 				_, estimates[key] = g.task.Estimate(q, judge.Judge)
 			}

@@ -80,13 +80,16 @@ func (g Gram) at(i, j int) float64 {
 	return 0
 }
 
-// add adds weight × x xᵀ.
-func (g *Gram) add(weight float64, x []float64) {
-	*g = grow(*g, len(x))
-	for i, v := range x {
-		if v != 0 {
-			(*g)[i] = grow((*g)[i], len(x))
-			floats.AddScaled((*g)[i][:len(x)], weight*v, x)
+// add adds weight × x xᵀ for each x, a row at a time so that the row stays in the cache.
+func (g *Gram) add(weight float64, xs [][]float64) {
+	n := len(xs[0])
+	*g = grow(*g, n)
+	for i := range n {
+		for _, x := range xs {
+			if x[i] != 0 {
+				(*g)[i] = grow((*g)[i], n)
+				floats.AddScaled((*g)[i][:n], weight*x[i], x)
+			}
 		}
 	}
 }
@@ -139,14 +142,17 @@ func (m *Model) Observe(space Space, prompts []Choice, rows []Row) {
 		if counts[t] == 0 {
 			continue
 		}
-		for p, x := range centredColumns(space, prompts, t-1) {
-			topic.Gram.add(counts[t], x)
+		columns := centredColumns(space, prompts, t-1)
+		topic.Gram.add(counts[t], columns)
+		for p, x := range columns {
 			floats.AddScaled(topic.Moment, sums[t][p], x)
 		}
 	}
-	for _, x := range centredColumns(space, prompts, -1) {
-		m.Pooled.add(float64(len(rows)), sharedColumns(x, n))
+	columns := centredColumns(space, prompts, -1)
+	for p, x := range columns {
+		columns[p] = sharedColumns(x, n)
 	}
+	m.Pooled.add(float64(len(rows)), columns)
 }
 
 // centredColumns returns each prompt's columns on the topic of one directive, less their mean over the prompts.

@@ -2,12 +2,14 @@
 package jsonl
 
 import (
-	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
+
+	fastjson "github.com/segmentio/encoding/json" // for reading only: it writes a Duration as text
 )
 
 // NewEncoder returns an encoder of one value to a line, which leaves <, > and & as they are.
@@ -38,9 +40,11 @@ func Read[T any](path string) iter.Seq2[T, error] {
 			return
 		}
 		defer file.Close()
-		for decoder := json.NewDecoder(bufio.NewReader(file)); decoder.More(); {
+		for decoder := fastjson.NewDecoder(file); ; {
 			var value T
-			if err := decoder.Decode(&value); err != nil {
+			if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+				return
+			} else if err != nil {
 				yield(zero, fmt.Errorf("read %s: %w", path, err))
 				return
 			}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The schemas of plain values.
@@ -36,12 +37,25 @@ func Object(properties ...Property) json.RawMessage {
 // Numbered returns the schema of an object with the keys "1" to "n".
 // Unlike a list, it keeps a model from skipping an item and shifting the rest.
 func Numbered(n int, value json.RawMessage) json.RawMessage {
+	key := numbered{n, string(value)}
+	if known, ok := numberedSchemas.Load(key); ok {
+		return known.(json.RawMessage)
+	}
 	properties := make([]Property, n)
 	for i := range properties {
 		properties[i] = Property{strconv.Itoa(i + 1), value}
 	}
-	return Object(properties...)
+	known, _ := numberedSchemas.LoadOrStore(key, Object(properties...))
+	return known.(json.RawMessage)
 }
+
+type numbered struct {
+	n     int
+	value string
+}
+
+// numberedSchemas keeps those that were built, since every grade asks for one of a few.
+var numberedSchemas sync.Map
 
 // List returns the schema of an array.
 func List(item json.RawMessage) json.RawMessage {

@@ -3,12 +3,12 @@ package provider
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/segmentio/encoding/json"
 
 	"hone/budget"
 	"hone/llm"
@@ -37,8 +37,11 @@ func newOpenAI(c *connection) *openAI {
 func (s Spec) capsCompletionTokens() bool { return s.Provider == "openai" || s.Provider == "azure" }
 
 func (o *openAI) complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	var body []byte
-	if err := o.sdk.Post(ctx, "chat/completions", o.request(req), &body); err != nil {
+	body, err := json.Marshal(o.request(req))
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	if err := o.sdk.Post(ctx, "chat/completions", body, &body); err != nil {
 		return llm.Reply{}, err
 	}
 	var response chatResponse

@@ -1,7 +1,7 @@
 package provider
 
 import (
-	"encoding/json"
+	"github.com/segmentio/encoding/json"
 
 	"hone/budget"
 	"hone/llm"
