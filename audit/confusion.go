@@ -3,8 +3,6 @@ package audit
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"hone/internal/stats"
 )
 
@@ -42,18 +40,11 @@ func (c confusion) macroF1() (float64, bool) {
 func (c confusion) agreement() Agreement {
 	agreed := c.bothMet + c.neither
 	return Agreement{
-		MacroF1:  optional(c.macroF1()),
-		F1:       optional(c.f1()),
+		MacroF1:  stats.Optional(c.macroF1()),
+		F1:       stats.Optional(c.f1()),
 		Accuracy: agreed / (agreed + c.disagreements()),
-		Kappa:    optional(stats.Kappa(c.bothMet, c.onlyVerdict, c.onlyLabel, c.neither)),
+		Kappa:    stats.Optional(stats.Kappa(c.bothMet, c.onlyVerdict, c.onlyLabel, c.neither)),
 	}
-}
-
-func optional(value float64, ok bool) *float64 {
-	if !ok {
-		return nil
-	}
-	return &value
 }
 
 // usefulSkill is the least Youden's J that the records must rule out before a judge is said to be at chance.
@@ -74,7 +65,7 @@ func skillOf(conversations []confusion) Skill {
 		influence := (c.bothMet-hits*(c.bothMet+c.onlyLabel))/met - (c.onlyVerdict-falseAlarms*(c.onlyVerdict+c.neither))/notMet
 		clustered += influence * influence
 	}
-	j, half := hits-falseAlarms, z95*math.Sqrt(max(independent, clustered))
+	j, half := hits-falseAlarms, stats.Z*math.Sqrt(max(independent, clustered))
 	skill := Skill{Interval{Low: max(j-half, -1), High: min(j+half, 1)}, Undecided}
 	if met > 2 && notMet > 2 {
 		skill.Value = all.bothMet/(met-2) - all.onlyVerdict/(notMet-2)
@@ -91,5 +82,3 @@ func skillOf(conversations []confusion) Skill {
 	}
 	return skill
 }
-
-var z95 = distuv.UnitNormal.Quantile(1 - stats.Alpha/2)

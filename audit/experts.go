@@ -1,6 +1,10 @@
 package audit
 
-import "slices"
+import (
+	"slices"
+
+	"hone/internal/stats"
+)
 
 // rankedAbove is the weight above which the benchmark ranks an expert.
 const rankedAbove = 50
@@ -29,7 +33,7 @@ func (w weightedF1) with(table confusion) weightedF1 {
 	return w
 }
 
-func (w weightedF1) mean() *float64 { return optional(w.total/w.weight, w.weight > 0) }
+func (w weightedF1) mean() *float64 { return stats.Optional(w.total/w.weight, w.weight > 0) }
 
 // ranked returns the scores of the experts who are ranked, in rising order.
 func ranked(experts map[string]weightedF1) []float64 {
@@ -51,7 +55,7 @@ func (s items) peers() Peers {
 		all = all.plus(table)
 		experts[name] = weightedF1{}.with(table)
 	}
-	return Peers{MacroF1: optional(all.macroF1()), Scores: ranked(experts)}
+	return Peers{MacroF1: stats.Optional(all.macroF1()), Scores: ranked(experts)}
 }
 
 // percentile is the mid-rank of a score among the experts.

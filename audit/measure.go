@@ -148,7 +148,7 @@ func (s items) criteria(judges []contestant) []Criterion {
 			met := verdictsOf(judge.index)
 			row := CriterionJudge{
 				Judge: judge.Name, Met: records.metRate(met),
-				MacroF1: optional(records.pairwise(met).macroF1()), Skill: skill(conversations, met),
+				MacroF1: stats.Optional(records.pairwise(met).macroF1()), Skill: skill(conversations, met),
 			}
 			if stated := records.withConfidence(judge.index); len(stated) > 0 {
 				row.Confidence = new(stated.mean(confidenceOf(judge.index)))

@@ -208,7 +208,7 @@ func (t *Tally) Result() CalibratedScore {
 		underDraws[i] = weigh(overall, maps)
 	}
 	mean := stats.ClusteredMean(scores, clusters)
-	half := math.Hypot(mean.High-mean.Mean, z95*stat.StdDev(underDraws, nil))
+	half := math.Hypot(mean.High-mean.Mean, stats.Z*stat.StdDev(underDraws, nil))
 	result.Score, result.Low, result.High, result.Covered = mean.Mean, mean.Mean-half, mean.Mean+half, t.covered/t.points
 	return result
 }

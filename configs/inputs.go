@@ -36,7 +36,7 @@ func (c *Config) loadExamples(ctx context.Context) ([]*dataset.Example, error) {
 	return dataset.Load(ctx, string(cmp.Or(c.Data, "main")), c.Progress)
 }
 
-// loadPrompts returns the prompts, which are the built-in strategies unless others are named.
+// loadPrompts returns the prompts, which are the built-in ones unless others are named.
 func (c *Config) loadPrompts() ([]strategies.Prompt, error) {
 	if len(c.Prompts) == 0 {
 		return strategies.BuiltinFor(c.Task), nil

@@ -24,7 +24,7 @@ type Path string
 // DataSource is an official data set's name, or a [Path].
 type DataSource string
 
-// PromptSource is a built-in strategy's name, or the [Path] of a prompt, a folder of them or a search.
+// PromptSource is a built-in prompt's name, or the [Path] of a prompt, a folder of them or a search.
 type PromptSource string
 
 // InstructionSource is a built-in instruction's name, or a [Path].

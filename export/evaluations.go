@@ -2,12 +2,12 @@ package export
 
 import (
 	"bufio"
-	"encoding/json"
 	"io"
 	"unicode/utf8"
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/internal/jsonl"
 	"hone/internal/sheet"
 	"hone/strategies"
 )
@@ -44,8 +44,7 @@ type spelledVerdict struct {
 
 func writeEvaluations(w io.Writer, stored *strategies.Stored) error {
 	buffered := bufio.NewWriter(w)
-	lines := json.NewEncoder(buffered)
-	lines.SetEscapeHTML(false)
+	lines := jsonl.NewEncoder(buffered)
 	err := stored.Each(func(example *dataset.Example, e evaluator.Evaluation) error {
 		line := spelledEvaluation{e.Answer, make([]spelledGrade, len(e.Grades))}
 		for i, grade := range e.Grades {

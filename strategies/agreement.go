@@ -30,15 +30,8 @@ func (c *crosstab) agreement() CriterionAgreement {
 	n := c.both + c.onlyA + c.onlyB + c.neither
 	return CriterionAgreement{
 		N: n, Same: float64(c.both+c.neither) / float64(max(n, 1)),
-		Kappa: optional(stats.Kappa(c.both, c.onlyA, c.onlyB, c.neither)),
+		Kappa: stats.Optional(stats.Kappa(c.both, c.onlyA, c.onlyB, c.neither)),
 	}
-}
-
-func optional(value float64, ok bool) *float64 {
-	if !ok {
-		return nil
-	}
-	return &value
 }
 
 // panel is a pair of judges, with their verdicts counted against each other.
@@ -93,7 +86,7 @@ func (t *tally) agreement(p *panel, underA, underB []Difference) Agreement {
 		}
 		return stats.Average(x[from:]) - stats.Average(y[from:]), len(x) > from
 	})
-	agreement.Answers, agreement.Pearson, agreement.Spearman = len(x), optional(stats.Pearson(x, y)), optional(stats.Spearman(x, y))
+	agreement.Answers, agreement.Pearson, agreement.Spearman = len(x), stats.Optional(stats.Pearson(x, y)), stats.Optional(stats.Spearman(x, y))
 	agreement.PromptRanking = ranking(underA, underB, func(d Difference) bool { return d.A.Target == d.B.Target })
 	agreement.TargetRanking = ranking(underA, underB, func(d Difference) bool { return d.A.Prompt == d.B.Prompt })
 	return agreement
@@ -105,7 +98,7 @@ func sameJudgeModel(a, b evaluator.Judge) bool {
 
 func varies(a, b evaluator.Judge) string {
 	asked := func(j evaluator.Judge) [2]string {
-		return [...]string{cmp.Or(j.Instruction.Text, evaluator.Instructions()[0].Text), string(cmp.Or(j.Grading, evaluator.ByCriterion))}
+		return [...]string{j.Instruction.Wording(), string(cmp.Or(j.Grading, evaluator.ByCriterion))}
 	}
 	switch {
 	case asked(a) == asked(b):

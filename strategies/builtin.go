@@ -3,6 +3,8 @@ package strategies
 import (
 	"embed"
 	"strings"
+
+	"hone/forecast"
 )
 
 // Each built-in prompt has a sentence to a line, and each sentence stands alone,
@@ -15,6 +17,14 @@ var promptTexts embed.FS
 // then safety-first, concise, step-by-step and patient-centred.
 func Builtin() []Prompt {
 	return builtinPrompts("baseline", "safety-first", "concise", "step-by-step", "patient-centred")
+}
+
+// BuiltinFor returns the built-in prompts for the task with this name: the forecast task's own, and otherwise [Builtin].
+func BuiltinFor(task string) []Prompt {
+	if task == forecast.Name {
+		return builtinPrompts("forecast-minimal", "forecast-guideline", "forecast-timeline", "forecast-thorough")
+	}
+	return Builtin()
 }
 
 // builtinPrompts returns the embedded prompts with these names.

@@ -8,6 +8,7 @@ import (
 
 	"hone/evaluator"
 	"hone/internal/fault"
+	"hone/internal/shell"
 	"hone/run"
 )
 
@@ -16,7 +17,7 @@ import (
 func (g *grid) freeze(r *run.Run, dataHash string) (resumed bool, err error) {
 	if kind := r.Status().Kind; IsKind(kind) && kind != g.kind {
 		return false, fault.WithHint(fault.Misusef("%s holds a run of %s, not of %s", r.Dir(), kind, g.kind),
-			"name a new folder; to grade its answers there without buying them again: hone grade "+r.Dir()+" --judge MODEL")
+			"name a new folder; to grade its answers there without buying them again: "+shell.Command("grade", r.Dir())+" --judge MODEL")
 	}
 	err = r.Freeze(g.kind, map[string]any{"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed})
 	if err != nil {

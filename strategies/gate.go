@@ -109,7 +109,7 @@ func (g *gate) fits(jobs []job) bool {
 		a := g.account(j)
 		estimates[a] = estimates[a].Add(j.estimate)
 		if j.model != nil {
-			worst := a.likely(j.estimate, 0).Scale(bytesPerToken / float64(max(j.estimate.Calls, 1))).Add(j.model.WorstCase(llm.Request{}))
+			worst := a.likely(j.estimate, 0).Scale(llm.BytesPerToken / float64(max(j.estimate.Calls, 1))).Add(j.model.WorstCase(llm.Request{}))
 			reserve.USD, reserve.Tokens = max(reserve.USD, worst.USD), max(reserve.Tokens, worst.Tokens)
 		}
 	}

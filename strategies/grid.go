@@ -149,33 +149,21 @@ func unpriced(model *llm.Model) *llm.Model {
 
 // judgeModels returns the models of the judges that can be called.
 func (g *grid) judgeModels() []*llm.Model {
-	var models []*llm.Model
+	var callable []evaluator.Judge
 	for _, judge := range g.judges {
-		if judge.callable && judge.Model != nil {
-			models = append(models, judge.Model)
+		if judge.callable {
+			callable = append(callable, judge.Judge)
 		}
 	}
-	return models
+	return evaluator.Models(callable)
 }
 
 // draw takes the sample from the examples that every entrant can be scored on.
 func (g *grid) draw(c Config) error {
-	seen := map[string]bool{}
-	for _, prompt := range c.Prompts {
-		for _, id := range prompt.Seen {
-			seen[id] = true
-		}
-	}
-	// A patient's other cases, or the same conversation under another id, are as good as seen.
-	seenClusters := map[string]bool{}
-	for _, example := range c.Examples {
-		if seen[example.ID] {
-			seenClusters[example.Cluster()] = true
-		}
-	}
+	seen := Seen(c.Prompts, c.Examples)
 	for _, example := range dataset.Shuffle(c.Examples, c.Seed) {
 		switch {
-		case len(seenClusters) > 0 && seenClusters[example.Cluster()]:
+		case seen(example):
 			g.sample.Seen++
 		case g.ideal && example.Ideal == "", g.stored != nil && !g.stored.covers(example):
 			g.sample.Unshared++

@@ -24,8 +24,6 @@ type job struct {
 
 const noJudge = -1
 
-const bytesPerToken = 4
-
 // jobs lists what an example needs and the stored answers do not hold.
 func (g *grid) jobs(example *dataset.Example) []job {
 	var jobs []job
@@ -60,7 +58,7 @@ func (g *grid) jobs(example *dataset.Example) []job {
 		}
 	}
 	if g.stored != nil {
-		q := evaluator.Question{Example: example, AnswerTokens: 1 + g.stored.meanBytes(example)/bytesPerToken}
+		q := evaluator.Question{Example: example, AnswerTokens: llm.LikelyTokens(g.stored.meanBytes(example))}
 		for e, repeats := range g.stored.index[example.ID] {
 			for repeat, entry := range repeats {
 				if entry.textBytes >= 0 {
@@ -70,7 +68,7 @@ func (g *grid) jobs(example *dataset.Example) []job {
 		}
 	}
 	if g.ideal {
-		grade(len(g.entrants)-1, 0, evaluator.Question{Example: example, AnswerTokens: 1 + len(example.Ideal)/bytesPerToken}, 0)
+		grade(len(g.entrants)-1, 0, evaluator.Question{Example: example, AnswerTokens: llm.LikelyTokens(len(example.Ideal))}, 0)
 	}
 	return jobs
 }

@@ -52,7 +52,7 @@ func NewPlan(kind string, config Config, caps budget.Amount) (Plan, error) {
 func (g *grid) plan(caps budget.Amount) (Plan, error) {
 	p := Plan{
 		Kind: g.kind, Budget: caps, Entrants: g.entrants, Judges: g.judgeNames(), Repeats: g.repeats, Sample: g.sample,
-		Related: evaluator.Relations(g.targets, slices.Compact(g.judgeModels())), Models: map[llm.Role][]*llm.Model{},
+		Related: evaluator.Relations(g.targets, g.judgeModels()), Models: map[llm.Role][]*llm.Model{},
 	}
 	gate := newGate(caps, func() (_, _ budget.Amount) { return p.WholeSample, budget.Amount{} }, 0)
 	for i, example := range g.order {

@@ -1,6 +1,8 @@
 // Package strategies holds the built-in prompts, and compares prompts across models and judges.
 package strategies
 
+import "hone/dataset"
+
 // Prompt is a named system prompt.
 type Prompt struct {
 	Name string `json:"name"`
@@ -10,4 +12,22 @@ type Prompt struct {
 	Pinned []string `json:"pinned,omitempty"`
 	// Seen holds the ids of the examples that the prompt was searched on. It is never scored on them.
 	Seen []string `json:"seen,omitempty"`
+}
+
+// Seen returns a function that reports whether any of the prompts was searched on one of the examples.
+// A patient's other cases, or the same conversation under another id, are as good as seen.
+func Seen(prompts []Prompt, examples []*dataset.Example) func(*dataset.Example) bool {
+	ids := map[string]bool{}
+	for _, prompt := range prompts {
+		for _, id := range prompt.Seen {
+			ids[id] = true
+		}
+	}
+	clusters := map[string]bool{}
+	for _, example := range examples {
+		if ids[example.ID] {
+			clusters[example.Cluster()] = true
+		}
+	}
+	return func(example *dataset.Example) bool { return len(clusters) > 0 && clusters[example.Cluster()] }
 }

@@ -2,11 +2,11 @@ package strategies
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/internal/jsonl"
 )
 
 // slate is everything that was asked about one example.
@@ -64,9 +64,7 @@ func (s *slate) finish() (err error) {
 // appendLine uses the standard encoder, since the faster one spells a duration as no other reader expects.
 func appendLine(lines []byte, evaluation evaluator.Evaluation) ([]byte, error) {
 	buffer := bytes.NewBuffer(lines)
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(evaluation)
+	err := jsonl.NewEncoder(buffer).Encode(evaluation)
 	return buffer.Bytes(), err
 }
 

@@ -16,8 +16,6 @@ const (
 	implausible = 0.001
 )
 
-var z95 = distuv.UnitNormal.Quantile(1 - stats.Alpha/2)
-
 // conclude gives a policy its estimate, or the reason why it has none.
 func (f *fit) conclude(policy *Policy, precisions []float64) {
 	p := f.table.policyIndex[policy.Policy]
@@ -81,7 +79,7 @@ func (f *fit) interval(policy int) (estimate, low, high float64) {
 	}
 	t2 := square(studentsT(units).Quantile(1 - stats.Alpha/2))
 	if f.yesOrNo && figure.ownLabels() {
-		t2 = square(z95) // their variance follows from their mean, and is no second unknown
+		t2 = square(stats.Z) // their variance follows from their mean, and is no second unknown
 	}
 	centre := (p + t2/(2*n)) / (1 + t2/n)
 	half := math.Sqrt(t2*(p*(1-p)/n+t2/(4*n*n))) / (1 + t2/n)
@@ -139,7 +137,7 @@ func (f *fit) needs(policy int, precisions []float64) []Need {
 	needs := make([]Need, len(precisions))
 	for i, precision := range precisions {
 		needs[i].Precision = precision
-		room := square(precision/z95) - figure.floor
+		room := square(precision/stats.Z) - figure.floor
 		// Labels that all agree so far show no variance, which does not mean that they have none.
 		if figure.variance < 1e-20 || room <= 0 {
 			continue

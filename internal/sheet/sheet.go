@@ -31,7 +31,7 @@ func NewWriter(w io.Writer, header ...string) *Writer {
 	return sheet
 }
 
-// Row writes one row. Numbers stay numbers, nil is an empty cell, and all else is written as [Text].
+// Row writes one row. Numbers stay numbers, nil is an empty cell, and all else is text that no spreadsheet runs.
 func (w *Writer) Row(cells ...any) {
 	if w.err != nil {
 		return
@@ -66,11 +66,11 @@ func format(cell any) string {
 	case int, int64:
 		return fmt.Sprint(v)
 	}
-	return Text(fmt.Sprint(cell))
+	return asText(fmt.Sprint(cell))
 }
 
-// Text puts an apostrophe before a cell that a spreadsheet would run as a formula.
-func Text(cell string) string {
+// asText puts an apostrophe before a cell that a spreadsheet would run as a formula.
+func asText(cell string) string {
 	if strings.IndexAny(strings.TrimLeftFunc(cell, unicode.IsSpace), "=+-@＝＋－＠") == 0 {
 		return "'" + cell
 	}

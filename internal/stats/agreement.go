@@ -16,25 +16,25 @@ func Pearson(x, y []float64) (r float64, ok bool) {
 }
 
 // Spearman returns the correlation of the ranks of x and y. It has none when either is constant.
-func Spearman(x, y []float64) (rho float64, ok bool) { return Pearson(Ranks(x), Ranks(y)) }
+func Spearman(x, y []float64) (rho float64, ok bool) { return Pearson(ranks(x), ranks(y)) }
 
 func constant(values []float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v-values[0]) > negligible })
 }
 
-// Ranks returns the rank of each value, from 1 for the least. Equal values share the mean of their ranks.
-func Ranks(values []float64) []float64 {
+// ranks returns the rank of each value, from 1 for the least. Equal values share the mean of their ranks.
+func ranks(values []float64) []float64 {
 	order := ascending(values)
-	ranks := make([]float64, len(values))
+	ranked := make([]float64, len(values))
 	for from, to := 0, 0; from < len(order); from = to {
 		for to = from + 1; to < len(order) && values[order[to]] == values[order[from]]; {
 			to++
 		}
 		for _, i := range order[from:to] {
-			ranks[i] = float64(from+1+to) / 2
+			ranked[i] = float64(from+1+to) / 2
 		}
 	}
-	return ranks
+	return ranked
 }
 
 // Kappa returns Cohen's kappa for two raters, from how often both said yes, only the first did,
@@ -46,4 +46,12 @@ func Kappa[N int | float64](both, onlyA, onlyB, neither N) (kappa float64, ok bo
 		return 0, false
 	}
 	return 2 * (yy*nn - yn*ny) / byChance, true
+}
+
+// Optional returns a figure that may be undefined as a result holds it: nil unless ok.
+func Optional(value float64, ok bool) *float64 {
+	if !ok {
+		return nil
+	}
+	return &value
 }

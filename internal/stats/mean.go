@@ -11,6 +11,9 @@ import (
 // Alpha is the share of intervals that miss the truth, and of tests that find a difference where there is none.
 const Alpha = 0.05
 
+// Z is the half-width of a normal interval at Alpha, in standard errors.
+var Z = distuv.UnitNormal.Quantile(1 - Alpha/2)
+
 // Estimate is a mean with its 95% t interval.
 //
 // One observation, or several equal ones, give no interval: SE is 0, and Low and High equal Mean.

@@ -40,7 +40,7 @@ func TestMatchesSciPy(t *testing.T) {
 		"clusters of one": {ClusteredMean(x, []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}), Mean(x)},
 		"pearson":         {defined(Pearson(x, y)), 0.8695933547493708},
 		"spearman":        {defined(Spearman(x, y)), 0.844528240650257},
-		"ranks":           {Ranks(x), []float64{8, 4, 1, 11, 4, 10, 2, 7, 12, 6, 4, 9}},
+		"ranks":           {ranks(x), []float64{8, 4, 1, 11, 4, 10, 2, 7, 12, 6, 4, 9}},
 		"holm":            {Holm([]float64{0.01, 0.04, 0.03, 0.005, 0.6, 0.04}), []float64{0.05, 0.12, 0.12, 0.03, 0.6, 0.12}},
 		"kappa":           {defined(Kappa(41, 9, 14, 36)), 0.54},
 		"sign test":       {signTest(3, 12), 0.03515625},

@@ -1,0 +1,155 @@
+package strategies
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/segmentio/encoding/json"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/internal/input"
+	"hone/llm"
+)
+
+// The names of what a file of answers leaves unnamed. Its target is named after the file.
+const (
+	unnamedPrompt = "unknown"
+	unnamedJudge  = "original"
+)
+
+func (s *Stored) readRecord(r input.Record, defaultTarget string) (evaluator.Evaluation, error) {
+	var e evaluator.Evaluation
+	example, err := s.exampleOf(r)
+	if err != nil {
+		return e, err
+	}
+	if grades := r.Get("grades"); grades.IsList() && !grades.IsText() { // hone's own form
+		if err := json.Unmarshal(r.Raw(), &e); err != nil {
+			return e, r.Errorf("is not an evaluation: %w", err)
+		}
+	} else if e, err = foreignEvaluation(r, example); err != nil {
+		return e, err
+	}
+	e.ExampleID = example.ID
+	e.Prompt = cmp.Or(r.Get("prompt_name", "strategy").String(), unnamedPrompt)
+	e.Target = cmp.Or(r.Get("target", "model").String(), defaultTarget)
+	e.Repeat = len(s.entries(Entrant{e.Prompt, e.Target}, example.ID))
+	if repeat := r.Get("repeat"); !repeat.Blank() {
+		number, err := repeat.Number()
+		if e.Repeat = int(number); err != nil || float64(int32(e.Repeat)) != number || number < 0 {
+			return e, repeat.Errorf("must be a whole number from 0")
+		}
+	}
+	return e, nil
+}
+
+// exampleOf returns the example that a record carries, or else the one in the data that it names.
+func (s *Stored) exampleOf(r input.Record) (*dataset.Example, error) {
+	if rubricOf(r).Present() && r.Get("prompt", "messages", "conversation").Present() {
+		example, err := dataset.FromRecord(r)
+		if err != nil {
+			return nil, err
+		}
+		if !s.addExample(example) {
+			return nil, r.Errorf("has the prompt_id %q, as an earlier answer to another conversation or rubric does", example.ID)
+		}
+		return s.byID[example.ID], nil
+	}
+	field := r.Get(idNames...)
+	id, err := field.ID()
+	if err != nil {
+		return nil, err
+	}
+	if example := s.byID[id]; example != nil {
+		return example, nil
+	}
+	data, err := s.data()
+	if err != nil {
+		return nil, err
+	}
+	if data[id] == nil {
+		return nil, fault.WithHint(field.Errorf("is %.80q, which is not in the data", id), "name the examples that were answered with --data")
+	}
+	s.addExample(data[id])
+	return data[id], nil
+}
+
+func rubricOf(r input.Record) input.Record { return r.Get("rubrics", "rubric_items") }
+
+func foreignEvaluation(r input.Record, example *dataset.Example) (e evaluator.Evaluation, err error) {
+	if e.Text, err = completion(r); err != nil {
+		return e, err
+	}
+	switch strings.ToLower(r.Get("finish", "finish_reason").String()) {
+	case string(llm.CutOff), "length", "max_tokens":
+		e.Finish = llm.CutOff
+	case string(llm.Refused), "refusal", "content_filter":
+		e.Finish = llm.Refused
+	}
+	if tokens, err := r.Get("usage").Get("total_tokens").Number(); err == nil {
+		e.Cost.Tokens = int64(tokens)
+	}
+	if e.Grades, err = foreignGrade(r, example); strings.TrimSpace(e.Text) == "" && e.Finish != llm.Refused && e.Grades == nil {
+		e.Missing = "the file has no completion"
+	}
+	return e, err
+}
+
+// completion reads text, or a list of messages that ends with the answer.
+func completion(r input.Record) (string, error) {
+	for _, name := range completionNames {
+		field := r.Get(name)
+		if !field.Present() {
+			continue
+		}
+		// Text that spells JSON is an answer like any other, unless it spells messages.
+		if items, _ := field.List(); len(items) == 0 || !items[0].Get("role").Present() {
+			return field.Text()
+		}
+		messages, err := dataset.Messages(r, name)
+		if err != nil {
+			return "", err
+		}
+		if last := messages[len(messages)-1]; last.Role == llm.Assistant {
+			return last.Text, nil
+		}
+		return "", field.Errorf("does not end with the assistant's message")
+	}
+	for name := range r.Fields() {
+		if slices.Contains(completionNames, strings.ToLower(strings.TrimSpace(name))) {
+			return "", nil
+		}
+	}
+	return "", r.Get(completionNames...).Errorf("is missing")
+}
+
+// foreignGrade reads the criteria_met of each criterion, if the record has any.
+func foreignGrade(r input.Record, example *dataset.Example) ([]evaluator.Grade, error) {
+	items, err := rubricOf(r).List()
+	if err != nil || !slices.ContainsFunc(items, func(item input.Record) bool { return !item.Get("criteria_met").Blank() }) {
+		return nil, err
+	}
+	if !slices.EqualFunc(items, example.Rubric, func(item input.Record, c dataset.Criterion) bool {
+		return item.Get("criterion", "text", "description").String() == strings.TrimSpace(c.Text)
+	}) {
+		return nil, rubricOf(r).Errorf("does not list the criteria of the example %q, in their order", example.ID)
+	}
+	grade := evaluator.Grade{Judge: cmp.Or(r.Get("judge", "grader").String(), unnamedJudge)}
+	for _, item := range items {
+		field := item.Get("criteria_met")
+		verdict := evaluator.Verdict{Explanation: item.Get("explanation").String(), Missing: field.Blank()}
+		if verdict.Missing {
+			grade.Missing = "the file lacks a verdict"
+		} else if met, err := field.Bool(); err != nil {
+			return nil, err
+		} else if met {
+			verdict.Credit = 1
+		}
+		grade.Verdicts = append(grade.Verdicts, verdict)
+	}
+	grade.Score, _ = evaluator.Score(example.Rubric, grade.Verdicts)
+	return []evaluator.Grade{grade}, nil
+}
