@@ -2,6 +2,7 @@ package evaluator
 
 import (
 	"fmt"
+	"slices"
 
 	"hone/dataset"
 	"hone/internal/fault"
@@ -41,6 +42,12 @@ func (r Relation) String() string {
 // Describe returns the provenance of scores from these parts.
 func Describe(task Task, examples []*dataset.Example, targets []*llm.Model, judges []Judge) Provenance {
 	task = OrDefault(task)
+	if _, byRubric := task.(Rubric); !byRubric { // it has one way to grade, whatever the judges say
+		judges = slices.Clone(judges)
+		for i := range judges {
+			judges[i].Grading = ""
+		}
+	}
 	return Provenance{
 		Task: task.Name(), TaskSettings: task, DataHash: dataset.Hash(examples), Examples: len(examples),
 		Targets: targets, Judges: judges, Temperature: Temperature, AnswerTokens: AnswerTokens,

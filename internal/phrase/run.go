@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hone/budget"
+	"hone/evaluator"
 	"hone/run"
 )
 
@@ -43,4 +44,20 @@ func Unconfirmed(s run.Summary) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("No bill arrived for %s, so the worst case is counted: %s.", Counted(unconfirmed.Calls, "call"), Cost(unconfirmed))}
+}
+
+// Grading names a way of grading, or returns "" for a task that has no choice of them.
+func Grading(way evaluator.Grading) string {
+	if way == "" {
+		return ""
+	}
+	return string(way) + " grading"
+}
+
+// WithGrading ends a clause with the [Grading], if there is one.
+func WithGrading(way evaluator.Grading) string {
+	if way == "" {
+		return ""
+	}
+	return " with " + Grading(way)
 }

@@ -113,8 +113,8 @@ func (p *page) comparisonAnswer(from source, c comparison) answer {
 
 func (c comparison) gradingOf(name string) string {
 	for _, judge := range c.Provenance.Judges {
-		if judge.Name() == name && judge.Grading != "" {
-			return string(judge.Grading) + " grading"
+		if judge.Name() == name {
+			return phrase.Grading(judge.Grading)
 		}
 	}
 	return ""

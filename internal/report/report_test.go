@@ -188,3 +188,14 @@ func TestMisuseIsRefused(t *testing.T) {
 	refuses("named twice")(WriteExamples(compareRun.dir(t), "baseline on large", "baseline on large"))
 	refuses("baseline on large")(WriteExamples(compareRun.dir(t), "a", "b"))
 }
+
+func TestATaskWithOneWayToGradeNamesNone(t *testing.T) {
+	omits(t, report(t, forecastRun.dir(t)), "criterion grading")
+	omits(t, report(t, published(t, targetsRun, func(r *search.Result) {
+		r.Provenance.Judges, r.Across.Grading = nil, ""
+		for i := range r.Results {
+			target := &r.Results[i]
+			target.Holdout.Grading, target.Search.Grading, target.Search.GradingCheck, target.Notes = "", "", nil, nil
+		}
+	})), "grading")
+}

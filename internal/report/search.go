@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"hone/internal/phrase"
 	"hone/search"
@@ -138,13 +139,13 @@ func conclusion(t search.TargetResult) (headline, text string) {
 }
 
 func judgeOf(h search.Holdout) fact {
-	return fact{Label: "Judge", Value: h.Judge, Detail: string(h.Grading) + " grading"}
+	return fact{Label: "Judge", Value: h.Judge, Detail: phrase.Grading(h.Grading)}
 }
 
 func holdoutFacts(t search.TargetResult) []fact {
 	h, judge := t.Holdout, judgeOf(*t.Holdout)
 	if h.SelfJudge {
-		judge.Detail += ", of its own answers"
+		judge.Detail = strings.TrimPrefix(judge.Detail+", of its own answers", ", ")
 	}
 	score := fact{Label: "Held-out " + h.Objective, Value: phrase.Points(h.Score), Figure: true, Detail: "of 100, on " + phrase.Counted(h.N, "example")}
 	switch {

@@ -75,7 +75,7 @@ func (p *page) across(a *search.Across) {
 		converged.add(text(p.showPiece(c.Text)), text(strings.Join(c.Targets, ", ")))
 	}
 	p.add(section{
-		Title: "Leaderboard", Text: fmt.Sprintf("On %s, with %s grading.", phrase.Counted(a.N, "shared held-out example"), a.Grading),
+		Title: "Leaderboard", Text: "On " + phrase.Counted(a.N, "shared held-out example") + phrase.WithGrading(a.Grading) + ".",
 		Parts: []part{
 			{Legend: []legendKey{{"", "under its own prompt"}, {"series-1 upright", "under " + common}}, Table: board},
 			{Title: "Transfer", Text: "Each target's prompt, used on each target: the gain over " + common + ", with its 95% interval.", Table: transfer(a)},

@@ -74,7 +74,7 @@ func (p *Printer) holdout(t search.TargetResult) {
 		})
 	}
 	p.Table([]string{"judge", "n", "seed", "winner", "gain [95%]", "verdict"}, rows)
-	p.Say(Faint, "Figures: the %s%s, out of 100.%s", h.Objective, graded(h.Grading), missingPairs(h.Missing))
+	p.Say(Faint, "Figures: the %s%s, out of 100.%s", h.Objective, phrase.WithGrading(h.Grading), missingPairs(h.Missing))
 	if t.HoldsUnderAll != nil && *t.HoldsUnderAll {
 		p.Line("The gain holds under every judge.")
 	} else if t.HoldsUnderAll != nil {
@@ -128,7 +128,7 @@ func (p *Printer) directives(all []search.DirectiveEstimate) {
 
 func (p *Printer) across(a *search.Across) {
 	p.Heading("Leaderboard")
-	p.Say(Faint, "On %s%s.", phrase.Counted(a.N, "shared held-out example"), graded(a.Grading))
+	p.Say(Faint, "On %s%s.", phrase.Counted(a.N, "shared held-out example"), phrase.WithGrading(a.Grading))
 	var rows [][]string
 	for _, s := range a.Leaderboard {
 		rows = append(rows, []string{s.Target, phrase.Count(s.OwnRank), span(phrase.Points, s.Own), phrase.Count(s.BaselineRank), span(phrase.Points, s.Baseline)})

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"hone/budget"
-	"hone/evaluator"
 	"hone/internal/phrase"
 	"hone/search"
 )
@@ -17,10 +16,10 @@ func (p *Printer) SearchPlan(plan search.Plan) {
 	}
 	searching, confirming, detects := string(plan.Algorithm), "", ""
 	if plan.Evaluations > 0 {
-		searching += fmt.Sprintf(", about %s%s%s", phrase.Counted(plan.Evaluations, "answer"), graded(plan.Grading), each)
+		searching += fmt.Sprintf(", about %s%s%s", phrase.Counted(plan.Evaluations, "answer"), phrase.WithGrading(plan.Grading), each)
 	}
 	if plan.Pairs > 0 {
-		confirming = fmt.Sprintf("about %s%s%s", phrase.Counted(plan.Pairs, "held-out pair"), graded(plan.PairGrading), each)
+		confirming = fmt.Sprintf("about %s%s%s", phrase.Counted(plan.Pairs, "held-out pair"), phrase.WithGrading(plan.PairGrading), each)
 	}
 	if plan.DetectableGain > 0 {
 		detects = fmt.Sprintf("a gain of %s points or more, 4 times in 5", phrase.Points(plan.DetectableGain))
@@ -35,14 +34,6 @@ func (p *Printer) SearchPlan(plan search.Plan) {
 		Field{"detects", detects},
 	)
 	p.Notes(plan.Notes...)
-}
-
-// graded ends a clause with the way of grading, for a task that has a choice of them.
-func graded(way evaluator.Grading) string {
-	if way == "" {
-		return ""
-	}
-	return " with " + string(way) + " grading"
 }
 
 // estimate writes the likely cost of a plan, or "" for none.
