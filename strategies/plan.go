@@ -11,9 +11,6 @@ import (
 	"hone/llm"
 )
 
-// pairSD is the usual standard deviation of the difference between two answers' scores on one HealthBench example.
-const pairSD = 0.23
-
 // Plan is what a budget is expected to buy.
 type Plan struct {
 	Kind     string        `json:"kind"`
@@ -79,7 +76,7 @@ func (g *grid) plan(caps budget.Amount) (Plan, error) {
 		}
 	}
 	if tests := len(g.matches()); tests > 0 && len(g.judges) > 0 && g.task.Name() == (evaluator.Rubric{}).Name() {
-		p.Detectable = stats.DetectableAmong(tests, p.Examples, pairSD)
+		p.Detectable = stats.DetectableAmong(tests, p.Examples, evaluator.PairSD)
 	}
 	if err := llm.CheckPrices(caps, slices.Concat(p.Models[llm.Target], p.Models[llm.Judge])...); err != nil {
 		return p, err

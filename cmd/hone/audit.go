@@ -3,7 +3,6 @@ package main
 import (
 	"hone/audit"
 	"hone/configs"
-	"hone/internal/shell"
 	"hone/internal/terminal"
 )
 
@@ -29,7 +28,7 @@ Verdicts that were made elsewhere, or in that run, need no model and no budget.`
 			plan:       audit.NewPlan,
 			run:        audit.Run,
 			showPlan:   (*terminal.Printer).AuditPlan,
-			showResult: func(p *terminal.Printer, result *audit.Result, dir string) { p.AuditResult(result, shell.Word(dir)) },
+			showResult: (*terminal.Printer).AuditResult,
 		},
 	}
 }

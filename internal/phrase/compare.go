@@ -95,3 +95,19 @@ func Ranking(a strategies.Agreement, what string, r strategies.Ranking, name fun
 	return fmt.Sprintf("%s and %s swap %d of %s of %s, %d of them beyond chance: the first prefers %s, the second %s.",
 		a.A, a.B, r.Swapped, Counted(r.Pairs, "pair"), what, len(r.Reversals), name(first.UnderA), name(first.UnderB))
 }
+
+// Contests returns a function that finds a judge's difference between two entrants, given in either order.
+func Contests(r *strategies.Result) func(judge string, a, b strategies.Entrant) (strategies.Difference, bool) {
+	type contest struct {
+		judge string
+		a, b  strategies.Entrant
+	}
+	differences := map[contest]strategies.Difference{}
+	for _, d := range r.Differences {
+		differences[contest{d.Judge, d.A, d.B}], differences[contest{d.Judge, d.B, d.A}] = d, d
+	}
+	return func(judge string, a, b strategies.Entrant) (strategies.Difference, bool) {
+		d, found := differences[contest{judge, a, b}]
+		return d, found
+	}
+}

@@ -54,6 +54,9 @@ func FinePercent(share float64) string { return Points(share) + "%" }
 // Decimal writes 0.671.
 func Decimal(x float64) string { return fmt.Sprintf("%.3f", x) }
 
+// Coefficient writes a correlation or a kappa: 0.67.
+func Coefficient(x float64) string { return fmt.Sprintf("%.2f", x) }
+
 // SignedDecimal writes +0.055.
 func SignedDecimal(x float64) string { return fmt.Sprintf("%+.3f", x) }
 

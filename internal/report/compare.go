@@ -18,20 +18,12 @@ type entrant = strategies.Entrant
 // comparison is a result, with what a page looks up in it.
 type comparison struct {
 	*strategies.Result
-	name        func(entrant) string
-	differences map[contest]strategies.Difference
-}
-
-type contest struct {
-	judge string
-	a, b  entrant
+	name       func(entrant) string
+	difference func(judge string, a, b entrant) (strategies.Difference, bool)
 }
 
 func (p *page) comparison(from source, r *strategies.Result) error {
-	c := comparison{r, phrase.Namer(r), map[contest]strategies.Difference{}}
-	for _, d := range r.Differences {
-		c.differences[contest{d.Judge, d.A, d.B}], c.differences[contest{d.Judge, d.B, d.A}] = d, d
-	}
+	c := comparison{r, phrase.Namer(r), phrase.Contests(r)}
 	p.Answers = append(p.Answers, p.comparisonAnswer(from, c))
 	if len(r.Rows) == 0 {
 		p.add(section{Title: "Answers", Parts: []part{{Table: c.outputs()}}})
@@ -126,7 +118,7 @@ func (c comparison) conclusion(ranked []strategies.Row) (badges []badge, headlin
 	name := c.name(best.Entrant)
 	var beaten, unbeaten []string
 	for _, row := range c.rows(best.Judge) {
-		switch d, tested := c.differences[contest{best.Judge, best.Entrant, row.Entrant}]; {
+		switch d, tested := c.difference(best.Judge, best.Entrant, row.Entrant); {
 		case tested && d.Verdict == stats.Better && d.A == best.Entrant:
 			beaten = append(beaten, c.name(row.Entrant))
 		case tested:

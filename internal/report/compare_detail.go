@@ -60,13 +60,11 @@ func (c comparison) ranks() part {
 	return ranks
 }
 
-func coefficient(x float64) string { return fmt.Sprintf("%.2f", x) }
-
 func (c comparison) agreement() part {
 	t := newTable(words("Judges"), numbers("Answers"), numbers("Pearson"), numbers("Spearman"), numbers("Same verdict"), numbers("Kappa"), numbers("First − second"))
 	for _, a := range c.Agreements {
-		t.add(text(a.A+" and "+a.B), count(a.Answers), maybe(coefficient, a.Pearson), maybe(coefficient, a.Spearman),
-			figure(phrase.Percent, a.Criteria.Same), maybe(coefficient, a.Criteria.Kappa), estimate(phrase.Gain, a.Shift))
+		t.add(text(a.A+" and "+a.B), count(a.Answers), maybe(phrase.Coefficient, a.Pearson), maybe(phrase.Coefficient, a.Spearman),
+			figure(phrase.Percent, a.Criteria.Same), maybe(phrase.Coefficient, a.Criteria.Kappa), estimate(phrase.Gain, a.Shift))
 	}
 	return part{Title: "Agreement", Text: "The correlations are of the answers' scores. Kappa is of the verdicts on single criteria: 0 is chance, and 1 is full agreement.", Table: t}
 }
@@ -76,7 +74,7 @@ func (c comparison) agreementByTag() part {
 	for _, a := range c.Agreements {
 		for _, tag := range slices.Sorted(maps.Keys(a.ByTag)) {
 			on := a.ByTag[tag]
-			t.add(tagged(tag), text(a.A+" and "+a.B), count(on.N), figure(phrase.Percent, on.Same), maybe(coefficient, on.Kappa))
+			t.add(tagged(tag), text(a.A+" and "+a.B), count(on.N), figure(phrase.Percent, on.Same), maybe(phrase.Coefficient, on.Kappa))
 		}
 	}
 	return part{Title: "Agreement by axis and criterion", Folded: true, Table: t}

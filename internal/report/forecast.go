@@ -24,14 +24,8 @@ func (p *page) losses(from source, task string) error {
 		return err
 	}
 	judge := all[0].Judge
-	all = where(all, func(s forecast.Summary) bool { return s.Judge == judge })
-	slices.SortStableFunc(all, func(a, b forecast.Summary) int { return cmp.Compare(b.Score, a.Score) })
-	name := func(s forecast.Summary) string {
-		if slices.ContainsFunc(all, func(other forecast.Summary) bool { return other.Target != s.Target }) {
-			return s.Prompt + " on " + s.Target
-		}
-		return s.Prompt
-	}
+	all, name := phrase.Forecasts(all)
+
 	overall := part{Legend: lossLegend, Table: lossTable("Prompt")}
 	overall.Table.addColumns("Score", "Cases")
 	var categories []part
@@ -98,7 +92,7 @@ func toolUse(all []forecast.Summary, name func(forecast.Summary) string) part {
 		}
 		note := fmt.Sprintf("Under %s, %s of %s failed.", name(s), phrase.Count(s.Tools.Errors), phrase.Counted(s.Tools.Calls, "tool call"))
 		if rho := s.Tools.Correlation; rho != nil {
-			note += " Spearman's correlation of calls with score is " + minus(coefficient(*rho)) + "."
+			note += " Spearman's correlation of calls with score is " + minus(phrase.Coefficient(*rho)) + "."
 		}
 		tools.Notes = append(tools.Notes, note)
 	}

@@ -8,6 +8,7 @@ import (
 	"hone/audit"
 	"hone/budget"
 	"hone/internal/phrase"
+	"hone/internal/shell"
 )
 
 // mostCriteria is how many criteria a table lists. HealthBench has 34 that physicians labelled.
@@ -37,7 +38,7 @@ func (p *Printer) AuditPlan(plan audit.Plan) {
 	}
 }
 
-// AuditResult writes what an audit found. dir is its folder, as a shell would take it.
+// AuditResult writes what the audit in dir found.
 func (p *Printer) AuditResult(result *audit.Result, dir string) {
 	if result.Choice.Judge == "" {
 		p.Say(Caution, "No judge is recommended: %s.", result.Choice.Reason)
@@ -55,7 +56,7 @@ func (p *Printer) AuditResult(result *audit.Result, dir string) {
 	p.auditCriteria(result.Criteria, judges)
 	p.auditConfidence(judges)
 	p.Blank()
-	p.Verbatim("Calibration and the labels it needs: hone calibrate", dir)
+	p.Verbatim("Calibration and the labels it needs:", shell.Command("calibrate", dir))
 }
 
 func (p *Printer) auditData(result *audit.Result) {

@@ -109,21 +109,3 @@ func (p *Printer) pooling(names []string, poolings []*calibration.Pooling) {
 	}
 	p.section("Squared error on labels left out", []string{"policy", "one map", "a map per criterion"}, rows)
 }
-
-// section writes a table under a heading, unless it has no rows.
-func (p *Printer) section(heading string, header []string, rows [][]string) {
-	if len(rows) > 0 {
-		p.Heading("%s", heading)
-		p.Table(header, rows)
-	}
-}
-
-// absent stands in a table for a figure that there is none of.
-const absent = "-"
-
-func maybe[T any](form func(T) string, value *T) string {
-	if value == nil {
-		return absent
-	}
-	return form(*value)
-}

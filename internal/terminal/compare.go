@@ -19,7 +19,7 @@ func (p *Printer) CompareResult(result *strategies.Result, dir string) {
 		p.Notes(phrase.LeftOut(result.Sample)...)
 		return
 	}
-	c := newComparison(result)
+	c := comparison{result, phrase.Contests(result), phrase.Namer(result)}
 	if len(result.Rows) == 0 {
 		p.outputs(c)
 	}
@@ -41,21 +41,8 @@ func (p *Printer) CompareResult(result *strategies.Result, dir string) {
 // comparison is a result, with its differences by judge and pair.
 type comparison struct {
 	*strategies.Result
-	differences map[pairing]strategies.Difference
-	label       func(strategies.Entrant) string
-}
-
-type pairing struct {
-	judge string
-	a, b  strategies.Entrant
-}
-
-func newComparison(result *strategies.Result) comparison {
-	c := comparison{result, map[pairing]strategies.Difference{}, phrase.Namer(result)}
-	for _, d := range result.Differences {
-		c.differences[pairing{d.Judge, d.A, d.B}], c.differences[pairing{d.Judge, d.B, d.A}] = d, d
-	}
-	return c
+	difference func(judge string, a, b strategies.Entrant) (strategies.Difference, bool)
+	label      func(strategies.Entrant) string
 }
 
 func (c comparison) rowsWhere(keep func(strategies.Row) bool) []strategies.Row {
@@ -64,7 +51,7 @@ func (c comparison) rowsWhere(keep func(strategies.Row) bool) []strategies.Row {
 
 // versus writes how a row stands to another of the same judge, or ~ where no difference is shown.
 func (c comparison) versus(row, other strategies.Row) string {
-	d, found := c.differences[pairing{row.Judge, row.Entrant, other.Entrant}]
+	d, found := c.difference(row.Judge, row.Entrant, other.Entrant)
 	switch {
 	case !found:
 		return ""
@@ -110,7 +97,7 @@ func (p *Printer) scoreTable(c comparison, title string, rows []strategies.Row, 
 	var cells [][]string
 	incomplete := slices.ContainsFunc(rows, func(row strategies.Row) bool { return row.Coverage < 1 })
 	for _, row := range rows {
-		line := []string{name(row.Entrant), phrase.Count(row.N), "-", c.versus(row, rows[0]), "", phrase.Count(int(row.Characters + 0.5)), "", "", ""}
+		line := []string{name(row.Entrant), phrase.Count(row.N), absent, c.versus(row, rows[0]), "", phrase.Count(int(row.Characters + 0.5)), "", "", ""}
 		if row.SelfJudged {
 			line[0] += " (self-judged)"
 		}
@@ -139,19 +126,6 @@ func scoreOf(row strategies.Row) string {
 		return phrase.Points(row.Mean)
 	}
 	return phrase.Interval(phrase.Points, row.Mean, row.Low, row.High)
-}
-
-// sparseTable leaves out the columns that are empty.
-func (p *Printer) sparseTable(header []string, rows [][]string) {
-	for j := range slices.Backward(header) {
-		if !slices.ContainsFunc(rows, func(row []string) bool { return row[j] != "" }) {
-			header = slices.Delete(header, j, j+1)
-			for i := range rows {
-				rows[i] = slices.Delete(rows[i], j, j+1)
-			}
-		}
-	}
-	p.Table(header, rows)
 }
 
 // leadingTargets shows whether the prompt changes which target leads.

@@ -36,7 +36,7 @@ func (p *Printer) breakdowns(c comparison) {
 		}
 		for _, field := range details(row) {
 			if figures[field.Label] == nil {
-				names, figures[field.Label] = append(names, field.Label), slices.Repeat([]string{"-"}, len(rows))
+				names, figures[field.Label] = append(names, field.Label), slices.Repeat([]string{absent}, len(rows))
 			}
 			figures[field.Label][i] = field.Value
 		}
@@ -93,7 +93,7 @@ func (p *Printer) agreements(c comparison) {
 	var cells [][]string
 	for _, a := range c.Agreements {
 		cells = append(cells, []string{
-			a.A, a.B, coefficient(a.Pearson), coefficient(a.Spearman), coefficient(a.Criteria.Kappa),
+			a.A, a.B, maybe(phrase.Coefficient, a.Pearson), maybe(phrase.Coefficient, a.Spearman), maybe(phrase.Coefficient, a.Criteria.Kappa),
 			phrase.Interval(phrase.Gain, -a.Shift.Mean, -a.Shift.High, -a.Shift.Low),
 		})
 	}
@@ -103,13 +103,6 @@ func (p *Printer) agreements(c comparison) {
 		p.ranking(c, a, "prompts", a.PromptRanking)
 		p.ranking(c, a, "targets", a.TargetRanking)
 	}
-}
-
-func coefficient(value *float64) string {
-	if value == nil {
-		return "-"
-	}
-	return fmt.Sprintf("%.2f", *value)
 }
 
 func (p *Printer) ranking(c comparison, a strategies.Agreement, what string, r *strategies.Ranking) {

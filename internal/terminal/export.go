@@ -24,6 +24,6 @@ func WriteFile(out io.Writer, write func(io.Writer) error) error {
 	if err := write(&text); err != nil {
 		return err
 	}
-	_, err := io.WriteString(out, Clean(text.String()))
+	_, err := io.WriteString(out, clean(text.String()))
 	return err
 }

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,14 +22,7 @@ func (p *Printer) forecasts(provenance evaluator.Provenance, dir string) {
 		return
 	}
 	judge := summaries[0].Judge
-	summaries = slices.DeleteFunc(summaries, func(s forecast.Summary) bool { return s.Judge != judge })
-	slices.SortStableFunc(summaries, func(a, b forecast.Summary) int { return cmp.Compare(b.Score, a.Score) })
-	label := func(s forecast.Summary) string {
-		if slices.ContainsFunc(summaries, func(other forecast.Summary) bool { return other.Target != s.Target }) {
-			return s.Prompt + " on " + s.Target
-		}
-		return s.Prompt
-	}
+	summaries, label := phrase.Forecasts(summaries)
 
 	var losses, repeats [][]string
 	for _, s := range summaries {
@@ -77,7 +69,7 @@ func (p *Printer) toolUse(summaries []forecast.Summary, label func(forecast.Summ
 			continue
 		}
 		calls, failed = calls+s.Tools.Calls, failed+s.Tools.Errors
-		name, correlation := label(s), coefficient(s.Tools.Correlation)
+		name, correlation := label(s), maybe(phrase.Coefficient, s.Tools.Correlation)
 		for _, band := range s.Tools.Bands {
 			made := fmt.Sprintf("%d-%d", band.Least, band.Most)
 			if band.Least == band.Most {

@@ -133,7 +133,7 @@ func (p *Printer) Fields(fields ...Field) {
 // hang writes text after a prefix, with its further lines indented to match.
 func (p *Printer) hang(prefix string, tone Tone, text string) {
 	indent := ansi.StringWidth(prefix)
-	text = Clean(text)
+	text = clean(text)
 	if columns := p.columns(); columns > 0 {
 		text = wrap(text, min(columns, readable)-indent)
 	}

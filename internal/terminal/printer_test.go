@@ -53,7 +53,7 @@ func TestNoControlCharacterReachesTheTerminal(t *testing.T) {
 }
 
 func TestCleanKeepsOrdinaryText(t *testing.T) {
-	checkText(t, Clean("fièvre 发烧 👩‍⚕️\r\n\tnext"), "fièvre 发烧 👩‍⚕️\n    next")
+	checkText(t, clean("fièvre 发烧 👩‍⚕️\r\n\tnext"), "fièvre 发烧 👩‍⚕️\n    next")
 }
 
 func TestJSONLosesNothing(t *testing.T) {

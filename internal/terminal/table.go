@@ -101,3 +101,34 @@ func (p *Printer) lists(header []string, rows [][]string) {
 		p.Fields(fields...)
 	}
 }
+
+// section writes a table under a heading, unless it has no rows.
+func (p *Printer) section(heading string, header []string, rows [][]string) {
+	if len(rows) > 0 {
+		p.Heading("%s", heading)
+		p.Table(header, rows)
+	}
+}
+
+// absent stands in a table for a figure that there is none of.
+const absent = "-"
+
+func maybe[T any](form func(T) string, value *T) string {
+	if value == nil {
+		return absent
+	}
+	return form(*value)
+}
+
+// sparseTable leaves out the columns that are empty.
+func (p *Printer) sparseTable(header []string, rows [][]string) {
+	for j := range slices.Backward(header) {
+		if !slices.ContainsFunc(rows, func(row []string) bool { return row[j] != "" }) {
+			header = slices.Delete(header, j, j+1)
+			for i := range rows {
+				rows[i] = slices.Delete(rows[i], j, j+1)
+			}
+		}
+	}
+	p.Table(header, rows)
+}
