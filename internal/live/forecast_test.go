@@ -1,4 +1,4 @@
-//go:build live
+//go:build live && linux
 
 package live
 
@@ -30,7 +30,7 @@ func TestForecastRunsToScores(t *testing.T) {
 				t.Fatalf("no case was scored: %+v", result.Rows)
 			}
 			row := result.Rows[0]
-			t.Logf("%d cases scored %.3f, with coverage %.2f; %v", row.N, row.Score, row.Coverage, row.Measures)
+			t.Logf("%d cases scored %.3f, with coverage %.2f", row.N, row.Score, row.Coverage)
 		})
 	}
 }

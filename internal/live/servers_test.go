@@ -1,4 +1,4 @@
-//go:build live
+//go:build live && linux
 
 package live
 
@@ -47,7 +47,8 @@ func start(t *testing.T, cmd *exec.Cmd, address, ready string) *server {
 	must(t, err)
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that its children die with it
+	// Its children die with it, and it dies with a test that times out or is interrupted.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 	must(t, cmd.Start())
 	s := &server{address, log.Name(), sync.OnceFunc(func() {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // it may have died already
