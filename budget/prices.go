@@ -8,10 +8,8 @@ import (
 	"hone/internal/modelid"
 )
 
-// PricesAsOf is when the list prices were recorded.
-const PricesAsOf = "August 2026"
-
-// The prices are facts from pydantic/genai-prices (MIT). Where a rise had been announced, the later price stands.
+// The prices are facts from pydantic/genai-prices (MIT), as of August 2026.
+// Where a rise had been announced, the later price stands.
 //
 //go:embed prices.json
 var pricesJSON []byte
