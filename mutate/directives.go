@@ -10,8 +10,8 @@ import (
 	"hone/internal/schema"
 )
 
-// MaxDirectiveWords caps a directive that the writer proposes.
-const MaxDirectiveWords = 40
+// maxDirectiveWords caps a directive that the writer proposes.
+const maxDirectiveWords = 40
 
 const (
 	reflectInstruction = `The first block lists instructions that have been tried already. The second lists failures: things that answers should have done and did not, or faults that they committed.
@@ -20,7 +20,7 @@ Find the habits behind the failures, the most frequent first, and write up to fi
 - Say when the instruction applies, unless it always does.
 - Do not repeat or restate an instruction from the first block.`
 	rephraseInstruction = `Rephrase the instruction below in three different ways. Each must ask for the same behaviour, no more and no less. Make one firmer, one more concrete about when it applies, and one plainer.`
-	shortenInstruction  = `Shorten the instruction below to half its length or less, keeping what it asks for. Give two versions.`
+	shortenInstruction  = `Shorten each instruction below: rephrase it in fewer words, keeping all that it asks for and its key terms. Give one new instruction for each.`
 	fuseInstruction     = `The two instructions below overlap. Merge them into one that asks for both and is shorter than the two together.`
 	directiveRules      = `
 Each instruction is one imperative sentence of at most 20 words, addressed to the assistant, that makes sense alone. Say nothing of grading.
@@ -39,9 +39,9 @@ func (w Writer) Rephrase(ctx context.Context, directive string) ([]Child, error)
 	return w.editDirectives(ctx, rephraseInstruction, 0, "", numbered("instructions", []string{directive}))
 }
 
-// Shorten returns shorter wordings of a directive.
-func (w Writer) Shorten(ctx context.Context, directive string) ([]Child, error) {
-	return w.editDirectives(ctx, shortenInstruction, 0, "", numbered("instructions", []string{directive}))
+// Shorten returns the directives in fewer words. A writer may skip some, or change their order.
+func (w Writer) Shorten(ctx context.Context, directives []string) ([]Child, error) {
+	return w.editDirectives(ctx, shortenInstruction, 2*Length(strings.Join(directives, " ")), "", numbered("instructions", directives))
 }
 
 // Fuse returns a directive that does the work of two.
@@ -58,7 +58,7 @@ func (w Writer) editDirectives(ctx context.Context, instruction string, extraTok
 	children := make([]Child, len(lines))
 	for i, line := range lines {
 		text := tidy(line)
-		children[i] = Child{text, w.Guard.Check(text, MaxDirectiveWords, shown)}
+		children[i] = Child{text, w.Guard.Check(text, maxDirectiveWords, shown)}
 		if children[i].Rejected == "" && (commentary.MatchString(text) || roleSentence.MatchString(text) || len(words(text)) < 2) {
 			children[i].Rejected = Commentary
 		}

@@ -19,7 +19,7 @@ func FuzzWriterReply(f *testing.F) {
 			if text := tidy(line); strings.ContainsAny(text, "\r\n") {
 				t.Fatalf("the directive %q has more than one line", text)
 			}
-			guard.Check(line, MaxDirectiveWords, reply)
+			guard.Check(line, maxDirectiveWords, reply)
 			Similarity(line, reply)
 		}
 		if numbers, err := lenient.Numbered[*lenient.Number](reply, 2); err == nil && len(numbers) != 2 {

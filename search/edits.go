@@ -5,9 +5,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"hone/budget"
-	"hone/internal/effects"
 	"hone/mutate"
 )
 
@@ -23,7 +23,7 @@ const (
 
 const (
 	failuresShown = 24
-	// editShare is the most of a round's allowance that goes on edits.
+	// Reflection ends when edits have taken editShare of a round's allowance, and the cheaper edits at twice that.
 	editShare = 0.04
 	// Reflection pauses after this many calls in a row that add nothing.
 	fruitlessRun = 2
@@ -36,10 +36,10 @@ const (
 
 const (
 	failureLength = 280 // characters
-	wordyLength   = 22  // words from which a directive is worth shortening
 	// Two directives overlap when they are this similar.
-	overlapSimilarity = 0.4
-	rewordingAttempts = 6
+	overlapSimilarity  = 0.4
+	rewordingAttempts  = 6
+	shorteningAttempts = 6
 )
 
 // directiveEdit asks the writer for directives.
@@ -59,7 +59,7 @@ func (e directiveEdit) do(ctx context.Context, w worker) (outcome, error) {
 	case rewording:
 		children, err = w.writer().Rephrase(ctx, e.Texts[0])
 	case shortening:
-		children, err = w.writer().Shorten(ctx, e.Texts[0])
+		children, err = w.writer().Shorten(ctx, e.Texts)
 	case merging:
 		children, err = w.writer().Fuse(ctx, e.Texts[0], e.Texts[1])
 	}
@@ -67,7 +67,10 @@ func (e directiveEdit) do(ctx context.Context, w worker) (outcome, error) {
 }
 
 func (e directiveEdit) nominal(c *core) budget.Amount {
-	const replyTokens = 150
+	replyTokens := 150
+	if e.Operator == shortening {
+		replyTokens = mutate.Length(strings.Join(e.Texts, " "))
+	}
 	return c.edit(replyTokens, slices.Concat(e.Texts, e.Failures)...)
 }
 
@@ -112,7 +115,7 @@ func (e *editor) note(failure string) {
 func (a *directives) nextEdit(c *core, progress float64) (directiveEdit, bool) {
 	e := &a.Editor
 	spent := c.Purse.share(e.Spent) / max(c.allowance()-c.Purse.share(c.Round.From), tolerance)
-	if progress > lastEdit || spent > editShare && e.Spent.Calls > 1 {
+	if progress > lastEdit || spent > 2*editShare {
 		return directiveEdit{}, false
 	}
 	if len(e.Queue) > 0 {
@@ -120,7 +123,7 @@ func (a *directives) nextEdit(c *core, progress float64) (directiveEdit, bool) {
 		e.Queue = e.Queue[1:]
 		return next, true
 	}
-	if !a.reflectionIsDue(c, progress) {
+	if spent > editShare && e.Spent.Calls > 1 || !a.reflectionIsDue(c, progress) {
 		return directiveEdit{}, false
 	}
 	c.rng.Shuffle(len(e.Failures), func(i, j int) { e.Failures[i], e.Failures[j] = e.Failures[j], e.Failures[i] })
@@ -165,75 +168,4 @@ func (a *directives) tellEdit(c *core, edit directiveEdit, o outcome) {
 		e.Fruitless = 0
 	}
 	e.RestedAt = c.progress()
-}
-
-// adopt puts a child in the pool. Writers stray, so a child is taken for what was asked only if it resembles its parents.
-func (a *directives) adopt(c *core, edit directiveEdit, text string) {
-	const resemblance = 0.25
-	resembles := len(edit.Parents) > 0
-	for _, parent := range edit.Texts[:len(edit.Parents)] {
-		resembles = resembles && mutate.Similarity(text, parent) >= resemblance
-	}
-	origin := string(edit.Operator)
-	if resembles && edit.Operator == merging {
-		j := a.Pool.add(text, origin, appended)
-		a.Pool.exclude(j, edit.Parents[0])
-		a.Pool.exclude(j, edit.Parents[1])
-		return
-	}
-	parent := -1
-	if resembles {
-		parent = edit.Parents[0]
-	}
-	if _, w := a.Pool.propose(text, origin, parent); w == 0 {
-		c.admit(mutate.Child{Rejected: mutate.Duplicate})
-	}
-}
-
-// queueEdits asks for other wordings of the leader's directives that matter, and for overlapping ones to be merged.
-func (a *directives) queueEdits(belief effects.Belief, space effects.Space, leader effects.Choice) {
-	queue := func(op operator, attempts int, parents ...int) {
-		edit := directiveEdit{Operator: op, Parents: parents}
-		for _, j := range parents {
-			d := a.Pool.Directives[j]
-			if count(d.Edits, op) >= attempts {
-				return
-			}
-			edit.Texts = append(edit.Texts, d.Wordings[leader[j]-1].Text)
-		}
-		for _, j := range parents {
-			a.Pool.Directives[j].Edits = append(a.Pool.Directives[j].Edits, op)
-		}
-		a.Editor.Queue = append(a.Editor.Queue, edit)
-	}
-	for j, w := range leader {
-		if w == 0 {
-			continue
-		}
-		d, effect := a.Pool.Directives[j], belief.Effect(space, leader, j, w)
-		// The user's own sentences stay in their words unless they matter a good deal.
-		matters := (effect-space.Directives[j].Standing)*math.Sqrt(float64(a.Planned)) > worthRewording
-		for missing := effects.MaxWordings - 1 - len(d.Wordings); matters && missing > 0; missing -= 2 {
-			queue(rewording, rewordingAttempts, j)
-		}
-		if space.Directives[j].Standing == 0 && d.Wordings[w-1].Words >= wordyLength && len(d.Wordings) < effects.MaxWordings {
-			queue(shortening, 1, j)
-		}
-		for k := range j {
-			other := a.Pool.Directives[k]
-			if leader.Has(k) && d.Place == appended && other.Place == appended &&
-				mutate.Similarity(d.Wordings[0].Text, other.Wordings[0].Text) >= overlapSimilarity {
-				queue(merging, 1, k, j)
-			}
-		}
-	}
-}
-
-func count[T comparable](items []T, item T) (n int) {
-	for _, other := range items {
-		if other == item {
-			n++
-		}
-	}
-	return n
 }

@@ -28,9 +28,6 @@ type Plan struct {
 	Notes          []string          `json:"notes,omitempty"`
 }
 
-// pairSD is how much the difference between two prompts varies from one HealthBench example to the next.
-const pairSD = 0.23
-
 // NewPlan checks a search and says what the caps would buy it. It calls no model.
 // It refuses a budget that is too small for a search.
 func NewPlan(config Config, caps budget.Amount) (Plan, error) {
@@ -117,7 +114,7 @@ func (p *Plan) advise(s *setup) {
 	case p.Pairs < leastPairs:
 		p.Notes = append(p.Notes, fmt.Sprintf("A verdict needs at least %d held-out pairs, so none will be given.", leastPairs))
 	default:
-		if p.DetectableGain = stats.Detectable(p.Pairs, pairSD); p.DetectableGain > largeGain {
+		if p.DetectableGain = stats.Detectable(p.Pairs, evaluator.PairSD); p.DetectableGain > largeGain {
 			p.Notes = append(p.Notes, "Few prompts gain that much, so expect the verdict to be \"no evidence\".")
 		}
 	}

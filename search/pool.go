@@ -157,6 +157,10 @@ func (d *directive) add(w wording) uint8 {
 	return uint8(len(d.Wordings))
 }
 
+func (d *directive) shortest() wording {
+	return slices.MinFunc(d.Wordings, func(x, y wording) int { return x.Words - y.Words })
+}
+
 // current returns the directive that stands for j: itself, unless it has retired.
 func (p *pool) current(j int) int {
 	for j >= 0 && p.Directives[j].Retired {

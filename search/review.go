@@ -55,6 +55,7 @@ func (a *directives) review(c *core, n int) effects.Belief {
 	a.Review.Evaluations = c.Evaluations
 	a.explain(space, draws, leader)
 	a.queueEdits(belief, space, leader)
+	a.queueShortening(space)
 	c.noteProgress(belief.Score(space, leader) - belief.Score(space, a.Pool.Seeds[seed]))
 
 	growing := a.Editor.Reflecting > 0 || a.Editor.Fruitless < fruitlessRun && a.poolHasRoom() && len(a.Editor.Failures) > 0

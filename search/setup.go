@@ -129,18 +129,7 @@ func (s *setup) shareSeeds() error {
 // split holds out up to half of the examples: those to confirm on, and as many again for an extension.
 // An example that a seed was searched on is never held out.
 func (s *setup) split() error {
-	seen := map[string]bool{}
-	for _, seed := range s.Seeds {
-		for _, id := range seed.Seen {
-			seen[id] = true
-		}
-	}
-	seenClusters := map[string]bool{}
-	for _, example := range s.Examples {
-		if seen[example.ID] {
-			seenClusters[example.Cluster()] = true
-		}
-	}
+	seen := strategies.Seen(s.Seeds, s.Examples)
 	_, byRubric := s.Task.(evaluator.Rubric)
 	var fresh, used []*dataset.Example
 	for _, example := range s.Examples {
@@ -150,7 +139,7 @@ func (s *setup) split() error {
 		if _, counts := s.Objective.Weights(example); !counts {
 			continue
 		}
-		if len(seen) > 0 && seenClusters[example.Cluster()] {
+		if seen(example) {
 			used = append(used, example)
 		} else {
 			fresh = append(fresh, example)

@@ -63,7 +63,7 @@ func (t *tariff) edit(replyTokens int, shown ...string) budget.Amount {
 	const instructionTokens = 250
 	input := instructionTokens
 	for _, text := range shown {
-		input += len(text) / 4
+		input += len(text) / llm.BytesPerToken
 	}
 	var price budget.Price
 	if t.Writer.Price != nil {

@@ -15,6 +15,7 @@ var (
 	missedShare = normal{0.3, 0.15}
 	lengthCost  = normal{-0.001, 0.0005}
 	fading      = normal{0.04, 0.015}
+	fullness    = normal{0, 0.15}
 	sideEffect  = normal{-0.02, 0.06}
 )
 
@@ -25,8 +26,9 @@ const (
 	spreadWeight  = 4 // how many observations each of the three counts for
 	tailFreedom   = 3 // of the Student's t prior on general effects
 
-	wordingShare = 0.2 // of a directive's own effect that a wording adds or takes, as a standard deviation
-	clashShare   = 0.4 // of a directive's own effect that a clash takes
+	wordingShare = 0.2   // of a directive's own effect that a wording adds or takes, as a standard deviation
+	leastSpread  = 0.005 // keeps these two priors open where the own effect is nil
+	clashShare   = 0.4   // of a directive's own effect that a clash takes
 
 	sparseRate   = 0.02 // of pairs that have a side effect, and of those that have a joint effect
 	sparseWeight = 100
@@ -43,6 +45,8 @@ type Priors struct {
 	// as a share of what it does on those that were.
 	Missed              float64
 	SideRate, JointRate float64
+	// Fullness is the share of its own effect that a directive gains with the logarithm of its wording's length.
+	Fullness float64
 }
 
 func initialPriors() Priors {
@@ -94,15 +98,20 @@ func drawRate(rng *rand.Rand, found, of float64) float64 {
 // trust discounts the own effect expected of a directive whose few links may all be mistakes.
 func trust(reach float64) float64 { return reach / (reach + strayReach) }
 
+func (t *Topic) wordingSpread() float64 { return wordingShare*math.Abs(t.Own) + leastSpread }
+
 // drawPriors samples the priors given the effects.
 func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 	p, n := &m.Priors, float64(len(space.Directives))
-	var own, general, missed evidence
+	var own, general, missed, fuller evidence
 	for j, d := range space.Directives {
+		for w, topic := 0, m.Topics[j+1]; w < len(d.Words); w++ {
+			fuller.add(topic.Wording[w], topic.Own*d.stretch(w), math.Pow(topic.wordingSpread(), 2))
+		}
 		own.add(m.Topics[j+1].Own, trust(d.Reach), p.OwnVariance)
 		general.add(m.General[j]-p.Missed*m.linkedEffect(space, j), 1, p.GeneralVariance*m.Tail[j])
 	}
-	p.OwnMean, p.GeneralMean = own.draw(rng, ownMean), general.draw(rng, generalMean)
+	p.OwnMean, p.GeneralMean, p.Fullness = own.draw(rng, ownMean), general.draw(rng, generalMean), fuller.draw(rng, fullness)
 	for j := range space.Directives {
 		missed.add(m.General[j]-p.GeneralMean, m.linkedEffect(space, j), p.GeneralVariance*m.Tail[j])
 	}

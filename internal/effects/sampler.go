@@ -100,12 +100,11 @@ func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 	f.set(presenceColumn(i), &topic.Own, own.draw(rng, normal{p.OwnMean * trust(d.Reach), math.Sqrt(p.OwnVariance)}))
 	f.effects[fadeColumn] = -m.Fade * topic.Own
 
-	const least = 0.005 // keeps a prior open where the own effect is nil
-	wording := normal{0, wordingShare*math.Abs(topic.Own) + least}
 	for w := range d.Words {
+		wording := normal{p.Fullness * topic.Own * d.stretch(w), topic.wordingSpread()}
 		f.set(wordingColumn(w), &topic.Wording[w], f.about(wordingColumn(w), topic.Wording[w]).draw(rng, wording))
 	}
-	clash := normal{-clashShare * max(0, topic.Own), clashShare/2*math.Abs(topic.Own) + least}
+	clash := normal{-clashShare * max(0, topic.Own), clashShare/2*math.Abs(topic.Own) + leastSpread}
 	for j := (m.Sweeps + i) % pairStride; j < len(space.Directives); j += pairStride {
 		if j != i {
 			f.set(presenceColumn(j), &topic.Side[j], f.about(presenceColumn(j), topic.Side[j]).drawSparse(rng, p.SideRate, sideEffect))

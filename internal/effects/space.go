@@ -1,6 +1,9 @@
 package effects
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Space is the prompts that can be made from a pool of directives.
 type Space struct {
@@ -24,6 +27,9 @@ type Directive struct {
 	// Retired directives are in no new prompt, but may be in those whose answers are still to come.
 	Retired bool
 }
+
+// stretch is how much longer a wording is than the first, as a logarithm.
+func (d Directive) stretch(w int) float64 { return math.Log(float64(d.Words[w]) / float64(d.Words[0])) }
 
 // Words returns the length of a prompt's directives.
 func (s Space) Words(choice Choice) (words int) {

@@ -38,10 +38,12 @@ func (m model) writeInstructions(req llm.Request) string {
 	case len(failures) > 0:
 		lines = m.reflect(rng, given, failures)
 	case len(given) == 0:
+	case strings.Contains(req.System, "Shorten"):
+		for _, instruction := range given {
+			lines = append(lines, pick(rng, []string{m.shorten(instruction), halved(instruction)}))
+		}
 	case len(given) > 1:
 		lines = []string{m.fuse(rng, given[0], given[1])}
-	case strings.Contains(req.System, "Shorten"):
-		lines = []string{m.shorten(given[0]), halved(given[0])}
 	default:
 		lines = []string{m.reword(rng, given[0]), m.reword(rng, given[0]), m.reword(rng, given[0])}
 	}
