@@ -1,10 +1,7 @@
 package search
 
 import (
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"hone/budget"
 	"hone/internal/effects"
@@ -28,8 +25,9 @@ type directives struct {
 	Links  links
 	Editor editor
 	Sieve  sieve
-	Model  effects.Model
-	Design design
+	// Model explains the criteria, and Rest what they leave of the objective, such as a penalty for length.
+	Model, Rest effects.Model
+	Design      design
 	// Opening chooses among seeds that the pool cannot express, and Final among whole prompts.
 	Opening, Final race
 	Review         review
@@ -200,53 +198,6 @@ func (a *directives) tell(c *core, w work, o outcome) {
 		a.review(c, reviewDraws)
 		a.Review.Due = c.progress() + reviewShare
 	}
-}
-
-// learn gives the model a trial's graded answers. Those that are missing count for and against nothing.
-func (a *directives) learn(c *core, t trial, marks []mark) {
-	var graded []mark
-	var choices []effects.Choice
-	for i, m := range marks {
-		if m.graded() {
-			graded, choices = append(graded, m), append(choices, t.Entrants[i].Choice)
-		}
-	}
-	if len(graded) > 0 {
-		a.noteFailures(c, t.Example, graded)
-	}
-	if len(graded) > 1 {
-		a.Model.Observe(a.currentSpace(c), choices, a.rows(c, t.Example, graded))
-	}
-}
-
-// rows turns marks into the model's outcomes. What the criteria leave of the objective, such as
-// a penalty for length, is spread evenly over them; with no criteria it is the one outcome.
-func (a *directives) rows(c *core, example int, marks []mark) []effects.Row {
-	r := a.rubrics(c)
-	var rows []effects.Row
-	rest, total := make([]float64, len(marks)), 0.0
-	for p, m := range marks {
-		rest[p] = m.Value
-	}
-	for i, weight := range r.weights[example][:len(marks[0].Credit)] {
-		if weight == 0 {
-			continue
-		}
-		row := effects.Row{Directive: a.Links.of(r, example, i), Good: make([]float64, len(marks))}
-		for p, m := range marks {
-			row.Good[p] = m.Credit[i] * math.Copysign(1, weight)
-			rest[p] -= m.Credit[i] * weight
-		}
-		rows, total = append(rows, row), total+math.Abs(weight)
-	}
-	if rows == nil {
-		floats.Scale(1/r.weight, rest)
-		return []effects.Row{{Directive: mutate.Unlinked, Good: rest}}
-	}
-	for _, row := range rows {
-		floats.AddScaled(row.Good, 1/total, rest)
-	}
-	return rows
 }
 
 func (a *directives) standing(c *core) (winner, baseline string) {

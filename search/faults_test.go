@@ -3,6 +3,7 @@ package search_test
 import (
 	"errors"
 	"hash/crc32"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"hone/llm"
 	"hone/run"
 	"hone/search"
+	"hone/strategies"
 )
 
 // oneIn picks the same share of conversations every time.
@@ -20,8 +22,8 @@ func oneIn(n uint32, req llm.Request) bool {
 	return req.Role == llm.Target && req.System != "" && crc32.ChecksumIEEE([]byte(req.Messages[0].Text))%n == 0
 }
 
-func isLong(prompt string) bool {
-	return strings.Count(prompt, "\n") > 1 && !strings.Contains(prompt, "<example>") && strings.HasPrefix(prompt, "You are a helpful assistant.")
+func isChild(prompt string) bool {
+	return !slices.ContainsFunc(strategies.Builtin(), func(seed strategies.Prompt) bool { return seed.Text == prompt })
 }
 
 func TestAVerdictIsWithheldWhenOneSideGoesMissing(t *testing.T) {
@@ -29,7 +31,7 @@ func TestAVerdictIsWithheldWhenOneSideGoesMissing(t *testing.T) {
 	config, tap := newSearch(sim.New(14), 400)
 	config.Grading = evaluator.ByRubric
 	tap.intercept = func(req llm.Request, reply llm.Reply) (llm.Reply, error) {
-		if req.Repeat == 0 && oneIn(5, req) && isLong(req.System) {
+		if req.Repeat == 0 && oneIn(5, req) && isChild(req.System) {
 			return reply, &llm.Error{Class: llm.Rejected, Message: "flagged"}
 		}
 		return reply, nil
@@ -45,7 +47,7 @@ func TestAnOverflowFailsTheExampleForEveryPrompt(t *testing.T) {
 	config, tap := newSearch(sim.New(14), 400)
 	config.Grading = evaluator.ByRubric
 	tap.intercept = func(req llm.Request, reply llm.Reply) (llm.Reply, error) {
-		if oneIn(20, req) && isLong(req.System) {
+		if oneIn(20, req) && isChild(req.System) {
 			return reply, &llm.Error{Class: llm.TooLong, Message: "too many tokens"}
 		}
 		return reply, nil

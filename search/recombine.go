@@ -18,7 +18,7 @@ func (a *directives) draw(c *core) {
 		d.Owed = max(d.Owed, 1)
 	}
 	for ; d.Owed >= 1; d.Owed-- {
-		belief := a.Model.Draw(c.rng, space)
+		belief := a.believe(c)
 		best := belief.Best(space)
 		d.Wordings = make(effects.Choice, n)
 		for j := range n {

@@ -36,7 +36,7 @@ func (a *directives) draws(c *core, n int) []effects.Belief {
 	// Few answers leave the posterior near the prior, which few draws describe.
 	draws := make([]effects.Belief, min(n, 40+c.Evaluations/2))
 	for i := range draws {
-		draws[i] = a.Model.Draw(c.rng, a.currentSpace(c))
+		draws[i] = a.believe(c)
 	}
 	return draws
 }

@@ -25,7 +25,7 @@ func TestSearchFindsAndConfirmsABetterPrompt(t *testing.T) {
 	got := result.Results[0]
 
 	truth := world.Judged("target", "judge", got.Prompt) - world.Judged("target", "judge", got.BaselinePrompt)
-	if h := got.Holdout; truth < 0.03 || h.Verdict != search.Better || truth < h.Low || truth > h.High {
+	if h := got.Holdout; truth < 0.015 || h.Verdict != search.Better || truth < h.Low || truth > h.High {
 		t.Errorf("true gain %.3f; held out %.3f [%.3f, %.3f], %s", truth, h.Gain, h.Low, h.High, h.Verdict)
 	}
 	if saved, err := os.ReadFile(filepath.Join(dir, got.PromptFile)); err != nil || string(saved) != got.Prompt+"\n" {

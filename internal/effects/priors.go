@@ -10,11 +10,11 @@ import (
 // Where the priors start, in units of the chance of doing the right thing on one criterion.
 // Each is worth a few directives' evidence, so that a run's own data soon outweighs it.
 var (
-	ownMean     = normal{0.15, 0.05}
+	ownMean     = normal{0.25, 0.1}
 	generalMean = normal{0, 0.0007}
-	missedShare = normal{0.3, 0.15}
+	missedShare = normal{0.35, 0.2}
 	lengthCost  = normal{-0.001, 0.0005}
-	fading      = normal{0.04, 0.015}
+	fading      = normal{0.04, 0.03}
 	fullness    = normal{0, 0.15}
 	sideEffect  = normal{-0.02, 0.06}
 )
@@ -33,8 +33,8 @@ const (
 	sparseRate   = 0.02 // of pairs that have a side effect, and of those that have a joint effect
 	sparseWeight = 100
 
-	// A directive linked to no more than this share of points is likely to be linked by mistake.
-	strayReach = 0.005
+	// A directive linked to this share of points is expected to have half the own effect of one with a wide reach.
+	strayReach = 0.015
 )
 
 // Priors are fitted from the run's data along with the effects.
@@ -95,7 +95,7 @@ func drawRate(rng *rand.Rand, found, of float64) float64 {
 	return distuv.Beta{Alpha: sparseRate*sparseWeight + found, Beta: (1-sparseRate)*sparseWeight + of - found, Src: rng}.Rand()
 }
 
-// trust discounts the own effect expected of a directive whose few links may all be mistakes.
+// trust discounts the own effect expected of a directive with few links, more of which are mistakes.
 func trust(reach float64) float64 { return reach / (reach + strayReach) }
 
 func (t *Topic) wordingSpread() float64 { return wordingShare*math.Abs(t.Own) + leastSpread }

@@ -222,7 +222,7 @@ func TestTheWriterEditsAsAsked(t *testing.T) {
 		}
 		return all
 	}
-	if got := texts(writer.Shorten(t.Context(), causes)); !slices.Contains(got, "Rank the likely causes.") {
+	if got := texts(writer.Shorten(t.Context(), []string{causes})); !slices.Contains(got, "Rank the likely causes.") {
 		t.Errorf("shortened to %q", got)
 	}
 	if got := texts(writer.Fuse(t.Context(), causes, ask)); !slices.Contains(got, "Rank the likely causes, and ask clarifying questions.") {

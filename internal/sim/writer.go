@@ -40,7 +40,7 @@ func (m model) writeInstructions(req llm.Request) string {
 	case len(given) == 0:
 	case strings.Contains(req.System, "Shorten"):
 		for _, instruction := range given {
-			lines = append(lines, pick(rng, []string{m.shorten(instruction), halved(instruction)}))
+			lines = append(lines, m.shorten(instruction))
 		}
 	case len(given) > 1:
 		lines = []string{m.fuse(rng, given[0], given[1])}

@@ -1,0 +1,82 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"hone/internal/effects"
+	"hone/mutate"
+)
+
+// learn gives the models a trial's graded answers. Those that are missing count for and against nothing.
+func (a *directives) learn(c *core, t trial, marks []mark) {
+	var graded []mark
+	var choices []effects.Choice
+	for i, m := range marks {
+		if m.graded() {
+			graded, choices = append(graded, m), append(choices, t.Entrants[i].Choice)
+		}
+	}
+	if len(graded) > 0 {
+		a.noteFailures(c, t.Example, graded)
+	}
+	if len(graded) < 2 {
+		return
+	}
+	space := a.currentSpace(c)
+	rows, rest := a.rows(c, t.Example, graded)
+	if rows == nil {
+		floats.Scale(1/space.Weight, rest.Good)
+		a.Model.Observe(space, choices, []effects.Row{rest})
+		return
+	}
+	a.Model.Observe(space, choices, rows)
+	// The rest has a model of its own because it is often far less noisy than a verdict.
+	if a.Rest.Freedom > 0 || floats.Max(rest.Good)-floats.Min(rest.Good) > tolerance {
+		a.Rest.Observe(unlinked(space), choices, []effects.Row{rest})
+	}
+}
+
+// rows turns marks into an outcome for each criterion, and one for what those leave of the objective.
+func (a *directives) rows(c *core, example int, marks []mark) (rows []effects.Row, rest effects.Row) {
+	r := a.rubrics(c)
+	rest.Directive = mutate.Unlinked
+	for _, m := range marks {
+		rest.Good = append(rest.Good, m.Value)
+	}
+	for i, weight := range r.weights[example][:len(marks[0].Credit)] {
+		if weight == 0 {
+			continue
+		}
+		row := effects.Row{Directive: a.Links.of(r, example, i), Good: make([]float64, len(marks))}
+		for p, m := range marks {
+			row.Good[p] = m.Credit[i] * math.Copysign(1, weight)
+			rest.Good[p] -= m.Credit[i] * weight
+		}
+		rows = append(rows, row)
+	}
+	return rows, rest
+}
+
+// unlinked returns the space as the model of the rest sees it: one outcome, linked to nothing.
+func unlinked(space effects.Space) effects.Space {
+	space.Weight, space.Directives = 1, slices.Clone(space.Directives)
+	for j := range space.Directives {
+		space.Directives[j].Reach = 0
+	}
+	return space
+}
+
+// believe draws every effect on the objective from the posterior.
+func (a *directives) believe(c *core) effects.Belief {
+	space := a.currentSpace(c)
+	belief := a.Model.Draw(c.rng, space)
+	if a.Rest.Freedom > 0 {
+		rest := a.Rest.Draw(c.rng, unlinked(space))
+		floats.Add(belief.Alone, rest.Alone)
+		belief.Length += rest.Length
+	}
+	return belief
+}
