@@ -54,6 +54,9 @@ func NewGuard(examples []*dataset.Example, seeds []string) *Guard {
 	}
 }
 
+// Prepare indexes the examples, which the first check otherwise waits for.
+func (g *Guard) Prepare() { g.corpus() }
+
 // Check returns the reason to reject a child, if there is one. shown is the example text that its writer saw.
 func (g *Guard) Check(child string, maxWords int, shown string) Reason {
 	isNew := func(match string) bool { return !strings.Contains(g.seeds, strings.ToLower(match)) }

@@ -100,7 +100,11 @@ func newCore(t *tariff, stream uint64) *core {
 }
 
 // fund sets the caps, and what was spent outside steps.
+// It plans to leave a little unspent: calls reserve their worst case, so the last money goes a few calls at a time.
 func (c *core) fund(caps, overhead budget.Amount) {
+	const mostLeft, hundredsLeft = 0.02, 5
+	byShare, byCost := caps.Scale(mostLeft), c.hundred(account{Grading: evaluator.ByRubric}).Scale(hundredsLeft)
+	caps = caps.Sub(budget.Amount{USD: min(byShare.USD, byCost.USD), Tokens: min(byShare.Tokens, byCost.Tokens)})
 	c.Purse.Refused = c.Purse.Refused && caps == c.Purse.Caps
 	c.Purse.Caps, c.Purse.Overhead = caps, overhead
 }

@@ -66,13 +66,14 @@ func (a *directives) currentSpace(c *core) effects.Space {
 // lag is set by the size of the run, never by its concurrency. It is smaller at the start, while
 // the pool takes shape, and towards the final race, whose entrants are chosen without the steps pending.
 func (a *directives) lag(c *core) int {
-	const least, most, lagsPerRound = 6, 1024, 14
+	const least, most, lagsPerRound = 6, 1024, 10
 	steps := float64(a.Planned) / trialSize
 	lag := min(steps/lagsPerRound, most)
+	lag = min(lag, max(2*least, lag/6)+float64(c.Told))
 	if a.Stage == exploring {
-		lag = min(lag, max(lag/3, steps*(1-finalShare-c.progress())/2))
+		lag = min(lag, max(lag/2, steps*(1-finalShare-c.progress())/2))
 	}
-	return min(max(least, int(lag)), 2*least+c.Told)
+	return max(least, int(lag))
 }
 
 func (a *directives) reopen() {

@@ -88,6 +88,7 @@ func splitHash(training, heldOut []*dataset.Example) string {
 
 // search runs every target's search side by side.
 func (j *job) search(ctx context.Context) error {
+	go j.guard.Prepare()
 	probes, err := j.probe(ctx)
 	if err != nil && !errors.Is(err, budget.ErrExhausted) {
 		return err
