@@ -107,12 +107,12 @@ func transcribe(conversation []llm.Message) (transcript string, images []string)
 		if m.Role == llm.System {
 			continue
 		}
-		turn := m.Role + ": " + m.Text
+		turn := []string{m.Role + ":", m.Text}
 		for _, image := range m.Images {
 			images = append(images, image)
-			turn += fmt.Sprintf(" [attached image %d]", len(images))
+			turn = append(turn, fmt.Sprintf("[attached image %d]", len(images)))
 		}
-		turns = append(turns, turn)
+		turns = append(turns, strings.Join(turn, " "))
 	}
 	return llm.Quote("conversation", strings.Join(turns, "\n\n")), images
 }

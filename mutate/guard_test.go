@@ -64,9 +64,9 @@ func TestNearDuplicates(t *testing.T) {
 func TestShotsAreAddedDroppedOrKeptAlike(t *testing.T) {
 	rng, sizes := rand.New(rand.NewPCG(1, 2)), map[int]int{}
 	for range 3000 {
-		shots := mutate.MutateShots(rng, mutate.CrossShots(rng, []int{0, 1, 2}, []int{2}), 8)
+		shots := mutate.VaryShots(rng, mutate.CrossShots(rng, []int{0, 1, 2}, []int{2}), 8)
 		sizes[len(slices.Compact(slices.Sorted(slices.Values(shots))))]++
-		if full := mutate.MutateShots(rng, []int{0, 1, 2, 3, 4}, 8); len(full) > mutate.MaxShots {
+		if full := mutate.VaryShots(rng, []int{0, 1, 2, 3, 4}, 8); len(full) > mutate.MaxShots {
 			t.Fatalf("%v", full)
 		}
 	}

@@ -35,8 +35,8 @@ func CrossShots(rng *rand.Rand, mother, father []int) []int {
 	return all[:(len(mother)+len(father))/2]
 }
 
-// MutateShots adds a shot from a pool of that size, drops one or keeps them, with equal chance, and shuffles them.
-func MutateShots(rng *rand.Rand, shots []int, pool int) []int {
+// VaryShots adds a shot from a pool of that size, drops one or keeps them, with equal chance, and shuffles them.
+func VaryShots(rng *rand.Rand, shots []int, pool int) []int {
 	shots = slices.Clone(shots)
 	switch rng.IntN(3) {
 	case 0:

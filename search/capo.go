@@ -197,7 +197,7 @@ func (a *capo) breed(c *core) bool {
 	for range childrenPerStep {
 		order := c.rng.Perm(len(a.Members))
 		mother, father := a.Members[order[0]], a.Members[order[len(order)-1]]
-		shots := mutate.MutateShots(c.rng, mutate.CrossShots(c.rng, mother.Shots, father.Shots), len(a.Shots))
+		shots := mutate.VaryShots(c.rng, mutate.CrossShots(c.rng, mother.Shots, father.Shots), len(a.Shots))
 		reply := (len(mother.Instruction) + len(father.Instruction)) / llm.BytesPerToken
 		a.Queue = append(a.Queue, step{
 			Work:    breeding{mother.ID, father.ID, mother.Instruction, father.Instruction, shots},

@@ -85,11 +85,11 @@ type algorithm interface {
 
 func newCore(t *tariff, stream uint64) *core {
 	c := &core{tariff: t, state: state{
-		Source: rand.NewPCG(t.Seed, stream), Grading: t.Config.Grading,
+		Source: rand.NewPCG(t.Seed, stream), Grading: t.Grading,
 		Visits: make([]int, len(t.training)), Shown: make([]bool, len(t.training)),
 		Rejected: map[mutate.Reason]int{}, Algorithm: &directives{},
 	}}
-	if t.Config.Algorithm == CAPO {
+	if t.Algorithm == CAPO {
 		c.Algorithm = &capo{}
 	}
 	for _, seed := range t.Seeds {

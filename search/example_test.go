@@ -43,7 +43,7 @@ var (
 		if strings.Contains(request, "<criteria>") {
 			return `{"1": 0}` // no instruction bears on the criterion
 		}
-		return `{"instructions": ["Say when to seek care."]}`
+		return `{"instructions": ["Say when to seek care."], "prompt": "Say when to seek care."}`
 	}))
 )
 

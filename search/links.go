@@ -142,7 +142,7 @@ func (l *links) grow(directives int) {
 func (l *links) fold(p *pool, j int) {
 	l.grow(len(p.Directives))
 	l.Linked[p.current(j)] += l.Linked[j]
-	for _, own := range append(l.Own[:len(l.Own):len(l.Own)], l.Shared) {
+	for _, own := range append(slices.Clip(l.Own), l.Shared) {
 		for i, link := range own {
 			if int(link) == j {
 				own[i] = int8(p.current(j))

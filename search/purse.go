@@ -45,11 +45,11 @@ func (p *purse) expect(a account, nominal budget.Amount) budget.Amount {
 		b = p.book(account{Grading: a.Grading})
 	}
 	// The nominal cost counts as one step's evidence.
-	ratio := func(real, nominal float64) float64 {
+	ratio := func(paid, nominal float64) float64 {
 		if nominal == 0 {
 			return 1
 		}
-		return (real/nominal*float64(b.Steps) + 1) / float64(b.Steps+1)
+		return (paid/nominal*float64(b.Steps) + 1) / float64(b.Steps+1)
 	}
 	likely := budget.Amount{
 		USD:         nominal.USD * ratio(b.Real.USD, b.Nominal.USD),

@@ -29,7 +29,7 @@ var sameResults = cmp.Options{cmpopts.EquateEmpty(), cmpopts.IgnoreFields(search
 
 func TestConcurrencyAndInterruptionsChangeNothing(t *testing.T) {
 	forEachAlgorithm(t, func(t *testing.T, algorithm search.Algorithm) {
-		config, tap := newSearch(sim.New(10), 300)
+		config, _ := newSearch(sim.New(10), 300)
 		config.Algorithm = algorithm
 		caps := budget.Amount{Evaluations: 900}
 		want, err := try(t.Context(), t.TempDir(), config, run.Options{Budget: caps, Concurrency: 1})
@@ -37,7 +37,7 @@ func TestConcurrencyAndInterruptionsChangeNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		config, tap = newSearch(sim.New(10), 300)
+		config, tap := newSearch(sim.New(10), 300)
 		config.Algorithm = algorithm
 		dir, interruptions := t.TempDir(), 0
 		var got *search.Result

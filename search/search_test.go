@@ -32,25 +32,7 @@ func TestSearchFindsAndConfirmsABetterPrompt(t *testing.T) {
 		t.Errorf("the prompt's file holds %q, %v", saved, err)
 	}
 
-	t.Run("the result explains itself", func(t *testing.T) {
-		origins := map[string]bool{}
-		for _, d := range got.Search.Directives {
-			origins[strings.Fields(d.Origin)[0]] = true
-			if d.Kept != strings.Contains(got.Prompt, d.Text) || d.Effect.Low > d.Effect.Mean || d.Effect.Mean > d.Effect.High || d.Reach <= 0 {
-				t.Errorf("%+v", d)
-			}
-		}
-		if !origins["seed"] || !origins["reflection"] {
-			t.Errorf("origins: %v", origins)
-		}
-		known := map[string]bool{}
-		for _, c := range got.Search.Candidates {
-			if (c.Operator == "seed") != (len(c.Parents) == 0) || slices.ContainsFunc(c.Parents, func(id string) bool { return !known[id] }) {
-				t.Errorf("candidate %s, by %s, has the parents %v", c.ID, c.Operator, c.Parents)
-			}
-			known[c.ID] = true
-		}
-	})
+	t.Run("the result explains itself", func(t *testing.T) { checkExplained(t, got) })
 
 	t.Run("a score carries what reproduces it", func(t *testing.T) {
 		p, h := result.Provenance, got.Holdout
@@ -59,30 +41,7 @@ func TestSearchFindsAndConfirmsABetterPrompt(t *testing.T) {
 		}
 	})
 
-	t.Run("the judge sees no prompt and the writer no held-out example", func(t *testing.T) {
-		for _, id := range got.Holdout.ExampleIDs {
-			if slices.Contains(got.Search.ExampleIDs, id) {
-				t.Fatalf("%s was both searched and confirmed on", id)
-			}
-		}
-		trained := map[string]bool{}
-		for _, example := range config.Examples {
-			for _, criterion := range example.Rubric {
-				trained[criterion.Text] = trained[criterion.Text] || slices.Contains(got.Search.ExampleIDs, example.ID)
-			}
-		}
-		for _, req := range tap.requests {
-			text := textOf(req)
-			if req.Role == llm.Judge && (strings.Contains(text, "helpful assistant") || strings.Contains(text, got.Search.Directives[0].Text)) {
-				t.Fatalf("the judge was shown a prompt:\n%s", text)
-			}
-			for criterion, inTraining := range trained {
-				if req.Role == llm.Writer && !inTraining && strings.Contains(text, criterion+"\n") {
-					t.Fatalf("the writer was shown %q", criterion)
-				}
-			}
-		}
-	})
+	t.Run("the judge sees no prompt and the writer no held-out example", func(t *testing.T) { checkSealed(t, config, tap, got) })
 
 	t.Run("its winner can seed another run", func(t *testing.T) {
 		winners, err := search.Winners(dir)
@@ -96,6 +55,51 @@ func TestSearchFindsAndConfirmsABetterPrompt(t *testing.T) {
 			}
 		}
 	})
+}
+
+func checkExplained(t *testing.T, got search.TargetResult) {
+	origins := map[string]bool{}
+	for _, d := range got.Search.Directives {
+		origins[strings.Fields(d.Origin)[0]] = true
+		if d.Kept != strings.Contains(got.Prompt, d.Text) || d.Effect.Low > d.Effect.Mean || d.Effect.Mean > d.Effect.High || d.Reach <= 0 {
+			t.Errorf("%+v", d)
+		}
+	}
+	if !origins["seed"] || !origins["reflection"] {
+		t.Errorf("origins: %v", origins)
+	}
+	known := map[string]bool{}
+	for _, c := range got.Search.Candidates {
+		if (c.Operator == "seed") != (len(c.Parents) == 0) || slices.ContainsFunc(c.Parents, func(id string) bool { return !known[id] }) {
+			t.Errorf("candidate %s, by %s, has the parents %v", c.ID, c.Operator, c.Parents)
+		}
+		known[c.ID] = true
+	}
+}
+
+func checkSealed(t *testing.T, config search.Config, tap *tap, got search.TargetResult) {
+	for _, id := range got.Holdout.ExampleIDs {
+		if slices.Contains(got.Search.ExampleIDs, id) {
+			t.Fatalf("%s was both searched and confirmed on", id)
+		}
+	}
+	trained := map[string]bool{}
+	for _, example := range config.Examples {
+		for _, criterion := range example.Rubric {
+			trained[criterion.Text] = trained[criterion.Text] || slices.Contains(got.Search.ExampleIDs, example.ID)
+		}
+	}
+	for _, req := range tap.requests {
+		text := textOf(req)
+		if req.Role == llm.Judge && (strings.Contains(text, "helpful assistant") || strings.Contains(text, got.Search.Directives[0].Text)) {
+			t.Fatalf("the judge was shown a prompt:\n%s", text)
+		}
+		for criterion, inTraining := range trained {
+			if req.Role == llm.Writer && !inTraining && strings.Contains(text, criterion+"\n") {
+				t.Fatalf("the writer was shown %q", criterion)
+			}
+		}
+	}
 }
 
 func TestEqualPromptsShowNoGain(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"hone/dataset"
 	"hone/evaluator"
@@ -101,13 +102,13 @@ func remark(example *dataset.Example, e evaluator.Evaluation) string {
 		asked := example.Conversation[len(example.Conversation)-1].Text
 		return fmt.Sprintf("Scored %.2f. Asked: %q. Answered: %q.", grade.Score, mutate.Excerpt(asked, 200), mutate.Excerpt(e.Text, 300))
 	case grade.Score < byCriteria-0.05:
-		text := "Lost score beyond its criteria. The task's figures:"
+		var figures []string
 		for _, name := range slices.Sorted(maps.Keys(grade.Measures)) {
 			if value := grade.Measures[name]; value != 0 {
-				text += fmt.Sprintf(" %s %.2f", name, value)
+				figures = append(figures, fmt.Sprintf("%s %.2f", name, value))
 			}
 		}
-		return text
+		return "Lost score beyond its criteria. The task's figures: " + strings.Join(figures, ", ")
 	}
 	return ""
 }

@@ -170,9 +170,9 @@ func TestPoolingBeatsOneMapAndSeparateMaps(t *testing.T) {
 		for _, row := range rows[12*criterion:][:12] {
 			own += *row.Label / 12
 		}
-		pooled += square(maps.At(fmt.Sprint(criterion), 1)-rate)
-		overall += square(maps.At("unseen", 1)-rate)
-		separate += square(own-rate)
+		pooled += square(maps.At(fmt.Sprint(criterion), 1) - rate)
+		overall += square(maps.At("unseen", 1) - rate)
+		separate += square(own - rate)
 	}
 	if pooled > 0.8*min(overall, separate) {
 		t.Errorf("squared errors: pooled %.3f, one map %.3f, separate maps %.3f", pooled, overall, separate)
