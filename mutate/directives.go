@@ -24,7 +24,7 @@ Find the habits behind the failures, the most frequent first, and write up to fi
 	fuseInstruction     = `The two instructions below overlap. Merge them into one that asks for both and is shorter than the two together.`
 	directiveRules      = `
 Each instruction is one imperative sentence of at most 20 words, addressed to the assistant, that makes sense alone. Say nothing of grading.
-Reply with one JSON object and no comment: {"instructions": ["…"]}.`
+Reply with one JSON object, whose field "instructions" is a list of strings, and no comment.`
 )
 
 // Reflect returns general directives that might have prevented the failures, given those already tried.

@@ -18,7 +18,7 @@ const (
 	rewordInstruction = "Reword the prompt below. Keep what it asks for, and change how it asks: clearer, more direct, in other words."
 	promptRules       = ` Keep it general, with no details of any one case, and address only the assistant. Copy any marker such as [[1]] as it stands.
 Use at most %d words. Length counts against a prompt, so leave out what adds little.
-Reply with one JSON object: {"prompt": "the whole new prompt"}.`
+Reply with one JSON object, whose field "prompt" holds your whole new text.`
 )
 
 // Merge returns a prompt that takes from both parents.

@@ -11,7 +11,8 @@ Reply with one JSON object that maps each instruction's number to the earlier on
 // Repeats returns, for each directive, the index of an earlier one that says the same, or [Unlinked].
 //
 // Folding two different directives into one loses a directive, so the writer is tested: the list ends
-// with a copy of one of them. A writer that misses the copy is not believed, and Repeats returns nil.
+// with a copy of one of them. A writer that misses the copy, or that finds most of the list
+// to be repeats, is not believed, and Repeats returns nil.
 func (w Writer) Repeats(ctx context.Context, directives []string) ([]int, error) {
 	original := w.Repeat % len(directives)
 	listed := append(slices.Clone(directives), directives[original])
@@ -19,13 +20,17 @@ func (w Writer) Repeats(ctx context.Context, directives []string) ([]int, error)
 	if err != nil || earlier == nil {
 		return nil, err
 	}
+	earlier, found, repeats := earlier[:len(directives)], earlier[len(directives)], 0
 	for i := range earlier {
 		if earlier[i] >= i {
 			earlier[i] = Unlinked
 		}
+		if earlier[i] != Unlinked {
+			repeats++
+		}
 	}
-	if found := earlier[len(directives)]; found == Unlinked || found != original && found != earlier[original] {
+	if found == Unlinked || found != original && found != earlier[original] || 2*repeats > len(directives) {
 		return nil, nil
 	}
-	return earlier[:len(directives)], nil
+	return earlier, nil
 }

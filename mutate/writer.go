@@ -12,7 +12,7 @@ import (
 	"hone/llm"
 )
 
-// Sampling for edits favours variety.
+// Sampling for edits favours variety. Instructions describe the reply and show no sample of it, which small models copy.
 const editTemperature = 0.9
 
 // Writer edits prompts through a model. It must be shown training examples only.

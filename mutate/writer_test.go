@@ -86,10 +86,11 @@ func TestALinkToNoDirectiveIsNone(t *testing.T) {
 	}
 }
 
-func TestAWriterThatMissesAnExactCopyIsNotBelieved(t *testing.T) {
+func TestAWriterThatMissesACopyOrSeesOnlyCopiesIsNotBelieved(t *testing.T) {
 	for reply, want := range map[string][]int{
 		`{"1": 0, "2": 3, "3": 2, "4": 1}`: {mutate.Unlinked, mutate.Unlinked, 1},
-		`{"1": 0, "2": 1, "3": 2, "4": 3}`: nil,
+		`{"1": 0, "2": 0, "3": 2, "4": 3}`: nil,
+		`{"1": 1, "2": 1, "3": 1, "4": 1}`: nil,
 	} {
 		w, _ := writerSaying(t, reply)
 		if got, err := w.Repeats(t.Context(), []string{"Ask.", "List red flags.", "Name warning signs."}); err != nil || !slices.Equal(got, want) {
