@@ -38,9 +38,18 @@ func (c *core) worthARound() bool {
 	return !c.Purse.Refused && c.plannedFrom(c.Purse.share(c.Purse.committed())) >= leastEvaluations
 }
 
+// fresh returns how many held-out examples the next confirmation may use. What earlier ones left counts only if it can give a verdict.
+func (c *core) fresh() int {
+	left := len(c.heldOut) - c.Unsealed
+	if c.Unsealed > 0 && left < leastPairs {
+		return 0
+	}
+	return min(c.Holdout, left)
+}
+
 // confirmationPlan returns how a round that starts at the share from will confirm, and the share that this takes.
 func (c *core) confirmationPlan(from float64) (grading evaluator.Grading, pairs int, reserve float64) {
-	most, fresh := c.HoldoutShare*(1-from), min(c.Holdout, len(c.heldOut)-c.Unsealed)
+	most, fresh := c.HoldoutShare*(1-from), c.fresh()
 	if fresh == 0 {
 		return c.Grading, 0, 0
 	}

@@ -22,8 +22,8 @@ func simulatedSearch(world *sim.World) search.Config {
 
 // BenchmarkGain reports each algorithm's true gain over the best built-in prompt, in simulated worlds.
 func BenchmarkGain(b *testing.B) {
-	const worlds = 12
-	for _, usd := range []float64{1, 5, 25} {
+	const worlds = 8
+	for _, usd := range []float64{2, 10} {
 		for _, algorithm := range []search.Algorithm{search.Directives, search.CAPO} {
 			b.Run(fmt.Sprintf("usd=%g/%s", usd, algorithm), func(b *testing.B) {
 				var gains []float64

@@ -65,7 +65,7 @@ func (c *core) beginConfirmation(winner, baseline string) {
 func (c *core) askPair() (step, bool) {
 	f := &c.Confirmation
 	next := f.First + f.Issued
-	if f.Issued >= c.Holdout || next >= len(c.heldOut) || len(c.Pending) >= f.Lag {
+	if f.Issued >= c.fresh() || len(c.Pending) >= f.Lag {
 		return step{}, false
 	}
 	a := account{Grading: f.Grading, Confirming: true}

@@ -53,8 +53,8 @@ func (c *core) notes(r TargetResult, seedWon bool) (notes []string) {
 	h, unconfirmed := r.Holdout, r.Holdout == nil && !c.SkipConfirmation
 	note(seedWon, "No prompt that the search made beat the seed %s, so that is the prompt returned.", r.Baseline)
 	note(c.SkipConfirmation, "Confirmation was skipped, so nothing shows that this prompt is better than the seeds.")
-	note(unconfirmed && c.Unsealed == len(c.heldOut), "The prompt could not be confirmed: no fresh held-out examples were left.")
-	note(unconfirmed && c.Unsealed < len(c.heldOut), "The prompt could not be confirmed: the budget ran out first. Resume with a larger one.")
+	note(unconfirmed && c.fresh() == 0, "The prompt could not be confirmed: no fresh held-out examples were left.")
+	note(unconfirmed && c.fresh() > 0, "The prompt could not be confirmed: the budget ran out first. Resume with a larger one.")
 	note(h != nil && c.Confirmed.First < c.Confirmation.First,
 		"The extended search kept its winner and could not confirm it on fresh examples: the result is the earlier confirmation's.")
 	note(h != nil && h.Verdict == Worse, "The prompt did worse than the seed %s on held-out examples: use the seed.", r.Baseline)

@@ -62,7 +62,7 @@ func (a *directives) rows(c *core, example int, marks []mark) (rows []effects.Ro
 
 // unlinked returns the space as the model of the rest sees it: one outcome, linked to nothing.
 func unlinked(space effects.Space) effects.Space {
-	space.Weight, space.Directives = 1, slices.Clone(space.Directives)
+	space.Whole, space.Weight, space.Directives = true, 1, slices.Clone(space.Directives)
 	for j := range space.Directives {
 		space.Directives[j].Reach = 0
 	}

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"hone/evaluator"
 	"hone/internal/effects"
 	"hone/mutate"
 	"hone/strategies"
@@ -36,6 +37,7 @@ type directive struct {
 	Wordings []wording
 	// Place is the part of the outline that it fills, or appended.
 	Place    int
+	Role     bool // an opening "You are …", which the writer is not asked to change
 	Excludes []int
 	// Retired marks one that turned out to repeat another, Successor, and became a wording of it.
 	Retired   bool
@@ -85,6 +87,7 @@ func newPool(s *setup, frame int) pool {
 				continue
 			case j < 0 && part.Role:
 				j, w = p.add(part.Text, origin(seed), rolePlace), 1
+				p.Directives[j].Role = true
 			case j < 0:
 				j, w = p.propose(part.Text, origin(seed), -1)
 			}
@@ -137,7 +140,7 @@ func (p *pool) find(text string) (int, uint8) {
 func (p *pool) propose(text, origin string, parent int) (j int, w uint8) {
 	j, closest := parent, mutate.NearDuplicate
 	for k, d := range p.Directives {
-		if similarity := mutate.Similarity(text, d.Wordings[0].Text); similarity >= closest {
+		if similarity := mutate.Similarity(text, d.Wordings[0].Text); similarity >= closest && !d.Role {
 			j, closest = k, similarity
 		}
 	}
@@ -170,10 +173,10 @@ func (p *pool) current(j int) int {
 }
 
 // fold makes directive j a wording of an earlier one. It reports false for a pair that must stay apart:
-// the frame's own sentences, and a merged directive and its parents.
+// the frame's own sentences, roles, and a merged directive and its parents.
 func (p *pool) fold(j, into int) bool {
 	d := &p.Directives[j]
-	if j == into || d.Retired || d.Place != appended || len(d.Excludes) > 0 {
+	if j == into || d.Retired || d.Place != appended || len(d.Excludes) > 0 || p.Directives[into].Role {
 		return false
 	}
 	d.Retired, d.Successor = true, into
@@ -225,7 +228,8 @@ func (p *pool) render(s *setup, choice effects.Choice) string {
 
 // space describes the pool to the model, but for reach and weight.
 func (p *pool) space(s *setup) effects.Space {
-	space := effects.Space{Directives: make([]effects.Directive, len(p.Directives)), Price: wordPrice}
+	_, scored := s.Task.(evaluator.Scorer)
+	space := effects.Space{Directives: make([]effects.Directive, len(p.Directives)), Price: wordPrice, Whole: scored}
 	for j, d := range p.Directives {
 		space.Directives[j] = effects.Directive{Excludes: slices.Clone(d.Excludes), Retired: d.Retired}
 		for _, w := range d.Wordings {

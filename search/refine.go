@@ -51,7 +51,7 @@ func (a *directives) queueEdits(belief effects.Belief, space effects.Space, lead
 		a.Editor.Queue = append(a.Editor.Queue, edit)
 	}
 	for j, w := range leader {
-		if w == 0 {
+		if w == 0 || a.Pool.Directives[j].Role {
 			continue
 		}
 		d, effect := a.Pool.Directives[j], belief.Effect(space, leader, j, w)
@@ -77,7 +77,7 @@ func (a *directives) queueShortening(space effects.Space) {
 	edit := directiveEdit{Operator: shortening}
 	for j, chance := range a.Design.Chance {
 		d := &a.Pool.Directives[j]
-		if chance > contender && !d.Retired && space.Directives[j].Standing == 0 &&
+		if chance > contender && !d.Retired && !d.Role && space.Directives[j].Standing == 0 &&
 			len(d.Wordings) < effects.MaxWordings && count(d.Edits, shortening) < shorteningAttempts {
 			edit.Parents, edit.Texts, d.Edits = append(edit.Parents, j), append(edit.Texts, d.shortest().Text), append(d.Edits, shortening)
 		}

@@ -26,6 +26,9 @@ const (
 	spreadWeight  = 4 // how many observations each of the three counts for
 	tailFreedom   = 3 // of the Student's t prior on general effects
 
+	// A whole outcome takes in a directive's own effect too. Its general effects start at this share of its noise.
+	wholeSpread = 0.05
+
 	wordingShare = 0.2   // of a directive's own effect that a wording adds or takes, as a standard deviation
 	leastSpread  = 0.005 // keeps these two priors open where the own effect is nil
 	clashShare   = 0.4   // of a directive's own effect that a clash takes
@@ -111,7 +114,12 @@ func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 		own.add(m.Topics[j+1].Own, trust(d.Reach), p.OwnVariance)
 		general.add(m.General[j]-p.Missed*m.linkedEffect(space, j), 1, p.GeneralVariance*m.Tail[j])
 	}
-	p.OwnMean, p.GeneralMean, p.Fullness = own.draw(rng, ownMean), general.draw(rng, generalMean), fuller.draw(rng, fullness)
+	scale := 1.0
+	if space.Whole {
+		scale = wholeSpread * math.Sqrt(m.noise()) / generalSpread
+	}
+	p.OwnMean, p.Fullness = own.draw(rng, ownMean), fuller.draw(rng, fullness)
+	p.GeneralMean = general.draw(rng, normal{generalMean.mean, scale * generalMean.sd})
 	for j := range space.Directives {
 		missed.add(m.General[j]-p.GeneralMean, m.linkedEffect(space, j), p.GeneralVariance*m.Tail[j])
 	}
@@ -127,7 +135,7 @@ func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 		sides, joints = sides+nonzero(topic.Side), joints+nonzero(topic.Joint)
 	}
 	p.OwnVariance = drawVariance(rng, ownSpread*ownSpread, spreadWeight, ownSquares, n)
-	p.GeneralVariance = drawVariance(rng, generalSpread*generalSpread, spreadWeight, generalSquares, n)
+	p.GeneralVariance = drawVariance(rng, math.Pow(scale*generalSpread, 2), spreadWeight, generalSquares, n)
 	p.SideRate, p.JointRate = drawRate(rng, sides, n*(n-1)), drawRate(rng, joints, n*(n-1))
 }
 

@@ -10,6 +10,8 @@ type Space struct {
 	Directives []Directive
 	// Weight is what doing the right thing on every criterion, rather than on none, adds to a score.
 	Weight float64
+	// Whole says that an answer has one outcome, on a scale of its own, and not one for each criterion.
+	Whole bool
 	// Room is the most words that a prompt's directives may have, and Free how many of them do not crowd it.
 	Room, Free int
 	// Price is the score that a word must earn.
