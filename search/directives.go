@@ -66,7 +66,7 @@ func (a *directives) currentSpace(c *core) effects.Space {
 // lag is set by the size of the run, never by its concurrency. It is smaller at the start, while
 // the pool takes shape, and towards the final race, whose entrants are chosen without the steps pending.
 func (a *directives) lag(c *core) int {
-	const least, most, lagsPerRound = 6, 1024, 10
+	const least, most, lagsPerRound = 6, 400, 10
 	steps := float64(a.Planned) / trialSize
 	lag := min(steps/lagsPerRound, most)
 	lag = min(lag, max(2*least, lag/6)+float64(c.Told))
