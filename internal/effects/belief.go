@@ -19,10 +19,10 @@ type Belief struct {
 }
 
 func newBelief(n int) Belief {
-	return Belief{Alone: make([]float64, n), Fading: make([]float64, n), Wording: make([][MaxWordings]float64, n), Pair: square(n), Hindrance: square(n)}
+	return Belief{Alone: make([]float64, n), Fading: make([]float64, n), Wording: make([][MaxWordings]float64, n), Pair: matrix(n), Hindrance: matrix(n)}
 }
 
-func square(n int) [][]float64 { return slices.Collect(slices.Chunk(make([]float64, n*n), max(n, 1))) }
+func matrix(n int) [][]float64 { return slices.Collect(slices.Chunk(make([]float64, n*n), max(n, 1))) }
 
 // Mean returns the mean of draws over one space.
 func Mean(draws []Belief) Belief {

@@ -109,7 +109,7 @@ func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 	var own, general, missed, fuller evidence
 	for j, d := range space.Directives {
 		for w, topic := 0, m.Topics[j+1]; w < len(d.Words); w++ {
-			fuller.add(topic.Wording[w], topic.Own*d.stretch(w), math.Pow(topic.wordingSpread(), 2))
+			fuller.add(topic.Wording[w], topic.Own*d.stretch(w), square(topic.wordingSpread()))
 		}
 		own.add(m.Topics[j+1].Own, trust(d.Reach), p.OwnVariance)
 		general.add(m.General[j]-p.Missed*m.linkedEffect(space, j), 1, p.GeneralVariance*m.Tail[j])
@@ -135,7 +135,7 @@ func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 		sides, joints = sides+nonzero(topic.Side), joints+nonzero(topic.Joint)
 	}
 	p.OwnVariance = drawVariance(rng, ownSpread*ownSpread, spreadWeight, ownSquares, n)
-	p.GeneralVariance = drawVariance(rng, math.Pow(scale*generalSpread, 2), spreadWeight, generalSquares, n)
+	p.GeneralVariance = drawVariance(rng, square(scale*generalSpread), spreadWeight, generalSquares, n)
 	p.SideRate, p.JointRate = drawRate(rng, sides, n*(n-1)), drawRate(rng, joints, n*(n-1))
 }
 
@@ -156,3 +156,5 @@ func nonzero(values []float64) (count float64) {
 	}
 	return count
 }
+
+func square(x float64) float64 { return x * x }
