@@ -2,6 +2,7 @@ package search
 
 import (
 	"hone/evaluator"
+	"hone/internal/stats"
 	"hone/run"
 )
 
@@ -43,9 +44,9 @@ type Verdict string
 
 // The verdicts. A withheld one is NoEvidence, with the reason in Holdout.Withheld.
 const (
-	Better     Verdict = "better"
-	Worse      Verdict = "worse"
-	NoEvidence Verdict = "no evidence"
+	Better     Verdict = stats.Better
+	Worse      Verdict = stats.Worse
+	NoEvidence Verdict = stats.NoEvidence
 )
 
 // Holdout is a paired comparison of the winner with the best seed on examples that the search never saw.
