@@ -11,6 +11,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - modernize
     - nilerr
     - nolintlint
@@ -22,8 +23,14 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
   exclusions:
     presets: [std-error-handling]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 formatters:
   enable: [gofmt, goimports]
   settings:
