@@ -54,9 +54,20 @@ const (
 )
 
 // Reply is a model's answer to a Request. Its text holds no reasoning.
+// What a server does not state is empty, as it is in replies that older runs journaled.
 type Reply struct {
-	Message Message       `json:"message"`
-	Finish  Finish        `json:"finish"`
-	Usage   budget.Usage  `json:"usage"` // zero when the server reports none
-	Cost    budget.Amount `json:"cost"`  // set by the Client; a Provider sets USD only where its server states the charge
+	Message Message `json:"message"`
+	Finish  Finish  `json:"finish"`
+	// Refusal is the server's category for a Refused reply, such as "content_filter" or "reasoning_extraction".
+	Refusal string `json:"refusal,omitempty"`
+	// Served is the model that the server says answered. It may be a snapshot of the one asked for, or another.
+	Served string `json:"served,omitempty"`
+
+	Usage budget.Usage `json:"usage"`
+	// Tier is the service tier that the server billed, in lower case, such as "default", "flex" or "priority".
+	Tier string `json:"tier,omitempty"`
+	// Region is where the call was processed, if it was held to one region, such as "us" or "eu".
+	Region string `json:"region,omitempty"`
+	// Cost is set by the Client. A Provider sets USD only where its server states the charge.
+	Cost budget.Amount `json:"cost"`
 }
