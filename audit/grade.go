@@ -113,7 +113,7 @@ func (g *grader) ask(ctx context.Context, it *item) graded {
 		return graded{err: err}
 	}
 	example, answer := m.question(it)
-	ctx, tab := llm.WithTab(ctx)
+	ctx, meter := llm.WithMeter(ctx)
 	outcomes := make([]*outcome, len(g.judges))
 	var group errgroup.Group
 	for i, judge := range g.judges {
@@ -127,7 +127,7 @@ func (g *grader) ask(ctx context.Context, it *item) graded {
 		})
 	}
 	err = group.Wait()
-	return graded{it, outcomes, tab.Total(), err}
+	return graded{it, outcomes, meter.Total(), err}
 }
 
 func outcomesKey(it *item) string { return "audit/" + it.key }

@@ -29,13 +29,13 @@ func OrDefault(task Task) Task {
 
 // Answer asks the target.
 func (e Evaluator) Answer(ctx context.Context, q Question) (Answer, error) {
-	ctx, tab := llm.WithTab(ctx)
+	ctx, meter := llm.WithMeter(ctx)
 	answer, err := OrDefault(e.Task).Answer(ctx, e.Client, q)
 	if answer.Failure, err = asFailure(err); err != nil {
 		return Answer{}, fmt.Errorf("answer example %s: %w", q.Example.ID, err)
 	}
 	answer.ExampleID, answer.Prompt, answer.Target, answer.Repeat = q.Example.ID, q.PromptName, q.Target.Name, q.Repeat
-	answer.Cost = tab.Total()
+	answer.Cost = meter.Total()
 	return answer, nil
 }
 
@@ -45,7 +45,7 @@ func (e Evaluator) Grade(ctx context.Context, judge Judge, example *dataset.Exam
 	if answer.Missing != "" {
 		return Grade{Judge: judge.Name(), Grading: judge.Grading, Failure: answer.Failure}, nil
 	}
-	ctx, tab := llm.WithTab(ctx)
+	ctx, meter := llm.WithMeter(ctx)
 	if err := e.Client.CountEvaluation(ctx, evaluationKey(judge, example, answer)); err != nil {
 		return Grade{}, err
 	}
@@ -53,7 +53,7 @@ func (e Evaluator) Grade(ctx context.Context, judge Judge, example *dataset.Exam
 	if grade.Failure, err = asFailure(err); err != nil {
 		return Grade{}, fmt.Errorf("judge example %s: %w", example.ID, err)
 	}
-	grade.Judge, grade.Grading, grade.Cost = judge.Name(), judge.Grading, tab.Total()
+	grade.Judge, grade.Grading, grade.Cost = judge.Name(), judge.Grading, meter.Total()
 	return grade, nil
 }
 

@@ -66,7 +66,7 @@ func (c *call) do(ctx context.Context, fetch func(context.Context) (Reply, error
 	if err != nil {
 		return Reply{}, err
 	}
-	addToTabs(ctx, c.key, reply.Cost)
+	addToMeters(ctx, c.key, reply.Cost)
 	return reply, nil
 }
 

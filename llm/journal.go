@@ -89,7 +89,7 @@ func (c *Client) CountEvaluation(ctx context.Context, key string) error {
 		return c.books.countEvaluation(key)
 	})
 	if err == nil {
-		addToTabs(ctx, key, budget.Amount{Evaluations: 1})
+		addToMeters(ctx, key, budget.Amount{Evaluations: 1})
 	}
 	return err
 }

@@ -143,35 +143,35 @@ func TestJournalHoldsNoRequest(t *testing.T) {
 	})
 }
 
-func TestTabIsTheSameFreshOrReplayed(t *testing.T) {
+func TestMeterIsTheSameFreshOrReplayed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		journal := newMemory()
 		s := &server{answer: func(n int, _ Request) (Reply, error) { return saying(strings.Repeat("x", n-1)), nil }} // empty at first
 		want := testPrice.Cost(testUsage).Add(budget.Amount{Evaluations: 1})
 		for _, sitting := range []string{"fresh", "replayed"} {
 			c := newTestClient(t, journal, Options{})
-			ctx, outer := WithTab(t.Context())
-			ctx, inner := WithTab(ctx)
+			ctx, outer := WithMeter(t.Context())
+			ctx, inner := WithMeter(ctx)
 			_, err := c.Call(ctx, s.model(), asking("q"))
 			if err := errors.Join(err, c.CountEvaluation(ctx, "e")); err != nil {
 				t.Fatal(err)
 			}
 			if inner.Total() != want || outer.Total() != want {
-				t.Errorf("%s: tabs of %v and %v, want %v", sitting, inner.Total(), outer.Total(), want)
+				t.Errorf("%s: meters of %v and %v, want %v", sitting, inner.Total(), outer.Total(), want)
 			}
 		}
 	})
 }
 
-func TestTabCountsARepeatedRequestOnce(t *testing.T) {
+func TestMeterCountsARepeatedRequestOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, c := new(server), newTestClient(t, newMemory(), Options{})
-		ctx, outer := WithTab(t.Context())
+		ctx, outer := WithMeter(t.Context())
 		for range 2 {
-			ctx, inner := WithTab(ctx)
+			ctx, inner := WithMeter(ctx)
 			callAll(ctx, c, s.model(), 3, func(any) Request { return asking("q") })
 			if inner.Total() != s.bill || outer.Total() != s.bill {
-				t.Errorf("tabs of %v and %v for a bill of %v", inner.Total(), outer.Total(), s.bill)
+				t.Errorf("meters of %v and %v for a bill of %v", inner.Total(), outer.Total(), s.bill)
 			}
 		}
 	})

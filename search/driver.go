@@ -135,12 +135,12 @@ func (d *driver) drive(ctx context.Context, caps budget.Amount) error {
 }
 
 func (d *driver) do(ctx context.Context, s step) (outcome, error) {
-	ctx, tab := llm.WithTab(ctx)
+	ctx, meter := llm.WithMeter(ctx)
 	o, err := s.Work.do(ctx, worker{d.setup, d.target, d.run.Client(), 1 + s.Number*len(d.Targets) + d.index})
 	if errors.Is(err, budget.ErrExhausted) {
 		o, err = outcome{Refused: true}, nil
 	}
-	o.Cost = tab.Total()
+	o.Cost = meter.Total()
 	return o, err
 }
 

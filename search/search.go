@@ -108,7 +108,7 @@ func (j *job) search(ctx context.Context) error {
 // probe makes one cheap call to each model, so that a bad key or name shows before any real spending.
 func (j *job) probe(ctx context.Context) (budget.Amount, error) {
 	j.run.Announce(run.Activity{Stage: "checking the models"})
-	ctx, tab := llm.WithTab(ctx)
+	ctx, meter := llm.WithMeter(ctx)
 	var group errgroup.Group
 	probed := map[*llm.Model]bool{}
 	for i, model := range j.models() {
@@ -124,7 +124,7 @@ func (j *job) probe(ctx context.Context) (budget.Amount, error) {
 		}
 	}
 	err := group.Wait()
-	return tab.Total(), err
+	return meter.Total(), err
 }
 
 // targetCaps returns one target's equal part of the caps. They share the time, since they search side by side.

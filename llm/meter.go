@@ -1,0 +1,53 @@
+package llm
+
+import (
+	"context"
+	"sync"
+
+	"hone/budget"
+)
+
+// Meter sums the cost of the successful calls and counted evaluations made under a context, fresh or
+// replayed from the journal alike, and each once however often it is asked for. Unlike the ledger's,
+// its total does not depend on retries or crashes, so a decision based on it comes out the same
+// when a run resumes.
+type Meter struct {
+	outer *Meter
+	mu    sync.Mutex
+	total budget.Amount
+	seen  map[keyTail]struct{}
+}
+
+// keyTail is the end of a journal key's hash: enough to tell keys apart, and small.
+type keyTail [12]byte
+
+type meterKey struct{}
+
+// WithMeter starts a meter. What it counts also goes on the meters that ctx already has.
+func WithMeter(ctx context.Context) (context.Context, *Meter) {
+	meter := &Meter{outer: meterOf(ctx), seen: map[keyTail]struct{}{}}
+	return context.WithValue(ctx, meterKey{}, meter), meter
+}
+
+// Total returns the cost so far.
+func (m *Meter) Total() budget.Amount {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.total
+}
+
+func meterOf(ctx context.Context) *Meter {
+	meter, _ := ctx.Value(meterKey{}).(*Meter)
+	return meter
+}
+
+func addToMeters(ctx context.Context, key string, cost budget.Amount) {
+	tail := keyTail([]byte(key[len(key)-len(keyTail{}):]))
+	for meter := meterOf(ctx); meter != nil; meter = meter.outer {
+		meter.mu.Lock()
+		if _, seen := meter.seen[tail]; !seen {
+			meter.seen[tail], meter.total = struct{}{}, meter.total.Add(cost)
+		}
+		meter.mu.Unlock()
+	}
+}
