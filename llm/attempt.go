@@ -21,9 +21,8 @@ var errModelDown = errors.New("the model is down")
 // failure is an attempt's [Error], with what only the client knows about it.
 type failure struct {
 	Error
-	onlyThought bool // the reply spent its whole cap on reasoning
-	news        bool // no attempt at this request had failed before
-	void        bool // the reply had no text and no usage, which is how some clients report a dead server
+	news bool // no attempt at this request had failed before
+	void bool // the reply had no text and no usage, which is how some clients report a dead server
 }
 
 // treatment returns the class by whose rules the call goes on.
@@ -170,11 +169,11 @@ func (c *call) inspect(req Request, reply Reply) *failure {
 	silent := reply.Usage.Input > 0 && reply.Usage.Output == 0 // by the server's own count
 	switch {
 	case c.purpose != forProbe && empty && reply.Finish == Complete && reply.Usage == (budget.Usage{}):
-		return &failure{Error: Error{Class: Unusable, Message: "the reply is empty"}, void: true}
+		return &failure{Error: Error{Class: Unusable, Cause: CauseOutage, Message: "the reply is empty"}, void: true}
 	case c.purpose != forResult:
 	case empty && reply.Finish == CutOff && !silent:
 		message := fmt.Sprintf("the model spent all %d output tokens on thinking and wrote no reply: raise max_tokens for %s", req.MaxTokens, c.model.Name)
-		return &failure{Error: Error{Class: Unusable, Message: message}, onlyThought: true}
+		return &failure{Error: Error{Class: Unusable, Cause: CauseThinking, Message: message}}
 	case empty && reply.Finish != Refused:
 		return &failure{Error: Error{Class: Unusable, Message: "the reply is empty"}}
 	case req.Accept != nil:

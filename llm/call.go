@@ -116,7 +116,7 @@ func (c *call) retry(ctx context.Context) (Reply, error) {
 			if err := sleep(ctx, failure.RetryAfter+backoff(count)); err != nil {
 				return Reply{}, err
 			}
-		case class == Unusable && count < unusableAttempts && !failure.onlyThought:
+		case class == Unusable && count < unusableAttempts && failure.Cause != CauseThinking:
 			if reply.Finish == CutOff { // a cap that the user set replaces this one
 				c.request.MaxTokens = 2 * cmp.Or(c.request.MaxTokens, defaultMaxTokens)
 			}

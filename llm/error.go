@@ -16,22 +16,76 @@ const (
 	Transient     Class = "transient"     // try again
 	RateLimited   Class = "rate limited"  // slow down and try again
 	OutOfCredit   Class = "out of credit" // pause the run
-	Misconfigured Class = "misconfigured" // a bad key, model or parameter: pause the run
+	Misconfigured Class = "misconfigured" // a bad key, model or parameter: pause, unless the model answers others
 	TooLong       Class = "too long"      // the input overflows the context: fail the example
 	Rejected      Class = "rejected"      // the server will not take this one input: fail the call
 	Unusable      Class = "unusable"      // a paid reply that is empty or unreadable: ask again
 )
 
-// Error is a failed attempt, or a call whose attempts all failed. Its message holds no key.
+// Cause says why a result is missing. Its words are fixed and never quote a conversation, so they
+// can be stored, counted and shared.
+type Cause string
+
+// The causes of a missing result.
+const (
+	CauseFiltered Cause = "content filter"
+	CauseTooLong  Cause = "too long"
+	CauseThinking Cause = "thinking used the whole cap"
+	CauseUnusable Cause = "unusable reply"
+	CauseRejected Cause = "rejected"
+	CauseOutage   Cause = "provider outage"
+)
+
+// FromRequest reports whether what was sent, such as a system prompt, can be to blame.
+// It is false for an outage, and for any text that is not one of the causes above.
+func (c Cause) FromRequest() bool {
+	switch c {
+	case CauseFiltered, CauseTooLong, CauseThinking, CauseUnusable, CauseRejected:
+		return true
+	}
+	return false
+}
+
+// Error is a failed attempt, or a call whose attempts all failed.
 type Error struct {
-	Class      Class
+	Class Class
+	// Cause is needed only where it says more than Class does. Read it with [CauseOf].
+	Cause Cause
+	// Message holds no key. It may hold a server's words, which can quote a conversation,
+	// so it belongs in no file.
 	Message    string
+	Status     int           // the HTTP status, if there was one
 	RetryAfter time.Duration // the least wait that the server asked for
-	// MaybeBilled says that the request was sent and its cost is unknown, so the worst case is charged.
+	// MaybeBilled says that the model may have done the work, as after a cut connection or a
+	// gateway's timeout, so the worst case is charged.
 	MaybeBilled bool
 }
 
 func (e *Error) Error() string { return string(e.Class) + ": " + e.Message }
+
+// CauseOf returns the cause of an error for which [Missing] holds, and "" for any other.
+func CauseOf(err error) Cause {
+	failed, _ := errors.AsType[*Error](err)
+	if !Missing(err) {
+		return ""
+	}
+	return failed.cause()
+}
+
+func (e *Error) cause() Cause {
+	if e.Cause != "" {
+		return e.Cause
+	}
+	switch e.Class {
+	case TooLong:
+		return CauseTooLong
+	case Unusable:
+		return CauseUnusable
+	case Rejected, Misconfigured:
+		return CauseRejected
+	}
+	return CauseOutage
+}
 
 // ErrPaused means that no call can succeed until the user acts. The run keeps everything and can resume.
 var ErrPaused = errors.New("paused")
