@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,9 @@ import (
 	"hone/internal/store"
 )
 
-// Format is the version of the run folder that this package reads and writes.
-const Format = 1
+// Format is the version of the run folder that this package writes. It also reads format 1, and
+// [Open] upgrades such a folder.
+const Format = 2
 
 const (
 	formatFile = "hone-run.json"
@@ -37,8 +39,41 @@ const (
 // clutter is what file managers leave in a folder that the user sees as empty.
 var clutter = []string{".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 
+// format is the content of formatFile.
 type format struct {
 	Format int `json:"format"`
+	First  int `json:"first_format,omitempty"` // of a folder that was upgraded
+}
+
+// FirstFormat returns the format in which the run in dir began, which tells what the defaults were
+// then. It is [Format] where there is no run yet.
+func FirstFormat(dir string) int {
+	var found format
+	_ = readJSON(dir, formatFile, &found) // opening the run reports what is wrong with it
+	return cmp.Or(found.First, found.Format, Format)
+}
+
+// stampFormat marks the folder as a run in today's format. Its one rename is the whole upgrade from
+// format 1, whose records in the store are valid in format 2, so a crash leaves either format whole.
+func (r *Run) stampFormat() error {
+	stamp := format{Format: Format}
+	if first := FirstFormat(r.dir); first != Format {
+		stamp.First = first
+	}
+	var found format
+	if readJSON(r.dir, formatFile, &found) == nil && found == stamp {
+		return nil
+	}
+	if err := r.writeJSON(formatFile, stamp); err != nil {
+		return err
+	}
+	// An older hone must refuse the folder before it holds anything that only this one understands.
+	folder, err := os.Open(r.dir)
+	if err != nil {
+		return err
+	}
+	_ = folder.Sync() // not every system can sync a folder
+	return folder.Close()
 }
 
 // Exists reports whether dir holds a run.
@@ -56,9 +91,10 @@ func checkFormat(dir string) error {
 	if err := readJSON(dir, formatFile, &found); err != nil {
 		return err
 	}
-	if found.Format != Format {
-		return fault.WithHint(fault.Misusef("%s holds a run in format %d, and this version of hone reads format %d", dir, found.Format, Format),
-			"use the version of hone that made the run")
+	if found.Format < 1 || found.Format > Format {
+		err := fault.Misusef("%s holds a run in format %d, and this version of hone reads formats 1 to %d",
+			dir, found.Format, Format)
+		return fault.WithHint(err, "use the version of hone that made the run")
 	}
 	return nil
 }

@@ -20,10 +20,21 @@ const (
 type frozen struct {
 	Kind     string          `json:"kind"`
 	Settings json.RawMessage `json:"settings"`
+	Format   int             `json:"format,omitempty"` // absent in format 1
+}
+
+// optionalInFormat1 lists the settings that format 1 left out when they were unset. Any other that
+// it lacks did not exist yet.
+var optionalInFormat1 = []string{
+	"api_key_env", "command", "confidence", "env", "exclude", "grading", "instruction", "length_penalty",
+	"max_tokens", "options", "pinned", "reasoning_tokens", "seen", "servers", "tag", "temperature", "tools", "url",
 }
 
 // Freeze fixes what kind of run this is, and the settings that its results depend on. The first
 // call stores their JSON. Later ones refuse any difference, and name each field that changed.
+//
+// A model's price is not compared, as the client watches over it. Against settings that format 1
+// stored, neither is a field that only one of the two formats has; it is fixed from then on.
 func (r *Run) Freeze(kind string, settings any) error {
 	encoded, err := json.Marshal(settings)
 	if err != nil {
@@ -37,7 +48,7 @@ func (r *Run) Freeze(kind string, settings any) error {
 		return err
 	}
 	if !found {
-		if err := r.put(settingsKey, frozen{kind, encoded}); err != nil {
+		if err := r.put(settingsKey, frozen{kind, encoded, Format}); err != nil {
 			return err
 		}
 		r.reporter.update(func() { r.reporter.kind = kind })
@@ -46,8 +57,12 @@ func (r *Run) Freeze(kind string, settings any) error {
 	if stored.Kind != kind {
 		return fault.WithHint(fault.Misusef("%s holds a run of %s, not of %s", r.dir, stored.Kind, kind), "name a new folder")
 	}
-	changes := differences("", generic(stored.Settings), generic(encoded))
-	if len(changes) == 0 {
+	before, after := generic(stored.Settings), generic(encoded)
+	dropUncompared(before, after, stored.Format < Format)
+	changes := differences("", before, after)
+	if len(changes) == 0 && stored.Format < Format {
+		return r.put(settingsKey, frozen{kind, encoded, Format})
+	} else if len(changes) == 0 {
 		return nil
 	}
 	if extra := len(changes) - mostChangesNamed; extra > 0 {
@@ -63,6 +78,32 @@ func generic(encoded []byte) (value any) {
 	decoder.UseNumber()
 	_ = decoder.Decode(&value)
 	return value
+}
+
+// dropUncompared deletes from two JSON values the fields that [Run.Freeze] does not compare.
+func dropUncompared(before, after any, acrossFormats bool) {
+	oldItems, _ := before.([]any)
+	newItems, _ := after.([]any)
+	for i := range min(len(oldItems), len(newItems)) {
+		dropUncompared(oldItems[i], newItems[i], acrossFormats)
+	}
+	oldFields, wasObject := before.(map[string]any)
+	newFields, isObject := after.(map[string]any)
+	if !wasObject || !isObject {
+		return
+	}
+	_, isModel := oldFields["id"]
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(oldFields)), maps.Keys(newFields)) {
+		_, was := oldFields[name]
+		_, is := newFields[name]
+		switch {
+		case isModel && name == "price", acrossFormats && was != is && !slices.Contains(optionalInFormat1, name):
+			delete(oldFields, name)
+			delete(newFields, name)
+		case name != "options" && name != "env": // their keys are the user's
+			dropUncompared(oldFields[name], newFields[name], acrossFormats)
+		}
+	}
 }
 
 // differences describes where two JSON values differ.

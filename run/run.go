@@ -75,10 +75,8 @@ func Open(dir string, options Options) (_ *Run, err error) {
 	if err := r.restore(options, resumed); err != nil {
 		return nil, err
 	}
-	if !resumed { // last, so that a folder with this file has a whole store
-		if err := r.writeJSON(formatFile, format{Format: Format}); err != nil {
-			return nil, err
-		}
+	if err := r.stampFormat(); err != nil { // last, so that a folder with this file has a whole store
+		return nil, err
 	}
 	if err := r.startReporting(resumed); err != nil {
 		return nil, err

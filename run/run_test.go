@@ -92,11 +92,11 @@ func TestFolderThatIsNoRunsIsLeftAlone(t *testing.T) {
 
 func TestOtherFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "hone-run.json"), []byte(`{"format": 2}`), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "hone-run.json"), []byte(`{"format": 3}`), 0o600))
 	_, openErr := run.Open(dir, dollar)
 	_, statusErr := run.ReadStatus(dir)
 	for _, err := range []error{openErr, statusErr, run.ReadResult(dir, new(run.Summary))} {
-		if !fault.IsMisuse(err) || !strings.Contains(err.Error(), "format 2") {
+		if !fault.IsMisuse(err) || !strings.Contains(err.Error(), "format 3") {
 			t.Errorf("got %v", err)
 		}
 	}
