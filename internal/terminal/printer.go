@@ -52,7 +52,11 @@ type Printer struct {
 }
 
 // New returns a Printer that wraps and colours its text when out is a terminal. It honours NO_COLOR.
+// If out is a Printer, or embeds one, it returns that.
 func New(out io.Writer) *Printer {
+	if same, ok := out.(interface{ printer() *Printer }); ok {
+		return same.printer()
+	}
 	file, isFile := out.(*os.File)
 	if !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return &Printer{out: out, columns: func() int { return 0 }}
@@ -65,6 +69,14 @@ func New(out io.Writer) *Printer {
 		}
 		return max(columns, narrowest)
 	}}
+}
+
+func (p *Printer) printer() *Printer { return p }
+
+// Write writes text as it is, but for what a terminal would obey.
+func (p *Printer) Write(text []byte) (int, error) {
+	p.write(clean(string(text)))
+	return len(text), p.err
 }
 
 // Err returns the first error met in writing.
