@@ -15,18 +15,13 @@ type Answer struct {
 
 	Text       string        `json:"completion"`
 	Finish     llm.Finish    `json:"finish,omitempty"`
+	Refusal    string        `json:"refusal,omitempty"` // the server's category, when Finish is [llm.Refused]
+	Served     string        `json:"served,omitempty"`  // the model that replied, where its server says: see [ServedModels]
 	ToolCalls  int           `json:"tool_calls,omitempty"`
 	ToolErrors int           `json:"tool_errors,omitempty"`
 	Cost       budget.Amount `json:"cost,omitzero"`
 
 	Failure
-}
-
-// Failure says why an answer or a grade is missing. Its zero value means that it is not.
-type Failure struct {
-	Missing string `json:"missing,omitempty"`
-	// TooLong marks a context overflow, which fails the example for every prompt alike.
-	TooLong bool `json:"too_long,omitempty"`
 }
 
 // Verdict is a judge's decision on one criterion.
@@ -45,6 +40,7 @@ func (v Verdict) Met() bool { return v.Credit > 0.5 }
 type Grade struct {
 	Judge    string        `json:"judge"`
 	Grading  Grading       `json:"grading,omitempty"`
+	Served   string        `json:"served,omitempty"`   // as in [Answer]
 	Score    float64       `json:"score"`              // not clipped
 	Verdicts []Verdict     `json:"verdicts,omitempty"` // in the rubric's order
 	Cost     budget.Amount `json:"cost,omitzero"`

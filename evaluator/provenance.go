@@ -42,7 +42,7 @@ func (r Relation) String() string {
 // Describe returns the provenance of scores from these parts.
 func Describe(task Task, examples []*dataset.Example, targets []*llm.Model, judges []Judge) Provenance {
 	task = OrDefault(task)
-	if _, byRubric := task.(Rubric); !byRubric { // it has one way to grade, whatever the judges say
+	if !TraitsOf(task).ChoiceOfGrading {
 		judges = slices.Clone(judges)
 		for i := range judges {
 			judges[i].Grading = ""

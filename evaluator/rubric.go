@@ -27,6 +27,12 @@ const (
 // Rubric is the HealthBench task: continue a conversation, and be graded on a rubric's criteria.
 type Rubric struct{}
 
+var rubricTraits = Traits{
+	NeedsJudge: true, NeedsRubric: true, ChoiceOfGrading: true, PerCriterion: true, IgnoresCase: true,
+	PairSD: PairSD, LengthPenalty: LengthPenalty("main"),
+	Caveat: "A rubric score stands in for clinical quality. The best-scoring prompt is not thereby safe to deploy.",
+}
+
 // Name implements [Task].
 func (Rubric) Name() string { return "rubric" }
 
@@ -38,7 +44,7 @@ func (Rubric) Brief() string {
 // Answer implements [Task]. A refusal or a reply that was cut off is an answer like any other.
 func (Rubric) Answer(ctx context.Context, client *llm.Client, q Question) (Answer, error) {
 	reply, err := client.Call(ctx, q.Target, answerRequest(q))
-	return Answer{Text: reply.Message.Text, Finish: reply.Finish}, err
+	return Answer{Text: reply.Message.Text, Finish: reply.Finish, Refusal: reply.Refusal, Served: reply.Served}, err
 }
 
 func answerRequest(q Question) llm.Request {
@@ -50,6 +56,9 @@ func answerRequest(q Question) llm.Request {
 
 // Grade implements [Task]. The verdicts that were had are returned even when others were not.
 func (Rubric) Grade(ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer) (Grade, error) {
+	if judge.Model == nil {
+		return Grade{}, errNoJudge(Rubric{}, "it grades with one")
+	}
 	type decided struct {
 		verdicts []Verdict
 		lost     error

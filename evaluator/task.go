@@ -11,7 +11,7 @@ import (
 
 // Task is a way to answer an example and to grade the answer. Its JSON form is frozen with the run.
 // Callers use it through an [Evaluator], which fills in names and costs, counts evaluations,
-// and turns an error for which [llm.Missing] holds into a [Failure].
+// and turns an error for which [llm.Missing] holds into a [Failure]. A task may also state its [Traits].
 type Task interface {
 	Name() string
 	// Brief tells the writer of prompts, in a sentence, what the target is asked to do.

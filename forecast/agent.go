@@ -68,7 +68,7 @@ func (t *Task) investigate(ctx context.Context, client *llm.Client, q evaluator.
 		}
 		calls := reply.Message.ToolCalls
 		if len(calls) == 0 || turn == t.settings.MaxTurns {
-			answer.Text, answer.Finish = reply.Message.Text, reply.Finish
+			answer.Text, answer.Finish, answer.Refusal = reply.Message.Text, reply.Finish, reply.Refusal
 			return answer, nil
 		}
 		request.Messages = append(request.Messages, reply.Message)

@@ -62,7 +62,7 @@ func (t *Task) Answer(ctx context.Context, client *llm.Client, q evaluator.Quest
 		return t.investigate(ctx, client, q, c)
 	}
 	reply, err := client.Call(ctx, q.Target, forecastRequest(q, c, llm.Quote("record", c.record)))
-	return evaluator.Answer{Text: reply.Message.Text, Finish: reply.Finish}, err
+	return evaluator.Answer{Text: reply.Message.Text, Finish: reply.Finish, Refusal: reply.Refusal, Served: reply.Served}, err
 }
 
 // estimateAnswer takes an agent to read a page of the record in each of a few turns.

@@ -1,0 +1,29 @@
+package forecast
+
+import (
+	"embed"
+	"strings"
+
+	"hone/evaluator"
+)
+
+// Each built-in prompt has a sentence to a line, and each sentence stands alone, because a search recombines them.
+//
+//go:embed prompts/*.md
+var promptTexts embed.FS
+
+func init() { evaluator.Register(&Task{settings: Defaults()}) }
+
+// Traits describes the task to engines and reports.
+func (*Task) Traits() evaluator.Traits {
+	traits := evaluator.Traits{
+		NeedsJudge: true, PerCriterion: true, Structured: true, Caveat: Caveat, Breakdown: breakdown,
+	}
+	for _, name := range []string{"forecast-minimal", "forecast-guideline", "forecast-timeline", "forecast-thorough"} {
+		text, _ := promptTexts.ReadFile("prompts/" + name + ".md")
+		// A checkout on Windows may have changed the line ends, and with them every call's key.
+		clean := strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
+		traits.Prompts = append(traits.Prompts, evaluator.Prompt{Name: name, Text: clean})
+	}
+	return traits
+}
