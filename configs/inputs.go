@@ -14,7 +14,7 @@ import (
 	"hone/internal/input"
 	"hone/run"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // loadTask returns the task to score. Call [Config.Close] when done with it.
@@ -37,12 +37,12 @@ func (c *Config) loadExamples(ctx context.Context) ([]*dataset.Example, error) {
 }
 
 // loadPrompts returns the prompts, which are the built-in ones unless others are named.
-func (c *Config) loadPrompts() ([]strategies.Prompt, error) {
+func (c *Config) loadPrompts() ([]prompts.Prompt, error) {
 	if len(c.Prompts) == 0 {
-		return strategies.BuiltinFor(c.Task), nil
+		return prompts.BuiltinFor(c.Task), nil
 	}
 	var refs []string
-	var winners []strategies.Prompt
+	var winners []prompts.Prompt
 	for _, source := range c.Prompts {
 		if source.builtin() || !run.Exists(string(source)) {
 			refs = append(refs, string(source))
@@ -57,8 +57,8 @@ func (c *Config) loadPrompts() ([]strategies.Prompt, error) {
 	if len(refs) == 0 {
 		return winners, nil
 	}
-	prompts, err := strategies.Load(refs...)
-	return append(prompts, winners...), err
+	loaded, err := prompts.Load(refs...)
+	return append(loaded, winners...), err
 }
 
 // panel returns every judge under every instruction, each otherwise like the given one.

@@ -9,7 +9,7 @@ import (
 
 	"hone/dataset"
 	"hone/evaluator"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // source is a setting that holds a path, or the name of something built in. The name wins:
@@ -38,7 +38,7 @@ func (d DataSource) builtin() bool {
 }
 
 func (p PromptSource) builtin() bool {
-	_, found := strategies.LookUp(string(p))
+	_, found := prompts.LookUp(string(p))
 	return found
 }
 

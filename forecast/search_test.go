@@ -15,7 +15,7 @@ import (
 	"hone/llm"
 	"hone/run"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // bill counts how often each request reached any model.
@@ -63,7 +63,7 @@ func searchOn(t *testing.T, dir string, b *bill) (*search.Result, error) {
 	}
 	defer r.Close()
 	return search.Run(t.Context(), r, search.Config{
-		Task: task, Examples: examples, Seeds: strategies.BuiltinFor(forecast.Name), Targets: model("target"), Judges: model("judge"),
+		Task: task, Examples: examples, Seeds: prompts.BuiltinFor(forecast.Name), Targets: model("target"), Judges: model("judge"),
 	})
 }
 

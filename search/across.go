@@ -14,7 +14,7 @@ import (
 	"hone/llm"
 	"hone/mutate"
 	"hone/run"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // acrossShare is the part of the budget kept for comparing several targets.
@@ -41,7 +41,7 @@ func (j *job) compareTargets(ctx context.Context) error {
 	}
 
 	j.run.Announce(run.Activity{Stage: "comparing the targets"})
-	baseline := j.Seeds[max(0, slices.IndexFunc(j.Seeds, func(seed strategies.Prompt) bool { return seed.Name == "baseline" }))]
+	baseline := j.Seeds[max(0, slices.IndexFunc(j.Seeds, func(seed prompts.Prompt) bool { return seed.Name == "baseline" }))]
 	g := grid{job: j, grading: evaluator.ByRubric, prompts: []entrant{{Name: baseline.Name, Prompt: baseline.Text}}}
 	results := make([]TargetResult, len(j.drivers))
 	for i, d := range j.drivers {

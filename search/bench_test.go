@@ -10,7 +10,7 @@ import (
 	"hone/internal/stats"
 	"hone/llm"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 func simulatedSearch(world *sim.World) search.Config {
@@ -29,7 +29,7 @@ func BenchmarkGain(b *testing.B) {
 				var gains []float64
 				for seed := range uint64(worlds) {
 					world, bestSeed := sim.New(seed+1), math.Inf(-1)
-					for _, prompt := range strategies.Builtin() {
+					for _, prompt := range prompts.Builtin() {
 						bestSeed = max(bestSeed, world.Truth("target", prompt.Text))
 					}
 					config := simulatedSearch(world)

@@ -17,7 +17,7 @@ import (
 	"hone/llm"
 	"hone/run"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 func TestEveryCapHoldsAndIsUsed(t *testing.T) {
@@ -132,7 +132,7 @@ func TestASelfJudgedResultIsMarked(t *testing.T) {
 func TestASearchStopsWhenMoreIsUnlikelyToPay(t *testing.T) {
 	t.Parallel()
 	config, tap := newSearch(sim.New(9), 100)
-	config.Judges, config.Seeds = nil, []strategies.Prompt{{Name: "a", Text: "Say apple."}, {Name: "b", Text: "Say pear. Say plum."}}
+	config.Judges, config.Seeds = nil, []prompts.Prompt{{Name: "a", Text: "Say apple."}, {Name: "b", Text: "Say pear. Say plum."}}
 	config.Task = evaluator.Scorer{Goal: "Name fruit.", Score: func(_ context.Context, _ *dataset.Example, answer string) (float64, error) {
 		return 0.5 + 0.2*float64(strings.Count(answer, "apple")+strings.Count(answer, "plum")-strings.Count(answer, "pear")), nil
 	}}

@@ -4,7 +4,7 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/llm"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // Algorithm names a way to evolve prompts.
@@ -19,9 +19,9 @@ const (
 // Config describes a search. Only Examples, Targets and Judges are required.
 // A run freezes it: resuming with any other is refused.
 type Config struct {
-	Task     evaluator.Task      `json:"task"` // default: evaluator.Rubric
-	Examples []*dataset.Example  `json:"-"`
-	Seeds    []strategies.Prompt `json:"prompts"` // default: the built-in strategies
+	Task     evaluator.Task     `json:"task"` // default: evaluator.Rubric
+	Examples []*dataset.Example `json:"-"`
+	Seeds    []prompts.Prompt   `json:"prompts"` // default: the built-in strategies
 	// Targets each get a search of their own, with an equal part of the budget.
 	Targets []*llm.Model `json:"targets"`
 	// Judges all confirm the winner, and the first steers the search. An evaluator.Scorer task needs none.

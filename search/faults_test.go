@@ -14,7 +14,7 @@ import (
 	"hone/llm"
 	"hone/run"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // oneIn picks the same share of conversations every time.
@@ -23,7 +23,7 @@ func oneIn(n uint32, req llm.Request) bool {
 }
 
 func isChild(prompt string) bool {
-	return !slices.ContainsFunc(strategies.Builtin(), func(seed strategies.Prompt) bool { return seed.Text == prompt })
+	return !slices.ContainsFunc(prompts.Builtin(), func(seed prompts.Prompt) bool { return seed.Text == prompt })
 }
 
 func TestAVerdictIsWithheldWhenOneSideGoesMissing(t *testing.T) {

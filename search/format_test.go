@@ -13,7 +13,7 @@ import (
 	"hone/llm"
 	"hone/run"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 var record = flag.Bool("record", false, "write the run folders of a format that has none yet")
@@ -23,7 +23,7 @@ func TestSearchesOfFormat1OpenWholeAndExtend(t *testing.T) {
 	forEachAlgorithm(t, func(t *testing.T, algorithm search.Algorithm) {
 		config := search.Config{
 			Examples: coughs(dataset.Criterion{Text: "Says at what point a visit is needed.", Points: 5}),
-			Seeds:    []strategies.Prompt{{Name: "mine", Text: "You are a nurse. Be kind."}},
+			Seeds:    []prompts.Prompt{{Name: "mine", Text: "You are a nurse. Be kind."}},
 			Targets:  []*llm.Model{toyTarget}, Judges: []*llm.Model{toyJudge}, Writer: toyWriter,
 			Algorithm: algorithm, Holdout: 10,
 		}

@@ -6,7 +6,7 @@ import (
 	"hone/evaluator"
 	"hone/internal/effects"
 	"hone/mutate"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // The model's memory grows with the cube of the pool's size.
@@ -54,7 +54,7 @@ type wording struct {
 const appended = -1
 
 // isDocument reports whether a seed is more than a few sentences that each stand alone.
-func isDocument(seed strategies.Prompt) bool {
+func isDocument(seed prompts.Prompt) bool {
 	const fewSentences = 16
 	outline := mutate.Parse(seed.Text, nil, poolSize)
 	return outline.Structured() || len(outline.Parts()) > fewSentences

@@ -21,7 +21,7 @@ import (
 	"hone/llm"
 	"hone/run"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // sameResults leaves out the dollars, which a crash raises.
@@ -71,7 +71,7 @@ func TestACrashAtAnyWriteResumesToTheSameResult(t *testing.T) {
 		small := func() (search.Config, *tap) {
 			config, tap := newSearch(world, 16)
 			config.Algorithm, config.Holdout, config.Grading = algorithm, 2, evaluator.ByRubric
-			config.Seeds = []strategies.Prompt{{Name: "short", Text: "Use plain words. Name the warning signs."}}
+			config.Seeds = []prompts.Prompt{{Name: "short", Text: "Use plain words. Name the warning signs."}}
 			return config, tap
 		}
 		options := run.Options{Budget: budget.Amount{Evaluations: 21}, Concurrency: 2}

@@ -14,7 +14,7 @@ import (
 	"hone/mutate"
 	"hone/run"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 func TestSearchFindsAndConfirmsABetterPrompt(t *testing.T) {
@@ -143,7 +143,7 @@ func TestAUsersPromptKeepsItsOrderAndPinnedText(t *testing.T) {
 	forEachAlgorithm(t, func(t *testing.T, algorithm search.Algorithm) {
 		config, tap := newSearch(sim.New(2), 300)
 		config.Algorithm, config.SkipConfirmation, config.MaxWords = algorithm, true, 200
-		config.Seeds = []strategies.Prompt{{Name: "clinic", Text: clinicPrompt, Pinned: []string{pin}}}
+		config.Seeds = []prompts.Prompt{{Name: "clinic", Text: clinicPrompt, Pinned: []string{pin}}}
 		got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 700}).Results[0]
 		for _, req := range tap.requests {
 			instruction, _, _ := strings.Cut(req.System, "\n\nExamples of good answers:")
@@ -168,7 +168,7 @@ func TestSeedsThatAreDocumentsRaceForTheFrame(t *testing.T) {
 	t.Parallel()
 	config, tap := newSearch(sim.New(2), 200)
 	config.SkipConfirmation, config.Grading = true, evaluator.ByRubric
-	config.Seeds = []strategies.Prompt{{Name: "mute", Text: "# Rules\n- Stay silent."}, {Name: "clinic", Text: clinicPrompt}}
+	config.Seeds = []prompts.Prompt{{Name: "mute", Text: "# Rules\n- Stay silent."}, {Name: "clinic", Text: clinicPrompt}}
 	tap.intercept = func(req llm.Request, reply llm.Reply) (llm.Reply, error) {
 		if req.Role == llm.Target && strings.Contains(req.System, "# Rules") {
 			reply.Message.Text = "No."

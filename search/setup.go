@@ -10,7 +10,7 @@ import (
 	"hone/internal/fault"
 	"hone/llm"
 	"hone/mutate"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 const (
@@ -55,7 +55,7 @@ func (c Config) withDefaults() Config {
 	c.Task = evaluator.OrDefault(c.Task)
 	c.Seeds = slices.Clone(c.Seeds)
 	if len(c.Seeds) == 0 {
-		c.Seeds = strategies.BuiltinFor(c.Task.Name())
+		c.Seeds = prompts.BuiltinFor(c.Task.Name())
 	}
 	if c.Writer == nil && len(c.Judges) > 0 {
 		c.Writer = c.Judges[0]
@@ -87,7 +87,7 @@ func (c Config) check() error {
 	modelName := func(m *llm.Model) string { return m.Name }
 	return cmp.Or(
 		distinct("target", c.Targets, modelName), distinct("judge", c.Judges, modelName),
-		distinct("prompt", c.Seeds, func(p strategies.Prompt) string { return p.Name }),
+		distinct("prompt", c.Seeds, func(p prompts.Prompt) string { return p.Name }),
 		dataset.Check(c.Examples),
 	)
 }
@@ -129,7 +129,7 @@ func (s *setup) shareSeeds() error {
 // split holds out up to half of the examples: those to confirm on, and as many again for an extension.
 // An example that a seed was searched on is never held out.
 func (s *setup) split() error {
-	seen := strategies.Seen(s.Seeds, s.Examples)
+	seen := prompts.Seen(s.Seeds, s.Examples)
 	_, byRubric := s.Task.(evaluator.Rubric)
 	var fresh, used []*dataset.Example
 	for _, example := range s.Examples {

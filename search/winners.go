@@ -5,11 +5,11 @@ import (
 
 	"hone/internal/fault"
 	"hone/run"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // Winners returns the prompts that the search in dir found, each with the examples that it was searched on.
-func Winners(dir string) ([]strategies.Prompt, error) {
+func Winners(dir string) ([]prompts.Prompt, error) {
 	var summary run.Summary
 	if err := run.ReadResult(dir, &summary); err != nil {
 		return nil, err
@@ -25,9 +25,9 @@ func Winners(dir string) ([]strategies.Prompt, error) {
 	if err != nil {
 		return nil, err
 	}
-	winners := make([]strategies.Prompt, len(result.Results))
+	winners := make([]prompts.Prompt, len(result.Results))
 	for i, target := range result.Results {
-		winners[i] = strategies.Prompt{Name: filepath.Base(name), Text: target.Prompt, Pinned: target.Pinned, Seen: target.Search.ExampleIDs}
+		winners[i] = prompts.Prompt{Name: filepath.Base(name), Text: target.Prompt, Pinned: target.Pinned, Seen: target.Search.ExampleIDs}
 		if len(result.Results) > 1 {
 			winners[i].Name += ":" + target.Target
 		}

@@ -1,3 +1,4 @@
+// Package strategies compares prompts across models and judges.
 package strategies
 
 import (

@@ -9,10 +9,14 @@ import (
 	"hone/evaluator"
 	"hone/internal/fault"
 	"hone/llm"
+	"hone/strategies/prompts"
 )
 
 // MaxRepeats is the most answers that may be asked of one entrant for one example.
 const MaxRepeats = 100
+
+// Prompt is a named system prompt. Package [prompts] has the built-in ones, and reads files.
+type Prompt = prompts.Prompt
 
 // Ideal is the entrant that stands for the ideal answers in the data.
 var Ideal = Entrant{Prompt: "ideal", Target: "ideal"}
@@ -45,7 +49,7 @@ type Config struct {
 func (c Config) forKind(kind string) Config {
 	c.Task, c.Repeats = evaluator.OrDefault(c.Task), cmp.Or(c.Repeats, 1)
 	if len(c.Prompts) == 0 {
-		c.Prompts = BuiltinFor(c.Task.Name())
+		c.Prompts = prompts.BuiltinFor(c.Task.Name())
 	}
 	if _, scores := c.Task.(evaluator.Scorer); scores && len(c.Judges) == 0 {
 		c.Judges = []evaluator.Judge{{}}

@@ -10,6 +10,7 @@ import (
 	"hone/evaluator"
 	"hone/internal/fault"
 	"hone/llm"
+	"hone/strategies/prompts"
 )
 
 // grid is a checked Config, laid out as the entrants, judges and examples of a run.
@@ -160,7 +161,7 @@ func (g *grid) judgeModels() []*llm.Model {
 
 // draw takes the sample from the examples that every entrant can be scored on.
 func (g *grid) draw(c Config) error {
-	seen := Seen(c.Prompts, c.Examples)
+	seen := prompts.Seen(c.Prompts, c.Examples)
 	for _, example := range dataset.Shuffle(c.Examples, c.Seed) {
 		switch {
 		case seen(example):

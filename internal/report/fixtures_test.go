@@ -28,6 +28,7 @@ import (
 	"hone/run"
 	"hone/search"
 	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // markup goes into names, prompts and answers. If a page took it for HTML, it would gain an image.
@@ -112,13 +113,13 @@ func target() *llm.Model {
 }
 
 func seeds() []strategies.Prompt {
-	prompts := strategies.Builtin()[:3]
-	for i := range prompts {
-		prompts[i].Text += "\nPrompt " + markup
-		prompts[i].Pinned = []string{"Prompt " + markup}
+	seeds := prompts.Builtin()[:3]
+	for i := range seeds {
+		seeds[i].Text += "\nPrompt " + markup
+		seeds[i].Pinned = []string{"Prompt " + markup}
 	}
-	prompts[1].Name += markup
-	return prompts
+	seeds[1].Name += markup
+	return seeds
 }
 
 func searching(name string, usd float64, confirms bool, change func(*search.Config)) fixture {

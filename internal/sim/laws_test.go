@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"hone/llm"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // bestPrompt adds each behaviour in its best wording, if that helps: a search that knows the truth.
 func bestPrompt(w *World, target string) string {
-	prompt := strategies.Builtin()[0].Text
+	prompt := prompts.Builtin()[0].Text
 	for _, b := range w.behaviours {
 		best := prompt
 		for _, wording := range b.Wordings {
@@ -27,10 +27,10 @@ func bestPrompt(w *World, target string) string {
 func TestThereIsRoomAboveTheBuiltInPrompts(t *testing.T) {
 	for seed := range uint64(4) {
 		w, builtIn := New(seed), 0.0
-		for _, p := range strategies.Builtin() {
+		for _, p := range prompts.Builtin() {
 			builtIn = max(builtIn, w.Truth("a", p.Text))
 		}
-		baseline, best := w.Truth("a", strategies.Builtin()[0].Text), w.Truth("a", bestPrompt(w, "a"))
+		baseline, best := w.Truth("a", prompts.Builtin()[0].Text), w.Truth("a", bestPrompt(w, "a"))
 		if builtIn < baseline+0.02 || best < builtIn+0.07 || best > builtIn+0.15 {
 			t.Errorf("seed %d: baseline %.3f, best built-in %.3f, best %.3f", seed, baseline, builtIn, best)
 		}

@@ -16,7 +16,7 @@ import (
 	"hone/llm"
 	"hone/mutate"
 	"hone/run"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 func newClient(t *testing.T) *llm.Client {
@@ -99,8 +99,8 @@ func meanIs(t *testing.T, what string, values []float64, want float64) {
 
 func TestScoresHaveTheKnownMeanAndRealisticNoise(t *testing.T) {
 	w, client := sim.New(1), newClient(t)
-	examples, plain := w.Examples(800), strategies.Builtin()[0].Text
-	good := strategies.Builtin()[3].Text + " Warn against common mistakes. Explain which tests are likely. Note the risk factors that matter."
+	examples, plain := w.Examples(800), prompts.Builtin()[0].Text
+	good := prompts.Builtin()[3].Text + " Warn against common mistakes. Explain which tests are likely. Note the risk factors that matter."
 	judge := evaluator.Judge{Model: w.Model("judge"), Grading: evaluator.ByRubric}
 	first := trial{"a", plain, judge, 0, 0}.grade(t, w, client, examples)
 	meanIs(t, "the mean score", scores(first), w.Judged("a", "judge", plain))
@@ -231,7 +231,7 @@ func TestTheWriterEditsAsAsked(t *testing.T) {
 	if got := texts(writer.Rephrase(t.Context(), ask)); !strings.Contains(strings.Join(got, " "), "advice") && !strings.Contains(strings.Join(got, " "), "clarifying") {
 		t.Errorf("rephrased to %q", got)
 	}
-	mother, father := strategies.Builtin()[1].Text, strategies.Builtin()[3].Text
+	mother, father := prompts.Builtin()[1].Text, prompts.Builtin()[3].Text
 	child, err := writer.Merge(t.Context(), mother, father)
 	inherits := func(parent string) bool {
 		return slices.ContainsFunc(strings.Split(parent, "\n"), func(line string) bool { return strings.Contains(child.Text, line) })
@@ -265,7 +265,7 @@ func TestLinksAreOftenWrong(t *testing.T) {
 func BenchmarkAnswer(b *testing.B) {
 	w := sim.New(1)
 	target := w.Model("a").Provider
-	request := llm.Request{Role: llm.Target, System: strategies.Builtin()[3].Text, Messages: w.Examples(1)[0].Conversation}
+	request := llm.Request{Role: llm.Target, System: prompts.Builtin()[3].Text, Messages: w.Examples(1)[0].Conversation}
 	for b.Loop() {
 		request.Repeat++
 		if _, err := target.Complete(b.Context(), request); err != nil {

@@ -1,5 +1,5 @@
-// Package strategies holds the built-in prompts, and compares prompts across models and judges.
-package strategies
+// Package prompts holds the built-in system prompts, and reads those of users.
+package prompts
 
 import "hone/dataset"
 

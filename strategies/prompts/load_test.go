@@ -1,4 +1,4 @@
-package strategies_test
+package prompts_test
 
 import (
 	"os"
@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"hone/internal/fault"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 // inPromptFolder moves the test into a new folder with these files.
@@ -27,11 +27,11 @@ func inPromptFolder(t *testing.T, files map[string]string) {
 }
 
 func TestBuiltinPromptsCanBeRecombinedLineByLine(t *testing.T) {
-	prompts := strategies.Builtin()
-	if len(prompts) != 5 || prompts[0].Name != "baseline" || prompts[0].Text != "You are a helpful assistant." {
-		t.Fatalf("got %+v", prompts)
+	builtin := prompts.Builtin()
+	if len(builtin) != 5 || builtin[0].Name != "baseline" || builtin[0].Text != "You are a helpful assistant." {
+		t.Fatalf("got %+v", builtin)
 	}
-	for _, p := range prompts[1:] {
+	for _, p := range builtin[1:] {
 		if words := len(strings.Fields(p.Text)); words < 60 || words > 130 {
 			t.Errorf("%s has %d words", p.Name, words)
 		}
@@ -50,9 +50,9 @@ func TestLoadTakesNamesFilesAndFolders(t *testing.T) {
 		"seeds/.hidden.md": "x", "seeds/~$a.md": "x", "seeds/notes.pdf": "x", "seeds/old.md/c.md": "x",
 		"mine.v2.prompt": "Mine.",
 	})
-	got, err := strategies.Load("Patient_Centered", "seeds/", "mine.v2.prompt", "./seeds/a.md")
-	want := []strategies.Prompt{
-		strategies.Builtin()[4],
+	got, err := prompts.Load("Patient_Centered", "seeds/", "mine.v2.prompt", "./seeds/a.md")
+	want := []prompts.Prompt{
+		prompts.Builtin()[4],
 		{Name: "a", Text: "Hello. Never prescribe.\nRule one.\nRule two.\nBye.", Pinned: []string{"Never prescribe.", "Rule one.\nRule two."}},
 		{Name: "b", Text: "Be kind.\nBe brief."},
 		{Name: "mine.v2", Text: "Mine."},
@@ -60,7 +60,7 @@ func TestLoadTakesNamesFilesAndFolders(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
 	}
-	if got, err := strategies.Load(); err != nil || !cmp.Equal(got, strategies.Builtin()) {
+	if got, err := prompts.Load(); err != nil || !cmp.Equal(got, prompts.Builtin()) {
 		t.Errorf("with no refs: got %v, %v", got, err)
 	}
 }
@@ -81,7 +81,7 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		"stray.md":           "stray.md: line 3: </pin> has no <pin> before it",
 		"nested.md":          "nested.md: line 1: <pin> has no </pin> before the next <pin>",
 	} {
-		if _, err := strategies.Load(strings.Fields(refs)...); !fault.IsMisuse(err) || !strings.Contains(err.Error(), want) {
+		if _, err := prompts.Load(strings.Fields(refs)...); !fault.IsMisuse(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", refs, err, want)
 		}
 	}
@@ -95,8 +95,8 @@ func FuzzLoad(f *testing.F) {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		prompts, _ := strategies.Load(path)
-		for _, p := range prompts {
+		loaded, _ := prompts.Load(path)
+		for _, p := range loaded {
 			for _, passage := range p.Pinned {
 				if !strings.Contains(p.Text, passage) {
 					t.Fatalf("%q lacks %q", p.Text, passage)

@@ -1,16 +1,14 @@
-package strategies
+package prompts
 
 import (
 	"embed"
 	"strings"
-
-	"hone/forecast"
 )
 
 // Each built-in prompt has a sentence to a line, and each sentence stands alone,
 // because a search recombines them.
 //
-//go:embed prompts/*.md
+//go:embed builtin/*.md
 var promptTexts embed.FS
 
 // Builtin returns the built-in prompts: baseline, which is HealthBench's own,
@@ -19,9 +17,9 @@ func Builtin() []Prompt {
 	return builtinPrompts("baseline", "safety-first", "concise", "step-by-step", "patient-centred")
 }
 
-// BuiltinFor returns the built-in prompts for the task with this name: the forecast task's own, and otherwise [Builtin].
+// BuiltinFor returns the built-in prompts for the task with this name: its own, or else [Builtin].
 func BuiltinFor(task string) []Prompt {
-	if task == forecast.Name {
+	if task == "forecast" {
 		return builtinPrompts("forecast-minimal", "forecast-guideline", "forecast-timeline", "forecast-thorough")
 	}
 	return Builtin()
@@ -36,10 +34,11 @@ func builtinPrompts(names ...string) []Prompt {
 	return prompts
 }
 
-// LookUp returns the built-in prompt, of any task, with this name: in any letter case and with - or _ between its words.
+// LookUp returns the built-in prompt, of any task, with this name:
+// in any letter case and with - or _ between its words.
 func LookUp(name string) (prompt Prompt, found bool) {
 	name = strings.NewReplacer("_", "-", " ", "-", "centered", "centred").Replace(strings.ToLower(name))
-	text, err := promptTexts.ReadFile("prompts/" + name + ".md")
+	text, err := promptTexts.ReadFile("builtin/" + name + ".md")
 	if err != nil {
 		return Prompt{}, false
 	}
