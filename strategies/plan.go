@@ -76,7 +76,7 @@ func (g *grid) plan(caps budget.Amount) (Plan, error) {
 		}
 	}
 	if tests := len(g.matches()); tests > 0 && len(g.judges) > 0 && g.task.Name() == (evaluator.Rubric{}).Name() {
-		p.Detectable = stats.DetectableAmong(tests, p.Examples, evaluator.PairSD)
+		p.Detectable = stats.DetectableAt(stats.Alpha/float64(tests), p.Examples, evaluator.PairSD)
 	}
 	if err := llm.CheckPrices(caps, slices.Concat(p.Models[llm.Target], p.Models[llm.Judge])...); err != nil {
 		return p, err

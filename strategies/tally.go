@@ -56,8 +56,7 @@ type column struct {
 type tally struct {
 	*grid
 	examples []*dataset.Example
-	clusters []int // of the examples
-	numbered map[string]int
+	clusters []string // of the examples
 	tooLong  int
 
 	outputs []Output    // by entrant; the means are still sums
@@ -66,7 +65,7 @@ type tally struct {
 }
 
 func newTally(g *grid) *tally {
-	t := &tally{grid: g, numbered: map[string]int{}}
+	t := &tally{grid: g}
 	for _, entrant := range g.entrants {
 		t.outputs = append(t.outputs, Output{Entrant: entrant})
 	}
@@ -88,11 +87,7 @@ func (t *tally) add(s slate) {
 		t.tooLong++
 		return
 	}
-	cluster := s.example.Cluster()
-	if _, known := t.numbered[cluster]; !known {
-		t.numbered[cluster] = len(t.numbered)
-	}
-	t.examples, t.clusters = append(t.examples, s.example), append(t.clusters, t.numbered[cluster])
+	t.examples, t.clusters = append(t.examples, s.example), append(t.clusters, s.example.Cluster())
 
 	for e, repeats := range s.evaluations {
 		forLength := make([]float64, len(repeats))
@@ -205,14 +200,13 @@ func sameVerdicts(repeats [][]evaluator.Verdict) []float64 {
 
 // estimate returns the mean over the examples that have a value, with an interval that respects their clusters.
 func (t *tally) estimate(value func(example int) (float64, bool)) Estimate {
-	var values []float64
-	var clusters []int
+	var sample stats.Sample
 	for i, cluster := range t.clusters {
 		if v, ok := value(i); ok {
-			values, clusters = append(values, v), append(clusters, cluster)
+			sample.Add(cluster, v)
 		}
 	}
-	return stats.ClusteredMean(values, clusters)
+	return sample.Estimate()
 }
 
 // report fills in everything of a result that comes from the evaluations.

@@ -17,10 +17,37 @@ const (
 	Withheld   = "withheld" // see Withhold
 )
 
-// Decide returns the verdict on a difference with this p-value.
-func Decide(difference, p float64) string {
+// Tuning constants. Each is a guess, but for power, which is the convention.
+const (
+	// MinPairs is the fewest pairs on which a t interval is trusted.
+	MinPairs = 10
+	// mostMissing is the largest share of pairs that a verdict can do without.
+	mostMissing = 0.2
+	// mostLopsided is the share of pairs by which one side may lose more than the other, even beyond chance.
+	mostLopsided = 0.02
+	// firstLookShare is the share of Alpha that a run's first look spends. Most runs take no other.
+	firstLookShare = 0.8
+	// power is how often a planned sample shows a true difference of the size that it was planned for.
+	power = 0.8
+)
+
+// LookAlpha is the alpha-spending function for data that is tested again as it grows. It returns the level of a look,
+// counted from 1: 4%, then 0.5%, 0.17%, 0.08% and so on. The levels sum to Alpha, so by Bonferroni's inequality that
+// bounds the chance of a false verdict at any look, however many there are and however they depend on each other.
+func LookAlpha(look int) float64 {
+	if look <= 1 {
+		return firstLookShare * Alpha
+	}
+	return (1 - firstLookShare) * Alpha / float64(look*(look-1))
+}
+
+// Decide is [DecideAt] at Alpha.
+func Decide(difference, p float64) string { return DecideAt(Alpha, difference, p) }
+
+// DecideAt returns the verdict, at the level alpha, on a difference with this p-value.
+func DecideAt(alpha, difference, p float64) string {
 	switch {
-	case p >= Alpha:
+	case p >= alpha:
 		return NoEvidence
 	case difference > 0:
 		return Better
@@ -50,36 +77,34 @@ func ascending(values []float64) []int {
 	return order
 }
 
-const (
-	// mostMissing is the largest share of pairs that a verdict can do without.
-	mostMissing = 0.2
-	// mostLopsided is the share of pairs by which one side may miss more than the other, even beyond chance.
-	mostLopsided = 0.02
-)
-
 // Withhold says why no verdict may be given on paired results, or returns "".
 // It takes the number of complete pairs, and of those that lack one side, the other, or both.
 // Results seldom go missing at random: dropping the hard cases of one side would flatter it.
 func Withhold(complete, missingA, missingB, missingBoth int) string {
 	missing := missingA + missingB + missingBoth
-	pairs := float64(complete + missing)
-	more, fewer := max(missingA, missingB), min(missingA, missingB)
+	pairs := complete + missing
 	switch {
-	case float64(missing) > mostMissing*pairs:
-		return fmt.Sprintf("%d of %d pairs are missing", missing, complete+missing)
-	case float64(more-fewer) > mostLopsided*pairs && signTest(more, fewer) < Alpha:
-		return fmt.Sprintf("missing results fall mostly on one side (%d against %d)", more, fewer)
+	case float64(missing) > mostMissing*float64(pairs):
+		return fmt.Sprintf("%d of %d pairs are missing", missing, pairs)
+	case Sides{A: missingA, B: missingB}.lopsided(pairs):
+		return fmt.Sprintf("missing results fall mostly on one side (%d against %d)",
+			max(missingA, missingB), min(missingA, missingB))
 	}
 	return ""
 }
 
-// Detectable returns the least true gain that this many pairs show four times in five,
-// when sd is the standard deviation of one pair's difference.
-func Detectable(pairs int, sd float64) float64 { return DetectableAmong(1, pairs, sd) }
+// Detectable is [DetectableAt] at Alpha.
+func Detectable(pairs int, sd float64) float64 { return DetectableAt(Alpha, pairs, sd) }
 
-// DetectableAmong is [Detectable] for one of several tests that are corrected together.
-func DetectableAmong(tests, pairs int, sd float64) float64 {
-	const power = 0.8
-	z := distuv.UnitNormal.Quantile(1-Alpha/2/float64(tests)) + distuv.UnitNormal.Quantile(power)
+// DetectableAt returns the least true gain that this many pairs show four times in five at the level alpha,
+// when sd is the standard deviation of one pair's difference.
+func DetectableAt(alpha float64, pairs int, sd float64) float64 {
+	z := distuv.UnitNormal.Quantile(1-alpha/2) + distuv.UnitNormal.Quantile(power)
 	return z * sd / math.Sqrt(float64(max(pairs, 1)))
+}
+
+// PairsFor is the inverse of [DetectableAt]: the pairs that it takes to show a gain, which must not be 0.
+func PairsFor(alpha, gain, sd float64) int {
+	ratio := DetectableAt(alpha, 1, sd) / gain
+	return int(min(math.Ceil(ratio*ratio), math.MaxInt32))
 }
