@@ -120,3 +120,11 @@ func download(t *testing.T, url, path string) {
 	_, err = io.Copy(file, resp.Body)
 	must(t, err)
 }
+
+// TestInstall fills the cache, so that a failure to download is told apart from one of hone's.
+func TestInstall(t *testing.T) {
+	output(t, exec.Command(condaProgram(t, "llama.cpp", "llama-server"), "--version"))
+	output(t, exec.Command(nginxProgram(t), "-v"))
+	gguf(t, small)
+	gguf(t, large)
+}
