@@ -1,12 +1,13 @@
-// Package configs loads and checks hone's settings, and turns them into what each engine takes.
+// Package configs loads and checks hone's settings.
 //
 // A flag beats a HONE_* variable, which beats the file. Reading is strict: an unknown key or a value
 // of the wrong kind is an error that says where it stands and what was probably meant.
 package configs
 
 import (
-	"hone/dataset"
-	"hone/llm"
+	"embed"
+	"slices"
+
 	"hone/llm/provider"
 )
 
@@ -45,33 +46,13 @@ type Config struct {
 	AuditSettings    `yaml:",inline"`
 	ForecastSettings `yaml:"forecast,omitempty"`
 
-	// Progress, when set, is told how far a download has come.
-	Progress func(done, total int64) `yaml:"-"`
-	// Simulation, when set, takes the place of the providers and the data.
-	Simulation Simulation `yaml:"-"`
-
 	overridden []string // the keys that a flag or a variable set
-	made       []madeModel
-	notes      []string
-	closers    []func()
 }
 
-// note keeps something that the user should know about the inputs before money is spent on them.
-func (c *Config) note(text string) { c.notes = append(c.notes, text) }
+// Overridden reports whether a flag or a variable gave the setting with this key.
+func (c *Config) Overridden(key string) bool { return slices.Contains(c.overridden, key) }
 
-// Notes returns what was noted while the inputs were loaded.
-func (c *Config) Notes() []string { return c.notes }
-
-// Close releases what the settings have started, such as a task's tool servers.
-func (c *Config) Close() {
-	for _, release := range c.closers {
-		release()
-	}
-	c.closers = nil
-}
-
-// Simulation supplies models and examples that need no key and no network.
-type Simulation interface {
-	Model(name string) *llm.Model
-	Examples(task string) ([]*dataset.Example, error)
-}
+// Examples holds sample config files, as examples/NAME.yaml.
+//
+//go:embed examples/*.yaml
+var Examples embed.FS

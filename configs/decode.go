@@ -56,7 +56,10 @@ func (o origin) decode(node *yaml.Node, into reflect.Value, s setting) error {
 	if err := setScalar(into, node.Value, s); err != nil {
 		return o.locate(node, s.key, err)
 	}
-	return o.locate(node, s.key, resolve(into, o.dir))
+	for _, path := range pathsIn(into) {
+		return o.locate(node, s.key, resolve(path, o.dir))
+	}
+	return nil
 }
 
 // decodeList also takes a lone item, and items with commas between them.

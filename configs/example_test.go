@@ -13,7 +13,7 @@ import (
 func Example() {
 	flags := pflag.NewFlagSet("example", pflag.ContinueOnError)
 	configs.AddFlags(flags, "targets", "budget")
-	if err := flags.Parse([]string{"--target", "openai/gpt-4.1-nano", "--budget", "5"}); err != nil {
+	if err := flags.Parse([]string{"--target", "ollama/llama3.2", "--budget", "5"}); err != nil {
 		log.Fatal(err)
 	}
 	var settings configs.Config
@@ -25,5 +25,5 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(settings.Targets, settings.Data, caps)
-	// Output: [openai/gpt-4.1-nano] main $5.00, 4h0m0s
+	// Output: [ollama/llama3.2] main $5.00, 4h0m0s
 }

@@ -21,7 +21,7 @@ func (c *Config) readFile(file string) error {
 		return fault.WithHint(err, "--config takes a YAML file in UTF-8; hone init writes one")
 	}
 	from := origin{name: input.Name(file), dir: filepath.Dir(file)}
-	if isStream(file) {
+	if input.IsStream(file) {
 		from.dir = "."
 	}
 	root, err := from.parse(text)

@@ -44,7 +44,6 @@ func parseFlags(t *testing.T, args ...string) *pflag.FlagSet {
 func loadText(t *testing.T, text string, args ...string) (*Config, error) {
 	t.Helper()
 	c := new(Config)
-	t.Cleanup(c.Close)
 	return c, c.Load(writeFile(t, filepath.Join(t.TempDir(), DefaultFile), text), parseFlags(t, args...))
 }
 

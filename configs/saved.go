@@ -9,8 +9,6 @@ import (
 
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
-
-	"hone/forecast"
 )
 
 // SavedFile is where a run keeps the settings that resume it. Settings name the variables that hold keys, never the keys.
@@ -30,15 +28,18 @@ func (c *Config) Save(w io.Writer, command, dir string) error {
 	if err != nil {
 		return err
 	}
-	for _, value := range c.paths() {
-		if inside, err := filepath.Rel(dir, value.String()); err == nil && filepath.IsLocal(inside) {
-			defer value.SetString(value.String())
-			value.SetString("./" + filepath.ToSlash(inside))
+	for _, path := range c.Paths() {
+		if inside, err := filepath.Rel(dir, *path); err == nil && filepath.IsLocal(inside) {
+			defer func(absolute string) { *path = absolute }(*path)
+			*path = "./" + filepath.ToSlash(inside)
 		}
 	}
 	saved := Saved{command, c.overridden, *c}
-	if c.Task != forecast.Name { // nothing has checked these for a key in the wrong place
-		saved.Settings.Servers = nil
+	for _, s := range topSettings {
+		// Nothing has checked another task's section for a key in the wrong place.
+		if s.key != c.Task && slices.Contains(taskNames, s.key) {
+			s.in(&saved.Settings).SetZero()
+		}
 	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
@@ -62,8 +63,11 @@ func ReadSaved(dir string) (*Saved, error) {
 		return nil, fmt.Errorf("%s is damaged, or from a newer hone: %w", file.Name(), err)
 	}
 	saved.Settings.overridden = saved.Overridden
-	for _, value := range saved.Settings.paths() {
-		if err := resolve(value, dir); err != nil {
+	if task := saved.Settings.Task; task != "" && !slices.Contains(taskNames, task) {
+		return nil, fmt.Errorf("%s is damaged, or from a newer hone: there is no task %q", file.Name(), task)
+	}
+	for _, path := range saved.Settings.Paths() {
+		if err := resolve(path, dir); err != nil {
 			return nil, err
 		}
 	}

@@ -57,7 +57,14 @@ func leaves(settings []setting) []setting {
 var (
 	topSettings = settingsOf(reflect.TypeFor[Config]())
 	allSettings = leaves(topSettings)
+	taskNames   = settingNamed("task").choices()
 )
+
+// settingNamed returns the setting or the section with a key that is known to exist.
+func settingNamed(key string) setting {
+	known := slices.Concat(topSettings, allSettings)
+	return known[slices.IndexFunc(known, func(s setting) bool { return s.key == key })]
+}
 
 // Keys returns the key of every setting, with a dot after each section or list: budget.usd, models.price.input.
 func Keys() []string { return keysUnder("", reflect.TypeFor[Config]()) }
@@ -102,9 +109,8 @@ var placeholder = regexp.MustCompile(`'([A-Z]+)'`)
 
 // AddFlags defines a flag for each of the settings with the given keys.
 func AddFlags(flags *pflag.FlagSet, keys ...string) {
-	known := slices.Concat(topSettings, allSettings)
 	for _, key := range keys {
-		s := known[slices.IndexFunc(known, func(s setting) bool { return s.key == key })]
+		s := settingNamed(key)
 		help := placeholder.ReplaceAllString(s.field.Tag.Get("help"), "`$1`")
 		switch s.field.Type.Kind() {
 		case reflect.Bool:

@@ -14,7 +14,7 @@ import (
 
 // source is a setting that holds a path, or the name of something built in. The name wins:
 // a file that is called like one is written ./name.
-type source interface{ builtin() bool }
+type source interface{ Builtin() bool }
 
 var sourceType = reflect.TypeFor[source]()
 
@@ -30,24 +30,29 @@ type PromptSource string
 // InstructionSource is a built-in instruction's name, or a [Path].
 type InstructionSource string
 
-func (Path) builtin() bool { return false }
+// Builtin is false: a Path is never a name.
+func (Path) Builtin() bool { return false }
 
-func (d DataSource) builtin() bool {
+// Builtin reports whether d names an official set.
+func (d DataSource) Builtin() bool {
 	_, official := dataset.Official(string(d))
 	return official
 }
 
-func (p PromptSource) builtin() bool {
+// Builtin reports whether p names a built-in prompt.
+func (p PromptSource) Builtin() bool {
 	_, found := prompts.LookUp(string(p))
 	return found
 }
 
-func (i InstructionSource) builtin() bool {
-	_, found := i.lookUp()
+// Builtin reports whether i names a built-in instruction.
+func (i InstructionSource) Builtin() bool {
+	_, found := i.LookUp()
 	return found
 }
 
-func (i InstructionSource) lookUp() (instruction evaluator.Instruction, found bool) {
+// LookUp returns the built-in instruction that i names.
+func (i InstructionSource) LookUp() (instruction evaluator.Instruction, found bool) {
 	for _, instruction := range evaluator.Instructions() {
 		if strings.EqualFold(instruction.Name, string(i)) {
 			return instruction, true
@@ -56,18 +61,11 @@ func (i InstructionSource) lookUp() (instruction evaluator.Instruction, found bo
 	return evaluator.Instruction{}, false
 }
 
-func isPath(value reflect.Value) bool {
-	s, isSource := reflect.TypeAssert[source](value)
-	return isSource && value.String() != "" && !s.builtin()
-}
-
-// resolve makes absolute a value that is the path of a file, starting from dir.
-func resolve(value reflect.Value, dir string) error {
-	if !isPath(value) || value.String() == "-" {
-		return nil
+// resolve makes a path absolute, starting from dir. It leaves standard input as it is.
+func resolve(path *string, dir string) (err error) {
+	if *path != "-" {
+		*path, err = filepath.Abs(join(dir, *path))
 	}
-	path, err := filepath.Abs(join(dir, value.String()))
-	value.SetString(path)
 	return err
 }
 
@@ -89,18 +87,12 @@ func exists(path, dir string) bool {
 	return err == nil
 }
 
-// paths yields every value in c that is a path, with its setting.
-func (c *Config) paths() iter.Seq2[setting, reflect.Value] {
-	return func(yield func(setting, reflect.Value) bool) {
+// Paths yields every setting in c that holds a path, by its key, so that the caller may change it.
+func (c *Config) Paths() iter.Seq2[string, *string] {
+	return func(yield func(string, *string) bool) {
 		for _, s := range allSettings {
-			values := []reflect.Value{s.in(c)}
-			if list := values[0]; list.Kind() == reflect.Slice {
-				for _, item := range list.Seq2() {
-					values = append(values, item)
-				}
-			}
-			for _, value := range values {
-				if isPath(value) && !yield(s, value) {
+			for _, path := range pathsIn(s.in(c)) {
+				if !yield(s.key, path) {
 					return
 				}
 			}
@@ -108,10 +100,14 @@ func (c *Config) paths() iter.Seq2[setting, reflect.Value] {
 	}
 }
 
-func pathStrings(paths []Path) []string {
-	var all []string
-	for _, path := range paths {
-		all = append(all, string(path))
+// pathsIn returns the paths in a setting's value, which may be a list.
+func pathsIn(value reflect.Value) (paths []*string) {
+	if value.Kind() == reflect.Slice {
+		for _, item := range value.Seq2() {
+			paths = append(paths, pathsIn(item)...)
+		}
+	} else if s, isSource := reflect.TypeAssert[source](value); isSource && value.String() != "" && !s.Builtin() {
+		paths = append(paths, value.Addr().Convert(reflect.TypeFor[*string]()).Interface().(*string))
 	}
-	return all
+	return paths
 }

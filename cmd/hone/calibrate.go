@@ -2,15 +2,18 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"hone/audit"
 	"hone/audit/calibration"
+	"hone/cmd/hone/internal/view"
 	"hone/internal/fault"
-	"hone/internal/report"
-	"hone/internal/terminal"
+	"hone/report"
+	"hone/run"
 )
 
 func newCalibrateCommand() *cobra.Command {
@@ -33,24 +36,11 @@ to their policy. An estimate that the labels do not support is withheld.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
-				result, err := audit.Calibrate(cmd.Context(), args[0], opts)
-				if err != nil {
-					return err
-				}
-				return cmp.Or(printResult(cmd, result, func(p *terminal.Printer) { p.AuditCalibration(result) }),
-					writeReport(cmd, result, report.AuditCalibration))
-			}
-			rows, err := calibration.Read(args[0])
+			result, err := calibrate(cmd.Context(), args[0], opts)
 			if err != nil {
 				return err
 			}
-			result, err := calibration.Calibrate(cmd.Context(), rows, opts)
-			if err != nil {
-				return err
-			}
-			return cmp.Or(printResult(cmd, result, func(p *terminal.Printer) { p.Calibration(result) }),
-				writeReport(cmd, result, report.Calibration))
+			return printCalibration(cmd, result)
 		},
 	}
 	flags := cmd.Flags()
@@ -59,7 +49,31 @@ to their policy. An estimate that the labels do not support is withheld.`,
 	flags.IntVar(&opts.Resamples, "resamples", calibration.DefaultResamples, "draw `N` bootstrap samples")
 	flags.IntVar(&opts.Splits, "splits", calibration.UsualSplits, "measure the intervals' coverage on `N` new draws of the labels; 0 skips that")
 	flags.Uint64Var(&opts.Seed, "seed", 0, "the `NUMBER` that decides every random choice")
-	addReportFlag(cmd)
+	flags.String("report", "", "also write the result as an HTML page to this `FILE`")
 	addJSONFlag(cmd)
 	return cmd
+}
+
+// calibrate takes an audit's folder or a file of scores.
+func calibrate(ctx context.Context, path string, opts calibration.Options) (any, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return audit.Calibrate(ctx, path, opts)
+	}
+	rows, err := calibration.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return calibration.Calibrate(ctx, rows, opts)
+}
+
+func printCalibration(cmd *cobra.Command, result any) error {
+	page, err := report.Of(result)
+	if err != nil {
+		return err
+	}
+	err = printResult(cmd, result, func(p *view.Printer) { _ = page.WriteText(p) }) // the printer keeps the error
+	if path := valueOf(cmd, "report"); path != "" {
+		return cmp.Or(err, run.WriteFile(filepath.Dir(path), filepath.Base(path), page.WriteHTML))
+	}
+	return err
 }

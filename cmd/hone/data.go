@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"hone/cmd/hone/internal/view"
 	"hone/dataset"
 	"hone/internal/fault"
-	"hone/internal/terminal"
 )
 
 func newDataCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func newDataCommand() *cobra.Command {
 				return err
 			}
 			summary := dataset.Summarize(examples)
-			return printResult(cmd, summary, func(p *terminal.Printer) { p.DataSummary(summary) })
+			return printResult(cmd, summary, func(p *view.Printer) { p.DataSummary(summary) })
 		},
 	}
 	addJSONFlag(cmd)
@@ -38,7 +38,7 @@ func newDataCommand() *cobra.Command {
 }
 
 func fetchSet(cmd *cobra.Command, set dataset.Set) error {
-	progress, end := terminal.New(cmd.ErrOrStderr()).Download()
+	progress, end := view.New(cmd.ErrOrStderr()).Download()
 	path, err := dataset.Fetch(cmd.Context(), set.Name, progress)
 	end()
 	if err != nil {
@@ -48,5 +48,5 @@ func fetchSet(cmd *cobra.Command, set dataset.Set) error {
 		dataset.Set
 		Path string `json:"path"`
 	}{set, path}
-	return printResult(cmd, result, func(p *terminal.Printer) { p.OfficialSet(set, path) })
+	return printResult(cmd, result, func(p *view.Printer) { p.OfficialSet(set, path) })
 }

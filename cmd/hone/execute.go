@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hone/cmd/hone/internal/view"
 	"hone/internal/fault"
-	"hone/internal/terminal"
 )
 
 // execute runs the command line, reports any error with a hint, and returns the exit code.
@@ -36,6 +36,6 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	case !understood || fault.IsMisuse(err):
 		code, hint = exitMisuse, fmt.Sprintf("%s --help shows how to use it", cmd.CommandPath())
 	}
-	terminal.New(cmd.ErrOrStderr()).Error(err, cmp.Or(fault.Hint(err), hint))
+	view.New(cmd.ErrOrStderr()).Error(err, cmp.Or(fault.Hint(err), hint))
 	return code
 }

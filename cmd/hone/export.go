@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hone/cmd/hone/internal/view"
 	"hone/configs"
 	"hone/export"
-	"hone/internal/terminal"
 )
 
 func newExportCommand() *cobra.Command {
@@ -38,13 +38,13 @@ With --format or --table, and without --out, it prints that one file instead.`,
 				if err != nil {
 					return err
 				}
-				return terminal.WriteFile(cmd.OutOrStdout(), file.Write)
+				return view.WriteFile(cmd.OutOrStdout(), file.Write)
 			}
 			paths, err := exported.Save(cmp.Or(out, filepath.Join(args[0], "export")))
 			if err != nil {
 				return err
 			}
-			return printResult(cmd, map[string][]string{"files": paths}, func(p *terminal.Printer) { p.Exported(paths) })
+			return printResult(cmd, map[string][]string{"files": paths}, func(p *view.Printer) { p.Exported(paths) })
 		},
 	}
 	flags := cmd.Flags()

@@ -5,9 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hone/cmd/hone/internal/starter"
+	"hone/cmd/hone/internal/view"
 	"hone/configs"
 	"hone/internal/shell"
-	"hone/internal/terminal"
 	"hone/llm/provider"
 )
 
@@ -22,8 +23,8 @@ with no key, for models served by Ollama. It never overwrites a file.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: writeConfig,
 	}
-	cmd.Flags().String("example", "", "write the example with this `NAME` instead: "+strings.Join(configs.ExampleNames(), ", "))
-	cmd.Flag("example").Annotations = map[string][]string{configs.ChoicesAnnotation: configs.ExampleNames()}
+	cmd.Flags().String("example", "", "write the example with this `NAME` instead: "+strings.Join(starter.ExampleNames(), ", "))
+	cmd.Flag("example").Annotations = map[string][]string{configs.ChoicesAnnotation: starter.ExampleNames()}
 	return cmd
 }
 
@@ -32,19 +33,19 @@ func writeConfig(cmd *cobra.Command, args []string) error {
 	if len(args) == 1 {
 		file, next = args[0], next+" --config "+shell.Word(args[0])
 	}
-	out := terminal.New(cmd.OutOrStdout())
+	out := view.New(cmd.OutOrStdout())
 	if example := valueOf(cmd, "example"); example != "" {
-		if err := configs.CreateExample(example, file); err != nil {
+		if err := starter.CreateExample(example, file); err != nil {
 			return err
 		}
 		out.Line("Wrote %s. Edit it to name your own models.", file)
 	} else {
-		starter := configs.NewStarter(provider.Available())
-		if err := starter.Create(file); err != nil {
+		first := starter.New(provider.Available())
+		if err := first.Create(file); err != nil {
 			return err
 		}
-		out.Line("Wrote %s: %s answers, and %s grades.", file, starter.Target, starter.Judge)
-		if starter.Local {
+		out.Line("Wrote %s: %s answers, and %s grades.", file, first.Target, first.Judge)
+		if first.Local {
 			out.Notes("No provider's key is set, so these are local models that Ollama must serve. The file says how to use hosted ones.")
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"hone/audit"
+	"hone/cmd/hone/internal/view"
 	"hone/internal/shell"
-	"hone/internal/terminal"
 )
 
 func newLabelCommand() *cobra.Command {
@@ -33,7 +33,7 @@ Your experts write yes or no under "met". Then hone audit --labels measures the 
 				return err
 			}
 			next := fmt.Sprintf("hone audit --labels %s --sampled-from %s", shell.Word(path), shell.Word(args[0]))
-			return printResult(cmd, sample, func(p *terminal.Printer) { p.Sample(sample, next) })
+			return printResult(cmd, sample, func(p *view.Printer) { p.Sample(sample, next) })
 		},
 	}
 	cmd.Flags().IntVar(&rows, "rows", 200, "sample `N` verdicts")

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"hone/internal/terminal"
+	"hone/cmd/hone/internal/launch"
+	"hone/cmd/hone/internal/view"
 )
 
 // addJSONFlag defines the flag that [printResult] obeys.
@@ -12,11 +13,10 @@ func addJSONFlag(cmd *cobra.Command) {
 }
 
 // printResult writes a command's result to standard output: as JSON under --json, and otherwise through show.
-func printResult(cmd *cobra.Command, result any, show func(*terminal.Printer)) error {
-	out := terminal.New(cmd.OutOrStdout())
-	if isOn(cmd, "json") {
-		return out.JSON(result)
-	}
-	show(out)
-	return out.Err()
+func printResult(cmd *cobra.Command, result any, show func(*view.Printer)) error {
+	return consoleOf(cmd).Print(result, show)
+}
+
+func consoleOf(cmd *cobra.Command) launch.Console {
+	return launch.Console{Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), JSON: isOn(cmd, "json")}
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"hone/configs"
+	"hone/internal/suggested"
 )
 
 func newRootCommand() *cobra.Command {
@@ -16,8 +19,8 @@ func newRootCommand() *cobra.Command {
 and says how much better it is on examples that the search never saw.
 
 Exit codes: 0 done (a spent budget is done), 1 failed, 2 misuse, 130 interrupted.`,
-		Example: `  hone demo
-  hone search --target openai/gpt-4.1-mini --judge anthropic/claude-haiku-4-5 --budget 10`,
+		Example: exampleModels.Replace(`  hone demo
+  hone search --target {target} --judge {judge} --budget 10`),
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -28,7 +31,7 @@ Exit codes: 0 done (a spent budget is done), 1 failed, 2 misuse, 130 interrupted
 	root.AddGroup(&cobra.Group{ID: "engines", Title: "Commands that make a run:"}, &cobra.Group{ID: "tools", Title: "Other commands:"})
 	root.SetHelpCommandGroupID("tools")
 	root.SetCompletionCommandGroupID("tools")
-	for _, e := range engines() {
+	for _, e := range engineCommands {
 		addCommand(root, "engines", e.command())
 	}
 	for _, cmd := range tools() {
@@ -37,17 +40,14 @@ Exit codes: 0 done (a spent budget is done), 1 failed, 2 misuse, 130 interrupted
 	return root
 }
 
-// engines returns the commands that make a run, which resume can continue.
-func engines() []engine {
-	return []engine{
-		demoEngine(),
-		searchEngine(),
-		auditEngine(),
-		compareEngine(),
-		generateEngine(),
-		gradeEngine(),
-	}
+// engineCommands make a run, which resume can continue.
+var engineCommands = []engineCommand{
+	demoCommand, searchCommand, auditCommand, compareCommand, generateCommand, gradeCommand,
 }
+
+// exampleModels fills in the models of the examples in help.
+var exampleModels = strings.NewReplacer(
+	"{target}", suggested.Target, "{judge}", suggested.Judge, "{other-judge}", suggested.OtherJudge)
 
 // tools returns the other commands.
 func tools() []*cobra.Command {
@@ -65,6 +65,7 @@ func tools() []*cobra.Command {
 
 func addCommand(root *cobra.Command, group string, cmd *cobra.Command) {
 	cmd.GroupID, cmd.Flags().SortFlags = group, false
+	cmd.Example = exampleModels.Replace(cmd.Example)
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if choices := flag.Annotations[configs.ChoicesAnnotation]; choices != nil {
 			// It fails only for a flag that is missing or already has completions.

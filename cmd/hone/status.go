@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"hone/cmd/hone/internal/view"
 	"hone/internal/shell"
-	"hone/internal/terminal"
 	"hone/run"
 )
 
@@ -22,7 +22,7 @@ func newStatusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printResult(cmd, status, func(p *terminal.Printer) {
+			return printResult(cmd, status, func(p *view.Printer) {
 				p.Status(status)
 				if status.Live {
 					return

@@ -1,45 +1,51 @@
-package main
+package launch
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 
-	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"hone/cmd/hone/internal/view"
 	"hone/configs"
 	"hone/internal/fault"
 	"hone/internal/shell"
-	"hone/internal/terminal"
 	"hone/run"
 )
 
-// start is an engine's own command: it makes a new run, or extends one.
-func (e engine) start(cmd *cobra.Command, args []string) error {
-	for _, arg := range args {
-		if err := cmd.Flags().Set(e.argument, arg); err != nil {
-			return err
-		}
-	}
-	file, found := valueOf(cmd, "config"), ""
-	if file == "" && e.defaults.Simulation == nil {
+// Request is a command line that asks for work on a run.
+type Request struct {
+	Console
+	Flags      *pflag.FlagSet // those that [configs.AddFlags] defined are read as settings
+	ConfigFile string
+	Dir        string // the run's folder
+	DryRun     bool
+	// OnOpen is called before the run is opened. From then on, a process that ends at once loses paid calls.
+	OnOpen func()
+}
+
+// Start makes a new run with the engine of the named command, or extends one.
+func Start(ctx context.Context, command string, request Request) (err error) {
+	e, found := engines[command], ""
+	if request.ConfigFile == "" && !e.simulated {
 		found = configs.FindFile()
 	}
-	s := sitting{engine: e, cmd: cmd, settings: new(e.defaults), dir: valueOf(cmd, "run")}
-	if err := s.settings.Load(cmp.Or(file, found), cmd.Flags()); err != nil {
+	s := session{engine: e, Request: request, command: command, settings: new(e.defaults)}
+	if err := s.settings.Load(cmp.Or(s.ConfigFile, found), s.Flags); err != nil {
 		return err
 	}
-	var err error
-	if s.earlier, err = e.occupant(s.dir); err != nil {
+	if s.earlier, err = e.occupant(s.Dir); err != nil {
 		return err
 	}
 	if s.earlier != nil && s.settings.Budget == (configs.Budget{}) {
 		s.settings.Budget = s.earlier.Settings.Budget
 	}
 	if found != "" {
-		terminal.New(cmd.ErrOrStderr()).Verbatim("Settings:", found)
+		view.New(s.Stderr).Verbatim("Settings:", found)
 	}
-	return s.hold()
+	return s.run(ctx)
 }
 
 // occupant returns how the run in dir was started, if e may extend it, or nil if dir holds none.
@@ -56,7 +62,7 @@ func (e engine) occupant(dir string) (*configs.Saved, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if other, _ := findEngine(saved.Command); !e.extends || !other.extends {
+	if !e.extends || !engines[saved.Command].extends {
 		return nil, fault.WithHint(fault.Misusef("%s already holds a run", dir), "continue it with: "+shell.Command("resume", dir))
 	}
 	return saved, nil

@@ -1,16 +1,23 @@
-package configs
+package wire
 
 import (
 	"io"
+	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/pflag"
 
+	"hone/cmd/hone/internal/starter"
+	"hone/configs"
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/internal/fault"
 	"hone/internal/sim"
 	"hone/llm/provider"
 	"hone/run"
@@ -18,6 +25,47 @@ import (
 )
 
 const twoModels = "targets: vllm/a\njudges: vllm/b\n"
+
+// builderOf returns the Builder of a config file with this text, and of the flags.
+func builderOf(t *testing.T, text string, args ...string) *Builder {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), configs.DefaultFile)
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return builderOfFile(t, file, args...)
+}
+
+func builderOfFile(t *testing.T, file string, args ...string) *Builder {
+	t.Helper()
+	flags, settings := pflag.NewFlagSet("", pflag.ContinueOnError), new(configs.Config)
+	configs.AddFlags(flags, "data", "holdout")
+	if err := flags.Parse(args); err != nil {
+		t.Fatal(err)
+	}
+	if err := settings.Load(file, flags); err != nil {
+		t.Fatal(err)
+	}
+	b := New(settings, false)
+	t.Cleanup(b.Close)
+	return b
+}
+
+func checkRefusal(t *testing.T, err error, want string) {
+	t.Helper()
+	if !fault.IsMisuse(err) || !strings.Contains(err.Error()+fault.Hint(err), want) {
+		t.Errorf("got %v with the hint %q, want a misuse that says %q", err, fault.Hint(err), want)
+	}
+}
+
+func TestEveryTaskSettingHasATask(t *testing.T) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	configs.AddFlags(flags, "task")
+	names := flags.Lookup("task").Annotations[configs.ChoicesAnnotation]
+	if diff := cmp.Diff(slices.Sorted(slices.Values(names)), slices.Sorted(maps.Keys(tasks))); diff != "" {
+		t.Error(diff)
+	}
+}
 
 func dataFile(t *testing.T) string {
 	dir := t.TempDir()
@@ -33,7 +81,7 @@ func TestEveryFieldOfASearchHasASetting(t *testing.T) {
 		"steer_by_mean: yes\nallow_self_judge: yes\nholdout_share: 30%\nmax_words: 50\nspend_all: yes\ninstructions: "
 	set := map[string]bool{}
 	for _, holdout := range []string{"0", "20"} {
-		config, err := mustLoadText(t, twoModels+rest+evaluator.Instructions()[1].Name, "--data", data, "--holdout", holdout).Search(t.Context())
+		config, err := builderOf(t, twoModels+rest+evaluator.Instructions()[1].Name, "--data", data, "--holdout", holdout).Search(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -59,7 +107,7 @@ func TestObjectives(t *testing.T) {
 		"objective: length-adjusted\nlength_penalty: 0.01": {LengthPenalty: 0.01},
 		"objective: 'Theme: hedging'":                      {Tag: "theme:hedging"},
 	} {
-		got, err := mustLoadText(t, text).objective()
+		got, err := builderOf(t, text).objective()
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", text, err, diff)
 		}
@@ -77,7 +125,7 @@ func TestAnIncompleteSearchIsRefused(t *testing.T) {
 		twoModels + "prompts: concis":               "concise",
 	} {
 		t.Run(text, func(t *testing.T) {
-			_, err := mustLoadText(t, text, "--data", data).Search(t.Context())
+			_, err := builderOf(t, text, "--data", data).Search(t.Context())
 			checkRefusal(t, err, want)
 		})
 	}
@@ -87,15 +135,12 @@ func TestAnIncompleteSearchIsRefused(t *testing.T) {
 func TestTheFilesThatInitWritesCanBePlanned(t *testing.T) {
 	data := dataFile(t)
 	check := func(t *testing.T, create func(file string) error) {
-		file := filepath.Join(t.TempDir(), DefaultFile)
+		file := filepath.Join(t.TempDir(), configs.DefaultFile)
 		if err := create(file); err != nil {
 			t.Fatal(err)
 		}
 		checkRefusal(t, create(file), "already exists")
-		var c Config
-		if err := c.Load(file, parseFlags(t, "--data", data)); err != nil {
-			t.Fatal(err)
-		}
+		c := builderOfFile(t, file, "--data", data)
 		config, err := c.Search(t.Context())
 		if err != nil {
 			t.Fatal(err)
@@ -105,8 +150,8 @@ func TestTheFilesThatInitWritesCanBePlanned(t *testing.T) {
 			t.Errorf("plan %+v: %v", plan, err)
 		}
 	}
-	for _, name := range ExampleNames() {
-		t.Run(name, func(t *testing.T) { check(t, func(file string) error { return CreateExample(name, file) }) })
+	for _, name := range starter.ExampleNames() {
+		t.Run(name, func(t *testing.T) { check(t, func(file string) error { return starter.CreateExample(name, file) }) })
 	}
 	all := "OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY GOOGLE_API_KEY OPENROUTER_API_KEY"
 	for _, keys := range append(strings.Fields(all), all, "") {
@@ -114,7 +159,7 @@ func TestTheFilesThatInitWritesCanBePlanned(t *testing.T) {
 			for name := range strings.FieldsSeq(all) {
 				t.Setenv(name, strings.Repeat("k", strings.Count(keys, name)))
 			}
-			check(t, NewStarter(provider.Available()).Create)
+			check(t, starter.New(provider.Available()).Create)
 		})
 	}
 }

@@ -1,4 +1,4 @@
-package configs
+package launch
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hone/configs"
 	"hone/internal/fault"
 	"hone/internal/input"
 	"hone/run"
@@ -17,49 +18,48 @@ import (
 // maxPipedBytes stops an endless pipe before it fills the disk.
 const maxPipedBytes = 512 << 20
 
-// Piped holds copies of the inputs that can be read only once, such as standard input,
+// pipedInputs holds copies of the inputs that can be read only once, such as standard input,
 // from before they are checked until a run can keep them for its resume.
-type Piped struct {
-	config *Config
+type pipedInputs struct {
+	config *configs.Config
 	dir    string // temporary and private; "" when nothing is piped
 }
 
-// CopyPiped copies each piped input, and points its setting at the copy. Close the result, even with an error.
-func (c *Config) CopyPiped() (piped *Piped, err error) {
-	piped = &Piped{config: c}
-	for s, value := range c.paths() {
-		if !isStream(value.String()) {
+// copyPiped copies each piped input, and points its setting at the copy. Remove the result, even with an error.
+func copyPiped(c *configs.Config) (piped *pipedInputs, err error) {
+	piped = &pipedInputs{config: c}
+	for key, value := range c.Paths() {
+		if !input.IsStream(*value) {
 			continue
 		}
 		if piped.dir == "" {
 			if piped.dir, err = os.MkdirTemp("", "hone-piped-"); err != nil {
-				return piped, fmt.Errorf("keep the piped %s: %w", s.key, err)
+				return piped, fmt.Errorf("keep the piped %s: %w", key, err)
 			}
 		}
-		path := filepath.Join(piped.dir, filepath.Base(input.Name(value.String())))
-		if err := copyStream(value.String(), path); errors.Is(err, fs.ErrExist) {
+		path := filepath.Join(piped.dir, filepath.Base(input.Name(*value)))
+		if err := copyStream(*value, path); errors.Is(err, fs.ErrExist) {
 			return piped, fault.WithHint(fault.Misusef("two settings read %s", filepath.Base(path)), "name a file for one of them")
 		} else if err != nil {
-			return piped, fmt.Errorf("keep the piped %s: %w", s.key, err)
+			return piped, fmt.Errorf("keep the piped %s: %w", key, err)
 		}
-		value.SetString(path)
+		*value = path
 	}
 	return piped, nil
 }
 
-// Any reports whether any input is piped.
-func (p *Piped) Any() bool { return p.dir != "" }
+func (p *pipedInputs) isEmpty() bool { return p.dir == "" }
 
-// MoveTo puts the copies in a run's folder, and points the settings there.
-func (p *Piped) MoveTo(r *run.Run) error {
-	for _, value := range p.config.paths() {
-		if filepath.Dir(value.String()) != p.dir {
+// moveTo puts the copies in a run's folder, and points the settings there.
+func (p *pipedInputs) moveTo(r *run.Run) error {
+	for _, value := range p.config.Paths() {
+		if filepath.Dir(*value) != p.dir {
 			continue
 		}
 		// The folder's name is new, so a resume that is refused does not replace the run's own input.
-		name := filepath.Join(strings.TrimPrefix(filepath.Base(p.dir), "hone-"), filepath.Base(value.String()))
+		name := filepath.Join(strings.TrimPrefix(filepath.Base(p.dir), "hone-"), filepath.Base(*value))
 		err := r.WriteFile(name, func(w io.Writer) error {
-			file, err := os.Open(value.String())
+			file, err := os.Open(*value)
 			if err != nil {
 				return err
 			}
@@ -70,20 +70,19 @@ func (p *Piped) MoveTo(r *run.Run) error {
 		if err != nil {
 			return err
 		}
-		value.SetString(name)
-		if err := resolve(value, r.Dir()); err != nil {
+		if *value, err = filepath.Abs(filepath.Join(r.Dir(), name)); err != nil {
 			return err
 		}
 	}
-	return p.Close()
+	return p.remove()
 }
 
-// Close removes the temporary copies.
-func (p *Piped) Close() error { return os.RemoveAll(p.dir) }
+// remove deletes the temporary copies.
+func (p *pipedInputs) remove() error { return os.RemoveAll(p.dir) }
 
-// Explain makes an error in reading a copy name the input as the user knows it. It returns nil for nil.
-func (p *Piped) Explain(err error) error {
-	if err == nil || !p.Any() {
+// explain makes an error in reading a copy name the input as the user knows it. It returns nil for nil.
+func (p *pipedInputs) explain(err error) error {
+	if err == nil || p.isEmpty() {
 		return err
 	}
 	return reworded{err, strings.ReplaceAll(err.Error(), p.dir+string(filepath.Separator), "")}
@@ -96,15 +95,6 @@ type reworded struct {
 
 func (r reworded) Error() string { return r.message }
 func (r reworded) Unwrap() error { return r.error }
-
-// isStream reports whether a later process would not find the same bytes at path.
-func isStream(path string) bool {
-	if path == "-" || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") {
-		return true
-	}
-	info, err := os.Stat(path)
-	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
-}
 
 func copyStream(from, to string) (err error) {
 	stream := os.Stdin

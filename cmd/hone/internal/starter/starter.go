@@ -1,7 +1,8 @@
-package configs
+// Package starter writes a first config file.
+package starter
 
 import (
-	"embed"
+	_ "embed"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,36 +10,38 @@ import (
 	"strings"
 	"text/template"
 
+	"hone/configs"
 	"hone/internal/fault"
+	"hone/internal/suggested"
 	"hone/llm/provider"
 )
 
-var (
-	//go:embed starter.yaml.tmpl
-	starterTemplate string
-	//go:embed examples/*.yaml
-	examples embed.FS
-)
+//go:embed starter.yaml.tmpl
+var fileTemplate string
 
-// Starter is a first config file, with comments.
-type Starter struct {
+// File is a first config file, with comments.
+type File struct {
 	Target, Judge string
 	Local         bool // the models are Ollama's, and free
 }
 
-// NewStarter chooses models from the providers that have keys. With two providers the judge is the second one's,
+// New chooses models from the providers that have keys. With two providers the judge is the second one's,
 // since a judge may favour its own family.
-func NewStarter(available []provider.Suggestion) Starter {
+func New(available []provider.Suggestion) File {
 	if len(available) == 0 {
-		return Starter{Target: "ollama/llama3.2", Judge: "ollama/gemma3:12b", Local: true}
+		return File{Target: suggested.LocalTarget, Judge: suggested.LocalJudge, Local: true}
 	}
-	return Starter{Target: available[0].Target, Judge: available[min(1, len(available)-1)].Judge}
+	return File{Target: available[0].Target, Judge: available[min(1, len(available)-1)].Judge}
 }
 
 // Create writes the file, which must not exist.
-func (s Starter) Create(file string) error {
+func (f File) Create(file string) error {
 	var text strings.Builder
-	if err := template.Must(template.New("").Parse(starterTemplate)).Execute(&text, s); err != nil {
+	values := struct {
+		File
+		Hosted string
+	}{f, suggested.Target}
+	if err := template.Must(template.New("").Parse(fileTemplate)).Execute(&text, values); err != nil {
 		return err
 	}
 	return create(file, []byte(text.String()))
@@ -46,7 +49,7 @@ func (s Starter) Create(file string) error {
 
 // ExampleNames returns the names of the embedded example files.
 func ExampleNames() []string {
-	names, _ := fs.Glob(examples, "examples/*.yaml") // the pattern is valid
+	names, _ := fs.Glob(configs.Examples, "examples/*.yaml") // the pattern is valid
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(path.Base(name), ".yaml")
 	}
@@ -55,9 +58,9 @@ func ExampleNames() []string {
 
 // CreateExample writes an embedded example to a file, which must not exist.
 func CreateExample(name, file string) error {
-	text, err := examples.ReadFile("examples/" + name + ".yaml")
+	text, err := configs.Examples.ReadFile("examples/" + name + ".yaml")
 	if err != nil {
-		return fault.WithHint(fault.Misusef("there is no example %q", name), Suggest(name, ExampleNames()))
+		return fault.WithHint(fault.Misusef("there is no example %q", name), configs.Suggest(name, ExampleNames()))
 	}
 	return create(file, text)
 }

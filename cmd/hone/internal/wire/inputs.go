@@ -1,15 +1,12 @@
-package configs
+package wire
 
 import (
-	"cmp"
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"hone/dataset"
+	"hone/configs"
 	"hone/evaluator"
-	"hone/forecast"
 	"hone/internal/fault"
 	"hone/internal/input"
 	"hone/run"
@@ -17,34 +14,15 @@ import (
 	"hone/strategies/prompts"
 )
 
-// loadTask returns the task to score. Call [Config.Close] when done with it.
-func (c *Config) loadTask() (evaluator.Task, error) {
-	if c.Task == forecast.Name {
-		return c.forecastTask()
-	}
-	return evaluator.Rubric{}, nil
-}
-
-// loadExamples returns all of the task's examples. It downloads an official set on first use.
-func (c *Config) loadExamples(ctx context.Context) ([]*dataset.Example, error) {
-	if c.Simulation != nil {
-		return c.Simulation.Examples(c.Task)
-	}
-	if c.Task == forecast.Name {
-		return c.forecastExamples(ctx)
-	}
-	return dataset.Load(ctx, string(cmp.Or(c.Data, "main")), c.Progress)
-}
-
 // loadPrompts returns the prompts, which are the built-in ones unless others are named.
-func (c *Config) loadPrompts() ([]prompts.Prompt, error) {
-	if len(c.Prompts) == 0 {
-		return prompts.BuiltinFor(c.Task), nil
+func (b *Builder) loadPrompts() ([]prompts.Prompt, error) {
+	if len(b.Prompts) == 0 {
+		return prompts.BuiltinFor(b.Task), nil
 	}
 	var refs []string
 	var winners []prompts.Prompt
-	for _, source := range c.Prompts {
-		if source.builtin() || !run.Exists(string(source)) {
+	for _, source := range b.Prompts {
+		if source.Builtin() || !run.Exists(string(source)) {
 			refs = append(refs, string(source))
 			continue
 		}
@@ -62,12 +40,12 @@ func (c *Config) loadPrompts() ([]prompts.Prompt, error) {
 }
 
 // panel returns every judge under every instruction, each otherwise like the given one.
-func (c *Config) panel(judge evaluator.Judge) ([]evaluator.Judge, error) {
-	models, err := c.loadJudges()
+func (b *Builder) panel(judge evaluator.Judge) ([]evaluator.Judge, error) {
+	models, err := b.loadJudges()
 	if err != nil {
 		return nil, err
 	}
-	instructions, err := c.loadInstructions()
+	instructions, err := b.loadInstructions()
 	if err != nil {
 		return nil, err
 	}
@@ -85,10 +63,10 @@ func (c *Config) panel(judge evaluator.Judge) ([]evaluator.Judge, error) {
 }
 
 // loadInstructions returns the judge's instructions that are named, which may be none.
-func (c *Config) loadInstructions() ([]evaluator.Instruction, error) {
+func (b *Builder) loadInstructions() ([]evaluator.Instruction, error) {
 	var instructions []evaluator.Instruction
-	for _, source := range c.Instructions {
-		instruction, err := source.load()
+	for _, source := range b.Instructions {
+		instruction, err := loadInstruction(source)
 		if err != nil {
 			return nil, err
 		}
@@ -100,11 +78,11 @@ func (c *Config) loadInstructions() ([]evaluator.Instruction, error) {
 	return instructions, nil
 }
 
-func (i InstructionSource) load() (evaluator.Instruction, error) {
-	if instruction, found := i.lookUp(); found {
+func loadInstruction(source configs.InstructionSource) (evaluator.Instruction, error) {
+	if instruction, found := source.LookUp(); found {
 		return instruction, nil
 	}
-	path := string(i)
+	path := string(source)
 	text, err := input.ReadText(path)
 	if text = strings.TrimSpace(text); err == nil && text == "" {
 		err = fault.Misusef("%s is empty", path)
@@ -120,9 +98,17 @@ func (i InstructionSource) load() (evaluator.Instruction, error) {
 }
 
 // penalty returns the length penalty: the setting, or else the published one of the data set.
-func (c *Config) penalty() float64 {
-	if c.LengthPenalty != nil {
-		return *c.LengthPenalty
+func (b *Builder) penalty() float64 {
+	if b.LengthPenalty != nil {
+		return *b.LengthPenalty
 	}
-	return evaluator.LengthPenalty(strings.ToLower(string(c.Data)))
+	return evaluator.LengthPenalty(strings.ToLower(string(b.Data)))
+}
+
+func pathStrings(paths []configs.Path) []string {
+	var all []string
+	for _, path := range paths {
+		all = append(all, string(path))
+	}
+	return all
 }

@@ -1,0 +1,42 @@
+// Package wire builds what each engine takes from the settings: models, prompts, the task and its examples.
+package wire
+
+import (
+	"hone/configs"
+	"hone/internal/sim"
+)
+
+// Builder loads what the settings name. Close it when the engine is done.
+type Builder struct {
+	*configs.Config
+	// Progress, when set, is told how far a download has come.
+	Progress func(done, total int64)
+
+	world   *sim.World // when set, it takes the place of the providers and the data
+	made    []madeModel
+	notes   []string
+	closers []func()
+}
+
+// New returns a Builder. A simulated one needs no key and no network.
+func New(settings *configs.Config, simulated bool) *Builder {
+	b := &Builder{Config: settings}
+	if simulated {
+		b.world = sim.New(1)
+	}
+	return b
+}
+
+// note keeps something that the user should know about the inputs before money is spent on them.
+func (b *Builder) note(text string) { b.notes = append(b.notes, text) }
+
+// Notes returns what was noted while the inputs were loaded.
+func (b *Builder) Notes() []string { return b.notes }
+
+// Close releases what was started, such as a task's tool servers.
+func (b *Builder) Close() {
+	for _, release := range b.closers {
+		release()
+	}
+	b.closers = nil
+}

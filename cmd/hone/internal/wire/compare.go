@@ -1,0 +1,56 @@
+package wire
+
+import (
+	"context"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/strategies"
+)
+
+// Comparison returns the run of compare, generate or grade that the settings describe.
+// Call [Builder.Close] when done with it.
+func (b *Builder) Comparison(ctx context.Context, kind string) (config strategies.Config, err error) {
+	config = strategies.Config{
+		Sample: b.Examples, Seed: b.Seed, Repeats: b.Repeats, Ideal: b.Ideal,
+		AllowSelfJudge: b.AllowSelfJudge, Audit: string(b.AuditRun),
+	}
+	if b.LengthPenalty != nil || b.Data.Builtin() {
+		config.LengthPenalty = new(b.penalty())
+	}
+	if kind != strategies.KindGrade {
+		if config.Targets, err = b.loadTargets(); err != nil {
+			return config, err
+		}
+		if config.Prompts, err = b.loadPrompts(); err != nil {
+			return config, err
+		}
+	}
+	if kind == strategies.KindCompare || kind == strategies.KindGrade && len(b.Judges) > 0 {
+		if config.Judges, err = b.panel(evaluator.Judge{Grading: evaluator.Grading(b.Grading)}); err != nil {
+			return config, err
+		}
+	}
+	if kind == strategies.KindGrade {
+		b.inheritTask()
+	}
+	if config.Task, err = b.loadTask(); err != nil {
+		return config, err
+	}
+	// The data comes last, since it may download.
+	switch {
+	case kind == strategies.KindGrade && len(b.Answers) > 0:
+		config.Stored, err = b.storedAnswers(ctx)
+	case kind != strategies.KindGrade || b.Ideal:
+		config.Examples, err = b.loadExamples(ctx)
+	}
+	return config, err
+}
+
+func (b *Builder) storedAnswers(ctx context.Context) (*strategies.Stored, error) {
+	stored, err := strategies.ReadStored(func() ([]*dataset.Example, error) { return b.loadExamples(ctx) }, pathStrings(b.Answers)...)
+	if err == nil {
+		b.closers = append(b.closers, func() { _ = stored.Close() }) // it only reads
+	}
+	return stored, err
+}

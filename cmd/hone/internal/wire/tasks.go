@@ -1,0 +1,70 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+
+	"hone/configs"
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/forecast"
+	"hone/internal/sim"
+)
+
+// task is all that the command knows of one value of the task setting.
+type task struct {
+	build    func(*Builder) (evaluator.Task, error)
+	examples func(*Builder, context.Context) ([]*dataset.Example, error)
+	// simulate returns n fictional examples for the demo.
+	simulate func(world *sim.World, n int) ([]*dataset.Example, error)
+	// inherit takes what grading needs from the settings of the run that made the answers. It is optional.
+	inherit func(b *Builder, from *configs.Config)
+}
+
+const (
+	defaultTask       = "rubric"
+	simulatedExamples = 1500
+)
+
+// tasks has an entry for each name that [configs.Config.Task] allows.
+var tasks = map[string]task{
+	defaultTask: {
+		build: func(*Builder) (evaluator.Task, error) { return evaluator.Rubric{}, nil },
+		examples: func(b *Builder, ctx context.Context) ([]*dataset.Example, error) {
+			return dataset.Load(ctx, string(cmp.Or(b.Data, "main")), b.Progress)
+		},
+		simulate: func(world *sim.World, n int) ([]*dataset.Example, error) { return world.Examples(n), nil },
+	},
+	forecast.Name: {
+		build:    (*Builder).forecastTask,
+		examples: (*Builder).forecastExamples,
+		simulate: (*sim.World).ForecastExamples,
+		inherit:  (*Builder).inheritForecast,
+	},
+}
+
+func (b *Builder) task() task { return tasks[cmp.Or(b.Task, defaultTask)] }
+
+func (b *Builder) loadTask() (evaluator.Task, error) { return b.task().build(b) }
+
+// loadExamples returns all of the task's examples. It downloads an official set on first use.
+func (b *Builder) loadExamples(ctx context.Context) ([]*dataset.Example, error) {
+	if b.world != nil {
+		return b.task().simulate(b.world, simulatedExamples)
+	}
+	return b.task().examples(b, ctx)
+}
+
+// inheritTask takes the task from the run that is to be graded, unless one is set.
+func (b *Builder) inheritTask() {
+	for _, path := range b.Answers {
+		saved, err := configs.ReadSaved(string(path))
+		if err != nil || b.Task != "" {
+			continue
+		}
+		if inherit := tasks[saved.Settings.Task].inherit; inherit != nil {
+			b.Task = saved.Settings.Task
+			inherit(b, &saved.Settings)
+		}
+	}
+}
