@@ -18,6 +18,9 @@ import (
 // WriteFile writes a private file inside the run's folder. A reader sees the old content or the
 // new, never a part. The name may have folders in it, with forward slashes.
 func (r *Run) WriteFile(name string, write func(io.Writer) error) error {
+	if r.readOnly {
+		return nil
+	}
 	return WriteFile(r.dir, name, write)
 }
 

@@ -39,6 +39,9 @@ type Options struct {
 	Concurrency int // the most calls in flight; default [llm.DefaultConcurrency]
 	// NoCalls opens a run that calls no model, and so needs no budget.
 	NoCalls bool
+	// ReadOnly opens an existing run to plan on it. The folder stays as it is, its budget too: what is
+	// written is dropped, and the client makes no call.
+	ReadOnly bool
 }
 
 // Run is an open run folder. It is safe for concurrent use.
@@ -48,6 +51,8 @@ type Run struct {
 	store  *store.Store
 	client *llm.Client
 	caps   budget.Amount
+
+	readOnly bool
 
 	freezing sync.Mutex
 	reporter reporter
@@ -59,7 +64,10 @@ func Open(dir string, options Options) (_ *Run, err error) {
 	if err := options.check(!Exists(dir)); err != nil {
 		return nil, err
 	}
-	r := &Run{dir: filepath.Clean(dir)}
+	r := &Run{dir: filepath.Clean(dir), readOnly: options.ReadOnly}
+	if r.readOnly && !Exists(dir) {
+		return nil, checkFormat(dir)
+	}
 	if r.lock, err = claimFolder(r.dir); err != nil {
 		return nil, err
 	}
@@ -69,11 +77,19 @@ func Open(dir string, options Options) (_ *Run, err error) {
 		}
 	}()
 	resumed := Exists(r.dir)
-	if r.store, err = store.Open(filepath.Join(r.dir, storeDir), !resumed); err != nil {
+	if path := filepath.Join(r.dir, storeDir); r.readOnly {
+		r.store, err = store.OpenReadOnly(path)
+	} else {
+		r.store, err = store.Open(path, !resumed)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := r.restore(options, resumed); err != nil {
 		return nil, err
+	}
+	if r.readOnly {
+		r.client.Close()
 	}
 	if err := r.stampFormat(); err != nil { // last, so that a folder with this file has a whole store
 		return nil, err

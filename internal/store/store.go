@@ -23,8 +23,9 @@ const (
 
 // Store is safe for concurrent use.
 type Store struct {
-	db    *pebble.DB
-	guard *guard
+	db       *pebble.DB
+	guard    *guard
+	readOnly bool
 
 	closing sync.RWMutex // held for reading while db is in use, which panics once closed
 	closed  bool
@@ -36,7 +37,12 @@ type Store struct {
 }
 
 // Open opens the store in dir. Unless create is set, a missing store is a damaged one.
-func Open(dir string, create bool) (*Store, error) {
+func Open(dir string, create bool) (*Store, error) { return open(dir, create, false) }
+
+// OpenReadOnly opens the store in dir and leaves its files as they are. Writes succeed, and are dropped.
+func OpenReadOnly(dir string) (*Store, error) { return open(dir, false, true) }
+
+func open(dir string, create, readOnly bool) (*Store, error) {
 	guard := newGuard(dir)
 	corrupt := func(info pebble.DataCorruptionInfo) { guard.fail(Damaged(dir, info.Details)) }
 	options := &pebble.Options{
@@ -45,6 +51,7 @@ func Open(dir string, create bool) (*Store, error) {
 		EventListener:               &pebble.EventListener{DataCorruption: corrupt},
 		FormatMajorVersion:          pebble.FormatTableFormatV6, // tells a damaged log from one that a crash cut short
 		ErrorIfNotExists:            !create,
+		ReadOnly:                    readOnly,
 		CacheSize:                   cacheBytes,
 		MemTableSize:                memTableBytes,
 		MemTableStopWritesThreshold: 4,
@@ -55,7 +62,7 @@ func Open(dir string, create bool) (*Store, error) {
 		options.Levels[level].FilterPolicy = bloom.FilterPolicy(10)
 		options.Levels[level].BlockSize = blockBytes
 	}
-	s := &Store{guard: guard}
+	s := &Store{guard: guard, readOnly: readOnly}
 	err := guard.run(func() (err error) {
 		s.db, err = pebble.Open(dir, options)
 		return err

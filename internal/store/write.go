@@ -47,6 +47,9 @@ func (s *Store) Sync() error {
 }
 
 func (s *Store) write(fill func(*pebble.Batch) error) (wait func() error) {
+	if s.readOnly {
+		return s.Err
+	}
 	err := s.use(func() error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
