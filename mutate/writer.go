@@ -32,8 +32,8 @@ type Writer struct {
 // Child is a text that the writer returned, with the reason if it was rejected.
 // Duplicates are for the caller to find, since only it knows the population.
 type Child struct {
-	Text     string
-	Rejected Reason
+	Text     string `json:"text"`
+	Rejected Reason `json:"rejected"`
 }
 
 // edit asks for a reply that read accepts. One that was cut off is not read, and not asked for again.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"slices"
 
 	"hone/budget"
@@ -14,6 +15,7 @@ import (
 	"hone/llm"
 	"hone/mutate"
 	"hone/run"
+	"hone/search/internal/step"
 	"hone/strategies/prompts"
 )
 
@@ -42,12 +44,12 @@ func (j *job) compareTargets(ctx context.Context) error {
 
 	j.run.Announce(run.Activity{Stage: "comparing the targets"})
 	baseline := j.Seeds[max(0, slices.IndexFunc(j.Seeds, func(seed prompts.Prompt) bool { return seed.Name == "baseline" }))]
-	g := grid{job: j, grading: evaluator.ByRubric, prompts: []entrant{{Name: baseline.Name, Prompt: baseline.Text}}}
+	g := grid{job: j, grading: evaluator.ByRubric, prompts: []step.Entrant{{Name: baseline.Name, Prompt: baseline.Text}}}
 	results := make([]TargetResult, len(j.drivers))
 	for i, d := range j.drivers {
 		results[i] = d.result()
-		g.prompts = append(g.prompts, entrant{Name: winnerName, Prompt: results[i].Prompt})
-		if d.Grading == evaluator.ByCriterion {
+		g.prompts = append(g.prompts, step.Entrant{Name: winnerName, Prompt: results[i].Prompt})
+		if d.Search.Grading == evaluator.ByCriterion {
 			g.grading = evaluator.ByCriterion
 		}
 	}
@@ -66,7 +68,7 @@ func (j *job) compareTargets(ctx context.Context) error {
 type grid struct {
 	*job
 	grading  evaluator.Grading
-	prompts  []entrant // the baseline, then each target's winner
+	prompts  []step.Entrant // the baseline, then each target's winner
 	values   [][][]float64
 	clusters []string
 }
@@ -100,17 +102,17 @@ func (g *grid) fill(ctx context.Context) error {
 func (g *grid) affordable() int {
 	var hundred budget.Amount
 	for _, d := range g.drivers {
-		a := account{Grading: g.grading}
-		hundred = hundred.Add(d.Purse.expect(a, d.hundred(a).Scale(float64(len(g.prompts)))))
+		a := step.Category{Grading: g.grading}
+		hundred = hundred.Add(d.Spending.Expect(a, d.CostPerHundred(a).Scale(float64(len(g.prompts)))))
 	}
 	caps := g.run.Caps()
-	return int(min(1e6, (1-g.run.Spent().Share(caps))*100/max(hundred.Share(caps), tolerance)+1) / 2)
+	return int(min(1e6, (1-g.run.Spent().Share(caps))*100/max(hundred.Share(caps), step.Tolerance)+1) / 2)
 }
 
 func (g *grid) row(ctx context.Context, example *dataset.Example) ([][]float64, error) {
 	evaluations, err := parallel.Map(g.Targets, func(target *llm.Model) ([]evaluator.Evaluation, error) {
-		w := worker{setup: g.setup, target: target, client: g.run.Client()}
-		return w.evaluate(ctx, example, g.prompts, g.judges(g.grading, true)[:1])
+		w := step.Worker{Problem: g.problem(target), Client: g.run.Client()}
+		return w.Evaluate(ctx, example, g.prompts, g.judges(g.grading, true)[:1])
 	})
 	if err != nil {
 		return nil, err
@@ -171,7 +173,7 @@ func (i Interval) clipped() Interval {
 func converged(results []TargetResult) []Convergence {
 	var found []Convergence
 	for _, result := range results {
-		for _, part := range mutate.Parse(result.Prompt, result.Pinned, poolSize).Parts() {
+		for _, part := range mutate.Parse(result.Prompt, result.Pinned, math.MaxInt).Parts() {
 			i := slices.IndexFunc(found, func(c Convergence) bool { return mutate.Similarity(c.Text, part.Text) >= mutate.NearDuplicate })
 			switch {
 			case part.Role:

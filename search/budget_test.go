@@ -96,7 +96,7 @@ func TestBadSearchesAreRefusedBeforeAnyCall(t *testing.T) {
 		"price":          func(c *search.Config, _ *budget.Amount) { c.Writer.Price = nil },
 		"needs a judge":  func(c *search.Config, _ *budget.Amount) { c.Judges = nil },
 		"named twice":    func(c *search.Config, _ *budget.Amount) { c.Targets = append(c.Targets, c.Targets[0]) },
-		"neither":        func(c *search.Config, _ *budget.Amount) { c.Algorithm = "gepa" },
+		"not one of":     func(c *search.Config, _ *budget.Amount) { c.Algorithm = "gepa" },
 		"over max_words": func(c *search.Config, _ *budget.Amount) { c.MaxWords = 10 },
 		"0 of the 50":    func(c *search.Config, _ *budget.Amount) { c.Objective.Tag = "axis:wit" },
 		"has no rubric":  func(c *search.Config, _ *budget.Amount) { c.Examples[3].Rubric = nil },

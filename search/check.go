@@ -5,6 +5,7 @@ import (
 
 	"hone/evaluator"
 	"hone/internal/parallel"
+	"hone/search/internal/step"
 )
 
 // The grading check ends after checkAnswers, or at checkShare of the caps. Its first answer may take up to checkCeiling.
@@ -15,36 +16,40 @@ const (
 )
 
 // gradingCheck answers one training example, and grades the answer by criterion and by rubric.
-type gradingCheck struct{ Example int }
+type gradingCheck struct {
+	Example int `json:"example"`
+}
 
-func (g gradingCheck) do(ctx context.Context, w worker) (outcome, error) {
-	example, seed := w.training[g.Example], w.Seeds[g.Example%len(w.Seeds)]
-	answer, err := w.evaluator().Answer(ctx, w.question(example, entrant{Name: seed.Name, Prompt: seed.Text}))
+func (gradingCheck) Kind() string { return "grading check" }
+
+func (g gradingCheck) Do(ctx context.Context, w step.Worker) (step.Outcome, error) {
+	example, seed := w.Training[g.Example], w.Seeds[g.Example%len(w.Seeds)]
+	answer, err := w.Evaluator().Answer(ctx, w.Question(example, step.Entrant{Name: seed.Name, Prompt: seed.Text}))
 	if err != nil {
-		return outcome{}, err
+		return step.Outcome{}, err
 	}
 	grades, err := parallel.Map([]evaluator.Grading{evaluator.ByCriterion, evaluator.ByRubric}, func(grading evaluator.Grading) (evaluator.Grade, error) {
-		return w.evaluator().Grade(ctx, w.judges(grading, false)[0], example, answer)
+		return w.Evaluator().Grade(ctx, w.Judges(grading, false)[0], example, answer)
 	})
-	return outcome{Evaluations: []evaluator.Evaluation{{Answer: answer, Grades: grades}}}, err
+	return step.Outcome{Evaluations: []evaluator.Evaluation{{Answer: answer, Grades: grades}}}, err
 }
 
 // askCheck returns the next answer to grade both ways, if the check is to be made and has money left.
-func (c *core) askCheck() (step, bool) {
-	byCriterion, byRubric := account{Grading: evaluator.ByCriterion}, account{Grading: evaluator.ByRubric}
-	if c.Grading != "" || c.Issued >= min(checkAnswers, len(c.training)) || c.hundred(byCriterion) == c.hundred(byRubric) {
-		return step{}, false
+func (c *core) askCheck() (step.Step, bool) {
+	byCriterion, byRubric := step.Category{Grading: evaluator.ByCriterion}, step.Category{Grading: evaluator.ByRubric}
+	if c.Search.Grading != "" || c.Issued >= min(checkAnswers, len(c.training)) || c.CostPerHundred(byCriterion) == c.CostPerHundred(byRubric) {
+		return step.Step{}, false
 	}
 	example := c.training[c.Issued]
-	nominal := c.evaluation(byCriterion, example).Add(c.evaluation(byRubric, example))
+	nominal := c.EvaluationCost(byCriterion, example).Add(c.EvaluationCost(byRubric, example))
 	limit := checkShare
 	if c.Issued == 0 {
 		limit = checkCeiling
 	}
 	// What an answer takes of a cap in time is not yet known, so such a cap gets only two.
-	book, untimed := c.Purse.book(byCriterion), c.Purse.Caps.Time > 0 && c.Issued > 1
-	if c.Purse.Refused || untimed || c.Purse.share(book.Real.Add(book.Pending).Add(nominal)) > limit {
-		return step{}, false
+	total, untimed := c.Spending.Total(byCriterion), c.Spending.Caps.Time > 0 && c.Issued > 1
+	if c.Spending.Refused || untimed || c.Spending.Share(total.Real.Add(total.Pending).Add(nominal)) > limit {
+		return step.Step{}, false
 	}
-	return step{Work: gradingCheck{c.Issued}, Account: byCriterion, Nominal: nominal}, true
+	return step.Step{Work: gradingCheck{c.Issued}, Category: byCriterion, Nominal: nominal}, true
 }

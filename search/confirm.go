@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"hone/evaluator"
+	"hone/search/internal/step"
 )
 
 // winnerName is what the held-out answers call the prompt that the search chose.
@@ -11,50 +12,54 @@ const winnerName = "winner"
 
 // pair puts one held-out example to the winner and the best seed, under every judge.
 type pair struct {
-	Example  int
-	Entrants []entrant
-	Grading  evaluator.Grading
+	Example  int               `json:"example"`
+	Entrants []step.Entrant    `json:"entrants"`
+	Grading  evaluator.Grading `json:"grading"`
 }
 
-func (p pair) do(ctx context.Context, w worker) (outcome, error) {
+func (pair) Kind() string { return "pair" }
+
+func (p pair) Do(ctx context.Context, w step.Worker) (step.Outcome, error) {
 	// The comparison of targets asks for the same answers again, and must find them in the journal.
-	w.repeat = 0
-	evaluations, err := w.evaluate(ctx, w.heldOut[p.Example], p.Entrants, w.judges(p.Grading, true))
-	return outcome{Evaluations: evaluations}, err
+	w.Repeat = 0
+	evaluations, err := w.Evaluate(ctx, w.HeldOut[p.Example], p.Entrants, w.Judges(p.Grading, true))
+	return step.Outcome{Evaluations: evaluations}, err
 }
 
 // confirmation compares the winner with the best seed on held-out examples that nothing has used.
 // Its size is set by its money, never by its results.
 type confirmation struct {
-	Winner, Baseline string // candidates' ids
-	Entrants         []entrant
-	Grading          evaluator.Grading
-	First, Issued    int // its examples are heldOut[First:First+Issued]
+	Winner   string            `json:"winner"`   // candidates' ids
+	Baseline string            `json:"baseline"` // candidates' ids
+	Entrants []step.Entrant    `json:"entrants"`
+	Grading  evaluator.Grading `json:"grading"`
+	First    int               `json:"first"`  // its examples are heldOut[First:First+Issued]
+	Issued   int               `json:"issued"` // its examples are heldOut[First:First+Issued]
 	// Limit is the share of the caps at which it ends, and Lag how many pairs may be pending.
-	Limit float64
-	Lag   int
-	Pairs []gradedPair
+	Limit float64      `json:"limit"`
+	Lag   int          `json:"lag"`
+	Pairs []gradedPair `json:"pairs"`
 }
 
 // gradedPair holds an example's evaluations: the winner's, then the baseline's unless they are one prompt.
 type gradedPair struct {
-	Example     int
-	Evaluations []evaluator.Evaluation
+	Example     int                    `json:"example"`
+	Evaluations []evaluator.Evaluation `json:"evaluations"`
 }
 
 func (c *core) beginConfirmation(winner, baseline string) {
-	grading, pairs, reserve := c.confirmationPlan(c.Purse.share(c.Round.From))
-	entrants := []entrant{{Name: baseline, Prompt: c.candidate(baseline).Prompt}}
+	grading, pairs, reserve := c.confirmationPlan(c.Spending.Share(c.Round.From))
+	entrants := []step.Entrant{{Name: baseline, Prompt: c.Candidate(baseline).Prompt}}
 	if winner != baseline {
 		name := winnerName
 		if name == baseline {
 			name = winner
 		}
-		entrants = []entrant{{Name: name, Prompt: c.candidate(winner).Prompt}, entrants[0]}
+		entrants = []step.Entrant{{Name: name, Prompt: c.Candidate(winner).Prompt}, entrants[0]}
 	}
 	limit := 1.0
 	if c.Round.Converged != "" {
-		limit = min(1, c.Purse.share(c.Purse.committed())+reserve)
+		limit = min(1, c.Spending.Share(c.Spending.Committed())+reserve)
 	}
 	c.Phase, c.Confirmation = confirming, confirmation{
 		Winner: winner, Baseline: baseline, Entrants: entrants, Grading: grading,
@@ -62,22 +67,22 @@ func (c *core) beginConfirmation(winner, baseline string) {
 	}
 }
 
-func (c *core) askPair() (step, bool) {
+func (c *core) askPair() (step.Step, bool) {
 	f := &c.Confirmation
 	next := f.First + f.Issued
 	if f.Issued >= c.fresh() || len(c.Pending) >= f.Lag {
-		return step{}, false
+		return step.Step{}, false
 	}
-	a := account{Grading: f.Grading, Confirming: true}
-	nominal := c.evaluation(a, c.heldOut[next]).Scale(float64(len(f.Entrants)))
-	if !c.Purse.affords(a, nominal, f.Limit) {
-		return step{}, false
+	a := step.Category{Grading: f.Grading, Confirming: true}
+	nominal := c.EvaluationCost(a, c.heldOut[next]).Scale(float64(len(f.Entrants)))
+	if !c.Spending.Affords(a, nominal, f.Limit) {
+		return step.Step{}, false
 	}
 	f.Issued++
-	return step{Work: pair{next, f.Entrants, f.Grading}, Account: a, Nominal: nominal}, true
+	return step.Step{Work: pair{next, f.Entrants, f.Grading}, Category: a, Nominal: nominal}, true
 }
 
-func (f *confirmation) tell(p pair, o outcome) {
+func (f *confirmation) tell(p pair, o step.Outcome) {
 	if !o.Refused {
 		f.Pairs = append(f.Pairs, gradedPair{p.Example, o.Evaluations})
 	}

@@ -8,19 +8,20 @@ import (
 	"hone/evaluator"
 	"hone/llm"
 	"hone/run"
+	"hone/search/internal/step"
 )
 
 // result describes the core's present state. It shares no memory that the core will change.
 func (c *core) result() TargetResult {
-	winner, baseline := c.Algorithm.standing(c)
+	winner, baseline := c.standing()
 	r := TargetResult{
-		Target: c.target.Name, Prompt: c.candidate(winner).Prompt, Pinned: c.pinned, PromptFile: "best-prompt.md",
-		Baseline: baseline, BaselinePrompt: c.candidate(baseline).Prompt, Search: c.estimates(winner),
+		Target: c.Target.Name, Prompt: c.Candidate(winner).Prompt, Pinned: c.pinned, PromptFile: "best-prompt.md",
+		Baseline: baseline, BaselinePrompt: c.Candidate(baseline).Prompt, Search: c.estimates(winner),
 	}
 	if len(c.Targets) > 1 {
-		r.PromptFile = "best-prompt-" + run.FileName(c.target.Name) + ".md"
+		r.PromptFile = "best-prompt-" + run.FileName(c.Target.Name) + ".md"
 	}
-	for _, relation := range evaluator.Relations([]*llm.Model{c.target}, c.Judges) {
+	for _, relation := range evaluator.Relations([]*llm.Model{c.Target}, c.Judges) {
 		r.Notes = append(r.Notes, relation.String())
 	}
 	if c.Phase != finished {
@@ -58,15 +59,15 @@ func (c *core) notes(r TargetResult, seedWon bool) (notes []string) {
 	note(h != nil && c.Confirmed.First < c.Confirmation.First,
 		"The extended search kept its winner and could not confirm it on fresh examples: the result is the earlier confirmation's.")
 	note(h != nil && h.Verdict == Worse, "The prompt did worse than the seed %s on held-out examples: use the seed.", r.Baseline)
-	note(c.Config.Grading == "" && c.Grading == evaluator.ByCriterion,
+	note(c.Config.Grading == "" && c.Search.Grading == evaluator.ByCriterion,
 		"The judge graded whole rubrics unreliably, so the search graded one criterion at a time, which buys fewer answers.")
 	return notes
 }
 
 func (c *core) estimates(winner string) Estimates {
 	e := Estimates{
-		Grading: c.named(c.Grading), Evaluations: c.Evaluations, Missing: c.Missing, Rejected: map[string]int{},
-		Progress: slices.Clone(c.Progress), Candidates: slices.Clone(c.Candidates), Winner: winner,
+		Grading: c.named(c.Search.Grading), Evaluations: c.Evaluations, Missing: c.Missing, Rejected: map[string]int{},
+		Winner: winner,
 	}
 	if c.Agreement.Answers > 0 {
 		e.GradingCheck = new(c.Agreement)
@@ -85,6 +86,26 @@ func (c *core) estimates(winner string) Estimates {
 	}
 	slices.Sort(e.ExampleIDs)
 	e.ExampleIDs = slices.Compact(e.ExampleIDs)
-	c.Algorithm.describe(&e)
+	standing := c.Algorithm.Standing()
+	e.Directives = convert(standing.Directives, directiveEstimate)
+	e.Clashes = convert(standing.Clashes, func(clash step.Clash) Clash {
+		return Clash{clash.Directive, clash.Hinders, Interval(clash.Effect)}
+	})
+	e.Progress = convert(c.Progress, func(p step.Progress) Progress { return Progress(p) })
+	e.Candidates = convert(c.Candidates, func(candidate step.Candidate) Candidate { return Candidate(candidate) })
 	return e
+}
+
+func directiveEstimate(d step.DirectiveEstimate) DirectiveEstimate {
+	return DirectiveEstimate{
+		Text: d.Text, Kept: d.Kept, Effect: Interval(d.Effect), Reach: d.Reach, Origin: d.Origin,
+		OtherWordings: d.OtherWordings,
+	}
+}
+
+func convert[From, To any](items []From, one func(From) To) (converted []To) {
+	for _, item := range items {
+		converted = append(converted, one(item))
+	}
+	return converted
 }

@@ -1,21 +1,18 @@
 package search
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 
 	"hone/budget"
 	"hone/internal/fault"
 	"hone/llm"
-	"hone/mutate"
 	"hone/run"
+	"hone/search/internal/step"
 )
 
 const (
@@ -40,8 +37,8 @@ type driver struct {
 	stalled int
 }
 
-func (d *driver) checkpointKey() string { return fmt.Sprintf("search/%d/checkpoint", d.index) }
-func (d *driver) outcomesKey() string   { return fmt.Sprintf("search/%d/outcome/", d.index) }
+func (d *driver) checkpointKey() string { return fmt.Sprintf("search/%d/state", d.index) }
+func (d *driver) outcomesKey() string   { return fmt.Sprintf("search/%d/step/", d.index) }
 
 // restore brings the core to where the last process left it.
 func (d *driver) restore() error {
@@ -49,21 +46,19 @@ func (d *driver) restore() error {
 	if err != nil || !found {
 		return err
 	}
-	d.state = state{Rejected: map[mutate.Reason]int{}}
-	if err := gob.NewDecoder(bytes.NewReader(saved)).Decode(&d.state); err != nil {
+	if err := json.Unmarshal(saved, &d.state); err != nil {
 		return fmt.Errorf("read the checkpoint: %w", err)
 	}
-	d.rng = rand.New(d.Source)
 	for {
 		saved, found, err := d.run.Load(d.outcomesKey() + fmt.Sprint(d.Told))
 		if err != nil || !found {
 			return err
 		}
-		var o outcome
+		var o step.Outcome
 		if err := json.Unmarshal(saved, &o); err != nil {
 			return fmt.Errorf("read the outcome of step %d: %w", d.Told, err)
 		}
-		d.fill(func(step) {})
+		d.fill(func(step.Step) {})
 		if len(d.Pending) == 0 {
 			return fmt.Errorf("the run holds an outcome for step %d, which the search does not ask for", d.Told)
 		}
@@ -71,19 +66,19 @@ func (d *driver) restore() error {
 	}
 }
 
-func (d *driver) fill(start func(step)) {
+func (d *driver) fill(start func(step.Step)) {
 	for s, ok := d.ask(); ok; s, ok = d.ask() {
 		start(s)
 	}
 }
 
 func (d *driver) checkpoint() error {
-	var saved bytes.Buffer
-	if err := gob.NewEncoder(&saved).Encode(&d.state); err != nil {
+	saved, err := json.Marshal(&d.state)
+	if err != nil {
 		return fmt.Errorf("write the checkpoint: %w", err)
 	}
 	d.saved = d.Told
-	if err := d.run.Save(d.checkpointKey(), saved.Bytes()); err != nil {
+	if err := d.run.Save(d.checkpointKey(), saved); err != nil {
 		return err
 	}
 	return d.run.DeletePrefix(d.outcomesKey())
@@ -93,7 +88,7 @@ func (d *driver) checkpoint() error {
 func (d *driver) drive(ctx context.Context, caps budget.Amount) error {
 	if d.Issued > 0 {
 		// Steps that were asked for before a crash must be asked for again under the same funds.
-		d.fill(func(step) {})
+		d.fill(func(step.Step) {})
 	}
 	d.fund(caps, d.overhead())
 	if err := cmp.Or(d.checkpoint(), d.changed()); err != nil {
@@ -101,15 +96,15 @@ func (d *driver) drive(ctx context.Context, caps budget.Amount) error {
 	}
 
 	type result struct {
-		outcome
-		err error
+		outcome step.Outcome
+		err     error
 	}
 	var window []chan result
 	var workers sync.WaitGroup
 	ctx, stop := context.WithCancel(ctx)
 	defer workers.Wait()
 	defer stop()
-	start := func(s step) {
+	start := func(s step.Step) {
 		done := make(chan result, 1)
 		window = append(window, done)
 		workers.Go(func() {
@@ -134,17 +129,21 @@ func (d *driver) drive(ctx context.Context, caps budget.Amount) error {
 	return d.checkpoint()
 }
 
-func (d *driver) do(ctx context.Context, s step) (outcome, error) {
+func (d *driver) do(ctx context.Context, s step.Step) (step.Outcome, error) {
 	ctx, meter := llm.WithMeter(ctx)
-	o, err := s.Work.do(ctx, worker{d.setup, d.target, d.run.Client(), 1 + s.Number*len(d.Targets) + d.index})
+	w := step.Worker{Problem: d.Problem, Client: d.run.Client(), Repeat: 1 + s.Number*len(d.Targets) + d.index}
+	if s.Category.Confirming {
+		w.HeldOut = d.heldOut
+	}
+	o, err := s.Work.Do(ctx, w)
 	if errors.Is(err, budget.ErrExhausted) {
-		o, err = outcome{Refused: true}, nil
+		o, err = step.Outcome{Refused: true}, nil
 	}
 	o.Cost = meter.Total()
 	return o, err
 }
 
-func (d *driver) apply(o outcome) error {
+func (d *driver) apply(o step.Outcome) error {
 	if err := d.checkAdvance(o); err != nil {
 		return err
 	}
@@ -167,12 +166,12 @@ func (d *driver) apply(o outcome) error {
 }
 
 // checkAdvance pauses a run whose trials all fail, since failures that cost nothing would never end it.
-func (d *driver) checkAdvance(o outcome) error {
-	if len(o.Marks) == 0 {
+func (d *driver) checkAdvance(o step.Outcome) error {
+	if len(o.Scores) == 0 {
 		return nil
 	}
-	for _, m := range o.Marks {
-		if m.graded() {
+	for _, m := range o.Scores {
+		if m.Graded() {
 			d.stalled = 0
 			return nil
 		}
@@ -181,6 +180,6 @@ func (d *driver) checkAdvance(o outcome) error {
 		return nil
 	}
 	return fault.WithHint(
-		fmt.Errorf("%w: the last %d examples got no graded answer (%s)", llm.ErrPaused, stalledAfter, o.Marks[0].Missing),
+		fmt.Errorf("%w: the last %d examples got no graded answer (%s)", llm.ErrPaused, stalledAfter, o.Scores[0].Missing),
 		"mend what that names, such as the server's context size, then resume")
 }

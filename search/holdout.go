@@ -51,7 +51,7 @@ func (c *core) holdout(judge int) Holdout {
 	f := c.Confirmed
 	by := c.judges(f.Grading, true)[judge]
 	t := tally{byTag: map[string]*differences{}, Holdout: Holdout{
-		Judge: by.Name(), SelfJudge: by.Model != nil && llm.Same(c.target, by.Model),
+		Judge: by.Name(), SelfJudge: by.Model != nil && llm.Same(c.Target, by.Model),
 		Grading: c.named(f.Grading), Objective: c.Objective.String(), Measures: map[string]Sides{},
 	}}
 	for _, p := range f.Pairs {

@@ -9,6 +9,7 @@ import (
 	"hone/internal/fault"
 	"hone/internal/stats"
 	"hone/llm"
+	"hone/search/internal/step"
 )
 
 // Plan says what a budget is likely to buy, before anything is spent. Counts are for each target.
@@ -58,10 +59,10 @@ func (s *setup) plan(caps budget.Amount) (Plan, error) {
 		}
 	}
 	for i, target := range s.Targets {
-		c := newCore(newTariff(s, target), 0)
-		c.Grading = p.Grading
+		c := newCore(s, target, 0)
+		c.Search.Grading = p.Grading
 		c.fund(s.targetCaps(caps), budget.Amount{})
-		if c.Purse.share(c.hundred(c.trials())) == 0 {
+		if c.Spending.Share(c.CostPerHundred(c.Trials())) == 0 {
 			if caps.Time == 0 {
 				return Plan{}, fault.WithHint(fault.Misusef("these models cost nothing, so a budget of %s would never end the search", caps),
 					"add a cap in evaluations, calls, tokens or time")
@@ -71,11 +72,11 @@ func (s *setup) plan(caps budget.Amount) (Plan, error) {
 		}
 		evaluations, cost := c.searchEstimate()
 		grading, pairs, _ := c.confirmationPlan(0)
-		p.Estimate = p.Estimate.Add(cost).Add(c.hundred(account{Grading: grading, Confirming: true}).Scale(float64(2*pairs) / 100))
+		p.Estimate = p.Estimate.Add(cost).Add(c.CostPerHundred(step.Category{Grading: grading, Confirming: true}).Scale(float64(2*pairs) / 100))
 		if i == 0 || evaluations < p.Evaluations {
 			p.Evaluations, p.Pairs, p.PairGrading = evaluations, pairs, grading
 		}
-		if least := max(leastEvaluations, 2*len(s.Seeds)); evaluations < least {
+		if least := max(step.LeastEvaluations, 2*len(s.Seeds)); evaluations < least {
 			return Plan{}, fault.WithHint(
 				fault.Misusef("a budget of %s buys about %d graded answers for the search on %s, and a search needs at least %d", caps, evaluations, target.Name, least),
 				"raise the budget, or choose a cheaper judge")
@@ -91,13 +92,13 @@ func (s *setup) plan(caps budget.Amount) (Plan, error) {
 
 // searchEstimate returns how many evaluations the allowance buys beside the writer's work, and what they all cost.
 func (c *core) searchEstimate() (evaluations int, cost budget.Amount) {
-	planned := c.planned()
-	cost = c.hundred(c.trials()).Scale(float64(planned) / 100).Add(c.Algorithm.writerEstimate(c, planned))
+	planned := c.Planned()
+	cost = c.CostPerHundred(c.Trials()).Scale(float64(planned) / 100).Add(c.Algorithm.WriterCost(planned))
 	if c.Config.Grading == "" {
-		check := c.hundred(account{Grading: evaluator.ByCriterion}).Scale(checkAnswers / 100.0)
-		cost = cost.Add(check.Scale(min(1, checkShare/max(c.Purse.share(check), tolerance))))
+		check := c.CostPerHundred(step.Category{Grading: evaluator.ByCriterion}).Scale(checkAnswers / 100.0)
+		cost = cost.Add(check.Scale(min(1, checkShare/max(c.Spending.Share(check), step.Tolerance))))
 	}
-	fits := min(1, c.allowance()/max(c.Purse.share(cost), tolerance))
+	fits := min(1, c.Allowance()/max(c.Spending.Share(cost), step.Tolerance))
 	return int(float64(planned) * fits), cost.Scale(fits)
 }
 

@@ -32,7 +32,7 @@ func newJob(s *setup, r *run.Run) *job {
 		Provenance: evaluator.Describe(s.Task, s.Examples, s.Targets, s.judges(s.Grading, true)),
 	}}
 	for i, target := range s.Targets {
-		d := &driver{core: newCore(newTariff(s, target), uint64(i)), run: r, index: i}
+		d := &driver{core: newCore(s, target, uint64(i)), run: r, index: i}
 		var published time.Time
 		var announced run.Activity
 		var leader string
@@ -41,7 +41,7 @@ func newJob(s *setup, r *run.Run) *job {
 				announced = activity
 				r.Announce(activity)
 			}
-			winner, _ := d.Algorithm.standing(d.core)
+			winner, _ := d.standing()
 			if winner == leader && time.Since(published) < publishEvery {
 				return nil
 			}
@@ -112,7 +112,7 @@ func (j *job) writeHeldOut() error {
 
 func (c *core) activity() run.Activity {
 	a := run.Activity{Stage: "searching"}
-	if winner, baseline := c.Algorithm.standing(c); winner != baseline && len(c.Progress) > 0 {
+	if winner, baseline := c.standing(); winner != baseline && len(c.Progress) > 0 {
 		a.Best = fmt.Sprintf("%s, %+.1f points over %s (search estimate)", winner, 100*c.Progress[len(c.Progress)-1].Gain, baseline)
 	} else if len(c.Progress) > 0 {
 		a.Best = "the seed " + winner
@@ -125,7 +125,7 @@ func (c *core) activity() run.Activity {
 	default:
 	}
 	if len(c.Targets) > 1 {
-		a.Stage = c.target.Name + ": " + a.Stage
+		a.Stage = c.Target.Name + ": " + a.Stage
 	}
 	return a
 }

@@ -67,7 +67,7 @@ func (j *job) open() error {
 	}
 	for _, d := range j.drivers {
 		if err := d.restore(); err != nil {
-			return fmt.Errorf("resume the search for %s: %w", d.target.Name, err)
+			return fmt.Errorf("resume the search for %s: %w", d.Target.Name, err)
 		}
 		j.result.Results[d.index] = d.result()
 	}

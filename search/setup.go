@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"hone/dataset"
@@ -10,6 +11,7 @@ import (
 	"hone/internal/fault"
 	"hone/llm"
 	"hone/mutate"
+	"hone/search/internal/step"
 	"hone/strategies/prompts"
 )
 
@@ -75,8 +77,8 @@ func (c Config) check() error {
 		return fault.WithHint(fault.Misusef("a search needs a judge"), "name one, as in --judge anthropic/claude-haiku-4-5")
 	case c.Writer == nil:
 		return fault.Misusef("a search without a judge needs a writer")
-	case c.Algorithm != Directives && c.Algorithm != CAPO:
-		return fmt.Errorf("the algorithm %q is neither %s nor %s", c.Algorithm, Directives, CAPO)
+	case algorithms[c.Algorithm] == nil:
+		return fmt.Errorf("the algorithm %q is not one of %s", c.Algorithm, slices.Sorted(maps.Keys(algorithms)))
 	case c.Grading != "" && c.Grading != evaluator.ByCriterion && c.Grading != evaluator.ByRubric:
 		return fmt.Errorf("the grading %q is neither %s nor %s", c.Grading, evaluator.ByCriterion, evaluator.ByRubric)
 	case c.Holdout < 0 || c.MaxWords < 0:
@@ -158,6 +160,19 @@ func (s *setup) split() error {
 			len(fresh)+len(used), len(s.Examples), s.Objective, len(s.training), leastTraining)
 	}
 	return nil
+}
+
+// problem returns what an algorithm may know of the search for one target.
+func (s *setup) problem(target *llm.Model) *step.Problem {
+	p := &step.Problem{
+		Task: s.Task, Objective: s.Objective, Training: s.training, Target: target, Writer: s.Writer,
+		Judges: s.judges, Guard: s.guard, Pinned: s.pinned, MaxWords: s.MaxWords,
+		SpendAll: s.SpendAll, SkipConfirmation: s.SkipConfirmation,
+	}
+	for _, seed := range s.Seeds {
+		p.Seeds = append(p.Seeds, step.Seed{Name: seed.Name, Text: seed.Text})
+	}
+	return p
 }
 
 // judges returns the judges that confirm, or the ones that steer, grading in one way.

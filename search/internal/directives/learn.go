@@ -1,4 +1,4 @@
-package search
+package directives
 
 import (
 	"math"
@@ -6,27 +6,28 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"hone/internal/effects"
 	"hone/mutate"
+	"hone/search/internal/directives/effects"
+	"hone/search/internal/step"
 )
 
 // learn gives the models a trial's graded answers. Those that are missing count for and against nothing.
-func (a *directives) learn(c *core, t trial, marks []mark) {
-	var graded []mark
+func (a *algorithm) learn(t step.Trial, scores []step.Score) {
+	var graded []step.Score
 	var choices []effects.Choice
-	for i, m := range marks {
-		if m.graded() {
+	for i, m := range scores {
+		if m.Graded() {
 			graded, choices = append(graded, m), append(choices, t.Entrants[i].Choice)
 		}
 	}
 	if len(graded) > 0 {
-		a.noteFailures(c, t.Example, graded)
+		a.noteFailures(t.Example, graded)
 	}
 	if len(graded) < 2 {
 		return
 	}
-	space := a.currentSpace(c)
-	rows, rest := a.rows(c, t.Example, graded)
+	space := a.currentSpace()
+	rows, rest := a.rows(t.Example, graded)
 	if rows == nil {
 		floats.Scale(1/space.Weight, rest.Good)
 		a.Model.Observe(space, choices, []effects.Row{rest})
@@ -34,24 +35,24 @@ func (a *directives) learn(c *core, t trial, marks []mark) {
 	}
 	a.Model.Observe(space, choices, rows)
 	// The rest has a model of its own because it is often far less noisy than a verdict.
-	if a.Rest.Freedom > 0 || floats.Max(rest.Good)-floats.Min(rest.Good) > tolerance {
+	if a.Rest.Freedom > 0 || floats.Max(rest.Good)-floats.Min(rest.Good) > step.Tolerance {
 		a.Rest.Observe(unlinked(space), choices, []effects.Row{rest})
 	}
 }
 
 // rows turns marks into an outcome for each criterion, and one for what those leave of the objective.
-func (a *directives) rows(c *core, example int, marks []mark) (rows []effects.Row, rest effects.Row) {
-	r := a.rubrics(c)
+func (a *algorithm) rows(example int, scores []step.Score) (rows []effects.Row, rest effects.Row) {
+	r := a.rubrics()
 	rest.Directive = mutate.Unlinked
-	for _, m := range marks {
+	for _, m := range scores {
 		rest.Good = append(rest.Good, m.Value)
 	}
-	for i, weight := range r.weights[example][:len(marks[0].Credit)] {
+	for i, weight := range r.weights[example][:len(scores[0].Credit)] {
 		if weight == 0 {
 			continue
 		}
-		row := effects.Row{Directive: a.Links.of(r, example, i), Good: make([]float64, len(marks))}
-		for p, m := range marks {
+		row := effects.Row{Directive: a.Links.of(r, example, i), Good: make([]float64, len(scores))}
+		for p, m := range scores {
 			row.Good[p] = m.Credit[i] * math.Copysign(1, weight)
 			rest.Good[p] -= m.Credit[i] * weight
 		}
@@ -70,11 +71,11 @@ func unlinked(space effects.Space) effects.Space {
 }
 
 // believe draws every effect on the objective from the posterior.
-func (a *directives) believe(c *core) effects.Belief {
-	space := a.currentSpace(c)
-	belief := a.Model.Draw(c.rng, space)
+func (a *algorithm) believe() effects.Belief {
+	space := a.currentSpace()
+	belief := a.Model.Draw(a.search.Rand, space)
 	if a.Rest.Freedom > 0 {
-		rest := a.Rest.Draw(c.rng, unlinked(space))
+		rest := a.Rest.Draw(a.search.Rand, unlinked(space))
 		floats.Add(belief.Alone, rest.Alone)
 		belief.Length += rest.Length
 	}

@@ -51,7 +51,7 @@ func (b Belief) Score(space Space, choice Choice) float64 {
 	return score
 }
 
-// Merit is what [Belief.Best] raises: the score, less the price of words, with the standing of what is kept.
+// Merit is what [Belief.Best] raises: the score, less the price of words, with the bonus for what is kept.
 func (b Belief) Merit(space Space, choice Choice) float64 {
 	merit := b.Score(space, choice)
 	for j, wording := range choice {

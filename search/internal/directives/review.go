@@ -1,4 +1,4 @@
-package search
+package directives
 
 import (
 	"cmp"
@@ -7,7 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"hone/internal/effects"
+	"hone/search/internal/directives/effects"
+	"hone/search/internal/step"
 )
 
 const (
@@ -25,43 +26,44 @@ const (
 
 // review is the search's reading of its model at one moment.
 type review struct {
-	Leader, Baseline string // candidates' ids
-	Directives       []DirectiveEstimate
-	Clashes          []Clash
-	Evaluations      int     // when it was made
-	Due              float64 // the progress at which the next is
+	Leader      string                   `json:"leader"`   // candidates' ids
+	Baseline    string                   `json:"baseline"` // candidates' ids
+	Directives  []step.DirectiveEstimate `json:"directives"`
+	Clashes     []step.Clash             `json:"clashes"`
+	Evaluations int                      `json:"evaluations"` // when it was made
+	Due         float64                  `json:"due"`         // the progress at which the next is
 }
 
-func (a *directives) draws(c *core, n int) []effects.Belief {
+func (a *algorithm) draws(n int) []effects.Belief {
 	// Few answers leave the posterior near the prior, which few draws describe.
-	draws := make([]effects.Belief, min(n, 40+c.Evaluations/2))
+	draws := make([]effects.Belief, min(n, 40+a.search.Evaluations/2))
 	for i := range draws {
-		draws[i] = a.believe(c)
+		draws[i] = a.believe()
 	}
 	return draws
 }
 
 // review names a leader, queues edits of its directives, and stops the search if little is left to gain.
-func (a *directives) review(c *core, n int) effects.Belief {
-	space, draws := a.currentSpace(c), a.draws(c, n)
+func (a *algorithm) review(n int) effects.Belief {
+	space, draws := a.currentSpace(), a.draws(n)
 	belief := effects.Mean(draws)
-	leader, seed := belief.Best(space), a.bestSeeds(c, belief)[0]
+	leader, seed := belief.Best(space), a.bestSeeds(belief)[0]
 
 	parents := []string{a.Review.Leader}
-	if c.candidate(a.Review.Leader).Operator == seedOperator {
-		parents = a.sourcesOf(c, leader)
+	if a.search.Candidate(a.Review.Leader).Operator == step.SeedOperator {
+		parents = a.sourcesOf(leader)
 	}
-	a.Review.Leader, a.Review.Baseline = c.identify(a.Pool.render(c.setup, leader), recombination, parents...), c.Seeds[seed].Name
-	a.Review.Evaluations = c.Evaluations
+	a.Review.Leader, a.Review.Baseline = a.search.Identify(a.Pool.render(a.search, leader), recombination, parents...), a.search.Seeds[seed].Name
+	a.Review.Evaluations = a.search.Evaluations
 	a.explain(space, draws, leader)
 	a.queueEdits(belief, space, leader)
 	a.queueShortening(space)
-	c.noteProgress(belief.Score(space, leader) - belief.Score(space, a.Pool.Seeds[seed]))
+	a.search.NoteProgress(belief.Score(space, leader) - belief.Score(space, a.Pool.Seeds[seed]))
 
-	growing := a.Editor.Reflecting > 0 || a.Editor.Fruitless < fruitlessRun && a.poolHasRoom() && len(a.Editor.Failures) > 0
-	if a.Stage == exploring && !c.SpendAll && !growing && c.Evaluations >= leastEvidence && c.progress() < 1-2*finalShare {
+	growing := a.Editor.Reflecting > 0 || a.Editor.EmptyReflections < maxEmptyReflections && a.poolHasRoom() && len(a.Editor.Failures) > 0
+	if a.Stage == exploring && !a.search.SpendAll && !growing && a.search.Evaluations >= leastEvidence && a.search.Used() < 1-2*finalShare {
 		if left := regret(space, draws, leader); left < leastGain {
-			c.Round.Converged = fmt.Sprintf("more search was unlikely to pay: it could add about %.1f points at most", 100*left)
+			a.search.Round.Converged = fmt.Sprintf("more search was unlikely to pay: it could add about %.1f points at most", 100*left)
 		}
 	}
 	return belief
@@ -76,47 +78,51 @@ func regret(space effects.Space, draws []effects.Belief, leader effects.Choice) 
 }
 
 // bestSeeds returns the seeds that may be the best, the likeliest first. Only confirmation needs a runner-up.
-func (a *directives) bestSeeds(c *core, belief effects.Belief) []int {
+func (a *algorithm) bestSeeds(belief effects.Belief) []int {
 	if len(a.Opening.Entrants) > 0 {
 		return []int{a.Pool.Frame}
 	}
-	space, seeds := a.currentSpace(c), make([]int, len(c.Seeds))
+	space, seeds := a.currentSpace(), make([]int, len(a.search.Seeds))
 	for i := range seeds {
 		seeds[i] = i
 	}
 	slices.SortStableFunc(seeds, func(x, y int) int {
 		return cmp.Compare(belief.Score(space, a.Pool.Seeds[y]), belief.Score(space, a.Pool.Seeds[x]))
 	})
-	if c.SkipConfirmation {
+	if a.search.SkipConfirmation {
 		return seeds[:1]
 	}
 	return seeds[:min(2, len(seeds))]
 }
 
 // sourcesOf returns the frame, and the other seeds that a prompt has sentences of.
-func (a *directives) sourcesOf(c *core, choice effects.Choice) (names []string) {
+func (a *algorithm) sourcesOf(choice effects.Choice) (names []string) {
 	for seed, own := range a.Pool.Seeds {
 		shares := seed == a.Pool.Frame
 		for j := range own {
 			shares = shares || own.Has(j) && choice.Has(j)
 		}
 		if shares {
-			names = append(names, c.Seeds[seed].Name)
+			names = append(names, a.search.Seeds[seed].Name)
 		}
 	}
 	return names
 }
 
 // explain estimates what each directive does for the leader, and which of them hinder others.
-func (a *directives) explain(space effects.Space, draws []effects.Belief, leader effects.Choice) {
+func (a *algorithm) explain(space effects.Space, draws []effects.Belief, leader effects.Choice) {
 	belief := effects.Mean(draws)
-	over := func(value func(effects.Belief) float64) Interval {
+	over := func(value func(effects.Belief) float64) step.Interval {
 		values := make([]float64, len(draws))
 		for i, draw := range draws {
 			values[i] = value(draw)
 		}
 		slices.Sort(values)
-		return Interval{stat.Mean(values, nil), stat.Quantile(0.025, stat.Empirical, values, nil), stat.Quantile(0.975, stat.Empirical, values, nil)}
+		return step.Interval{
+			Mean: stat.Mean(values, nil),
+			Low:  stat.Quantile(0.025, stat.Empirical, values, nil),
+			High: stat.Quantile(0.975, stat.Empirical, values, nil),
+		}
 	}
 	a.Review.Directives, a.Review.Clashes = nil, nil
 	text := func(j int) string {
@@ -127,7 +133,7 @@ func (a *directives) explain(space effects.Space, draws []effects.Belief, leader
 			continue
 		}
 		w := cmp.Or(leader[j], belief.BestWording(space, j))
-		estimate := DirectiveEstimate{
+		estimate := step.DirectiveEstimate{
 			Text: text(j), Kept: leader.Has(j), Reach: space.Directives[j].Reach, Origin: d.Wordings[0].Origin,
 			Effect: over(func(draw effects.Belief) float64 { return draw.Effect(space, leader, j, w) }),
 		}
@@ -144,10 +150,10 @@ func (a *directives) explain(space effects.Space, draws []effects.Belief, leader
 		for i := range a.Pool.Directives {
 			if belief.Hindrance[j][i] < -leastGain/4 {
 				if effect := over(func(draw effects.Belief) float64 { return draw.Hindrance[j][i] }); effect.High < 0 {
-					a.Review.Clashes = append(a.Review.Clashes, Clash{text(j), text(i), effect})
+					a.Review.Clashes = append(a.Review.Clashes, step.Clash{Directive: text(j), Hinders: text(i), Effect: effect})
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(a.Review.Directives, func(x, y DirectiveEstimate) int { return cmp.Compare(y.Effect.Mean, x.Effect.Mean) })
+	slices.SortStableFunc(a.Review.Directives, func(x, y step.DirectiveEstimate) int { return cmp.Compare(y.Effect.Mean, x.Effect.Mean) })
 }

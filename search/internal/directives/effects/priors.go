@@ -42,14 +42,17 @@ const (
 
 // Priors are fitted from the run's data along with the effects.
 type Priors struct {
-	OwnMean, OwnVariance         float64
-	GeneralMean, GeneralVariance float64
+	OwnMean         float64 `json:"own_mean"`
+	OwnVariance     float64 `json:"own_variance"`
+	GeneralMean     float64 `json:"general_mean"`
+	GeneralVariance float64 `json:"general_variance"`
 	// Missed is how much a directive does on criteria that should have been linked to it,
 	// as a share of what it does on those that were.
-	Missed              float64
-	SideRate, JointRate float64
+	Missed    float64 `json:"missed"`
+	SideRate  float64 `json:"side_rate"`
+	JointRate float64 `json:"joint_rate"`
 	// Fullness is the share of its own effect that a directive gains with the logarithm of its wording's length.
-	Fullness float64
+	Fullness float64 `json:"fullness"`
 }
 
 func initialPriors() Priors {

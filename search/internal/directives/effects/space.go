@@ -22,8 +22,8 @@ type Space struct {
 type Directive struct {
 	Words []int   // the length of each wording
 	Reach float64 // the share of rubric points linked to it
-	// Standing is the score that it takes to drop or reword it: its author had reasons that no rubric shows.
-	Standing float64
+	// KeepBonus is the score that it takes to drop or reword it: its author had reasons that no rubric shows.
+	KeepBonus float64
 	// Excludes lists the directives that cannot be in a prompt with it. Each lists this one too.
 	Excludes []int
 	// Retired directives are in no new prompt, but may be in those whose answers are still to come.
@@ -64,7 +64,7 @@ func (s Space) crowding(words int) float64 {
 func (s Space) preference(j int, wording uint8) float64 {
 	preference := -s.Price * float64(s.wordsOf(j, wording))
 	if wording == 1 {
-		preference += s.Directives[j].Standing
+		preference += s.Directives[j].KeepBonus
 	}
 	return preference
 }

@@ -1,14 +1,14 @@
-package search
+package directives
 
 import (
 	"math"
 
-	"hone/internal/effects"
 	"hone/mutate"
+	"hone/search/internal/directives/effects"
 )
 
 // adopt puts a child in the pool. Writers stray, so a child is taken for what was asked only if it resembles its parents.
-func (a *directives) adopt(c *core, edit directiveEdit, text string) {
+func (a *algorithm) adopt(edit directiveEdit, text string) {
 	const resemblance = 0.25
 	origin, parent, closest, resembled := string(edit.Operator), -1, resemblance, 0
 	for i, j := range edit.Parents {
@@ -26,16 +26,16 @@ func (a *directives) adopt(c *core, edit directiveEdit, text string) {
 		a.Pool.exclude(j, edit.Parents[0])
 		a.Pool.exclude(j, edit.Parents[1])
 	case edit.Operator == shortening && (parent < 0 || mutate.Length(text) >= a.Pool.Directives[parent].shortest().Words):
-		c.admit(mutate.Child{Rejected: mutate.Duplicate})
+		a.search.Admit(mutate.Child{Rejected: mutate.Duplicate})
 	default:
 		if _, w := a.Pool.propose(text, origin, parent); w == 0 {
-			c.admit(mutate.Child{Rejected: mutate.Duplicate})
+			a.search.Admit(mutate.Child{Rejected: mutate.Duplicate})
 		}
 	}
 }
 
 // queueEdits asks for other wordings of the leader's directives that matter, and for overlapping ones to be merged.
-func (a *directives) queueEdits(belief effects.Belief, space effects.Space, leader effects.Choice) {
+func (a *algorithm) queueEdits(belief effects.Belief, space effects.Space, leader effects.Choice) {
 	queue := func(op operator, attempts int, parents ...int) {
 		edit := directiveEdit{Operator: op, Parents: parents}
 		for _, j := range parents {
@@ -56,7 +56,7 @@ func (a *directives) queueEdits(belief effects.Belief, space effects.Space, lead
 		}
 		d, effect := a.Pool.Directives[j], belief.Effect(space, leader, j, w)
 		// The user's own sentences stay in their words unless they matter a good deal.
-		matters := (effect-space.Directives[j].Standing)*math.Sqrt(float64(a.Planned)) > worthRewording
+		matters := (effect-space.Directives[j].KeepBonus)*math.Sqrt(float64(a.Planned)) > worthRewording
 		for missing := effects.MaxWordings - 1 - len(d.Wordings); matters && missing > 0; missing -= 2 {
 			queue(rewording, rewordingAttempts, j)
 		}
@@ -72,12 +72,12 @@ func (a *directives) queueEdits(belief effects.Belief, space effects.Space, lead
 
 // queueShortening asks, in one call, for the directives that may be kept in fewer words.
 // Every word dilutes the others, so this pays even where wordings cannot be told apart.
-func (a *directives) queueShortening(space effects.Space) {
+func (a *algorithm) queueShortening(space effects.Space) {
 	const contender = 0.25
 	edit := directiveEdit{Operator: shortening}
 	for j, chance := range a.Design.Chance {
 		d := &a.Pool.Directives[j]
-		if chance > contender && !d.Retired && !d.Role && space.Directives[j].Standing == 0 &&
+		if chance > contender && !d.Retired && !d.Role && space.Directives[j].KeepBonus == 0 &&
 			len(d.Wordings) < effects.MaxWordings && count(d.Edits, shortening) < shorteningAttempts {
 			edit.Parents, edit.Texts, d.Edits = append(edit.Parents, j), append(edit.Texts, d.shortest().Text), append(d.Edits, shortening)
 		}

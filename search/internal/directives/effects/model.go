@@ -12,7 +12,7 @@
 //
 // The model keeps sums of products only, so its size does not grow with the data. A Gibbs sampler
 // draws the effects, and with them the priors' means and spreads, from the posterior.
-// Everything is exported so that a search can checkpoint it.
+// A Model's JSON form is its checkpoint.
 package effects
 
 import (
@@ -44,34 +44,36 @@ func jointColumn(j int) int    { return presenceColumn(j) + 1 }
 // Model holds the evidence and the sampler's state. Its zero value has no directives and no evidence.
 type Model struct {
 	// Topics[0] is the unlinked criteria, and Topics[i+1] those linked to directive i.
-	Topics []*Topic
+	Topics []*Topic `json:"topics"`
 	// Pooled is the Gram matrix over all topics of the length and each directive's presence.
-	Pooled Gram
+	Pooled Gram `json:"pooled"`
 	// Squares and Freedom are the outcomes' sum of squares and its degrees of freedom.
-	Squares, Freedom float64
+	Squares float64 `json:"squares"`
+	Freedom float64 `json:"freedom"`
 	// AnswerSquares is Squares again, with each answer's criteria summed first.
-	AnswerSquares float64
+	AnswerSquares float64 `json:"answer_squares"`
 
-	Sweeps  int
-	Fade    float64 // the share of its own effect that a directive loses to each unit of crowding
-	Length  float64
-	General []float64
-	Tail    []float64 // multiplies the prior variance of a general effect
-	Priors  Priors
+	Sweeps  int     `json:"sweeps"`
+	Fade    float64 `json:"fade"` // the share of its own effect that a directive loses to each unit of crowding
+	Length  float64 `json:"length"`
+	General vector  `json:"general"`
+	Tail    vector  `json:"tail"` // multiplies the prior variance of a general effect
+	Priors  Priors  `json:"priors"`
 }
 
 // Topic is the evidence and the effects on the criteria linked to one directive.
 type Topic struct {
-	Gram   Gram
-	Moment []float64 // each column's product with the outcomes
+	Gram   Gram   `json:"gram"`
+	Moment vector `json:"moment"` // each column's product with the outcomes
 
-	Own         float64
-	Wording     [MaxWordings]float64
-	Side, Joint []float64
+	Own     float64              `json:"own"`
+	Wording [MaxWordings]float64 `json:"wording"`
+	Side    vector               `json:"side"`
+	Joint   vector               `json:"joint"`
 }
 
 // Gram is a symmetric matrix of products of columns. Entries past the end of a row are zero.
-type Gram [][]float64
+type Gram []vector
 
 func (g Gram) at(i, j int) float64 {
 	if i < len(g) && j < len(g[i]) {

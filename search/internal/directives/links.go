@@ -1,4 +1,4 @@
-package search
+package directives
 
 import (
 	"cmp"
@@ -10,8 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"hone/budget"
-	"hone/internal/effects"
 	"hone/mutate"
+	"hone/search/internal/directives/effects"
+	"hone/search/internal/step"
 )
 
 const (
@@ -39,10 +40,10 @@ type rubrics struct {
 	sharedAs [][]int
 }
 
-func readRubrics(s *setup) *rubrics {
-	r := &rubrics{weights: make([][]float64, len(s.training)), sharedAs: make([][]int, len(s.training))}
+func readRubrics(s *step.Search) *rubrics {
+	r := &rubrics{weights: make([][]float64, len(s.Training)), sharedAs: make([][]int, len(s.Training))}
 	uses, weights := map[string]int{}, map[string]float64{}
-	for i, example := range s.training {
+	for i, example := range s.Training {
 		r.weights[i], _ = s.Objective.Weights(example)
 		own := 0.0
 		for c, weight := range r.weights[i] {
@@ -60,47 +61,53 @@ func readRubrics(s *setup) *rubrics {
 	for _, text := range r.shared {
 		r.sharedReach = append(r.sharedReach, weights[text]/r.weight)
 	}
-	for i, example := range s.training {
+	for i, example := range s.Training {
 		for _, criterion := range example.Rubric {
 			r.sharedAs[i] = append(r.sharedAs[i], slices.Index(r.shared, criterion.Text))
 		}
 	}
-	r.weight /= float64(len(s.training))
+	r.weight /= float64(len(s.Training))
 	return r
 }
 
 // links records which directive the writer says bears on each criterion. Links are hints, and often wrong.
 type links struct {
-	Own    [][]int8 // by example and criterion
-	Shared []int8
+	Own    [][]int8 `json:"own"` // by example and criterion
+	Shared []int8   `json:"shared"`
 	// OwnAsked and SharedAsked are the pool's size when each was last asked for.
-	OwnAsked    []int
-	SharedAsked int
-	SharedNext  int // the first shared criterion not yet asked for at that size
+	OwnAsked    []int `json:"own_asked"`
+	SharedAsked int   `json:"shared_asked"`
+	SharedNext  int   `json:"shared_next"` // the first shared criterion not yet asked for at that size
 	// Linked and Offered are, by directive, the points linked to it and those that could have been.
-	Linked, Offered []float64
+	Linked  []float64 `json:"linked"`
+	Offered []float64 `json:"offered"`
 }
 
 // linking asks for the links of some criteria.
 type linking struct {
-	Directives listing
-	PoolSize   int
-	Criteria   []string
+	Directives listing  `json:"directives"`
+	PoolSize   int      `json:"pool_size"`
+	Criteria   []string `json:"criteria"`
 	// Places says where each criterion stands.
-	Places []criterionPlace
+	Places []criterionPlace `json:"places"`
 }
 
 // criterionPlace is an example's criterion, or with a negative Example a shared one.
-type criterionPlace struct{ Example, Criterion int }
-
-func (l linking) do(ctx context.Context, w worker) (outcome, error) {
-	found, err := w.writer().Link(ctx, l.Directives.Texts, l.Criteria)
-	return outcome{Links: found}, unlessMissing(err)
+type criterionPlace struct {
+	Example   int `json:"example"`
+	Criterion int `json:"criterion"`
 }
 
-func (l linking) nominal(c *core) budget.Amount {
+func (linking) Kind() string { return "links" }
+
+func (l linking) Do(ctx context.Context, w step.Worker) (step.Outcome, error) {
+	found, err := w.Editor().Link(ctx, l.Directives.Texts, l.Criteria)
+	return step.Outcome{Links: found}, step.UnlessMissing(err)
+}
+
+func (l linking) nominal(s *step.Search) budget.Amount {
 	const tokensPerLink = 4
-	return c.edit(tokensPerLink*len(l.Criteria), slices.Concat(l.Directives.Texts, l.Criteria)...)
+	return s.EditCost(tokensPerLink*len(l.Criteria), slices.Concat(l.Directives.Texts, l.Criteria)...)
 }
 
 func (l *linking) add(text string, place criterionPlace) {
@@ -111,9 +118,9 @@ func (l *linking) add(text string, place criterionPlace) {
 func isStale(askedAt, size int) bool { return float64(size) > outgrown*float64(askedAt) }
 
 // addExample adds an example's own criteria to a request.
-func (l *links) addExample(c *core, r *rubrics, request *linking, example int) {
+func (l *links) addExample(s *step.Search, r *rubrics, request *linking, example int) {
 	l.OwnAsked[example] = request.PoolSize
-	for i, criterion := range c.training[example].Rubric {
+	for i, criterion := range s.Training[example].Rubric {
 		if r.sharedAs[example][i] < 0 && r.weights[example][i] != 0 {
 			request.add(criterion.Text, criterionPlace{example, i})
 		}
@@ -151,7 +158,7 @@ func (l *links) fold(p *pool, j int) {
 	}
 }
 
-func (l *links) record(c *core, p *pool, request linking, found []int) {
+func (l *links) record(s *step.Search, p *pool, request linking, found []int) {
 	l.grow(len(p.Directives))
 	offered := 0.0
 	for i, j := range found {
@@ -163,7 +170,7 @@ func (l *links) record(c *core, p *pool, request linking, found []int) {
 			l.Shared[place.Criterion] = int8(j)
 			continue
 		}
-		rubric := c.training[place.Example].Rubric
+		rubric := s.Training[place.Example].Rubric
 		if l.Own[place.Example] == nil {
 			l.Own[place.Example] = slices.Repeat([]int8{mutate.Unlinked}, len(rubric))
 		}

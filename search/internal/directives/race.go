@@ -1,59 +1,61 @@
-package search
+package directives
 
 import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"hone/search/internal/step"
 )
 
 // race compares whole prompts on the same examples, and weighs the result with what was expected of each.
 type race struct {
-	Entrants []entrant
-	// Expected is each entrant's score by the model, and Misfit how far off that may be.
-	Expected, Misfit []float64
+	Entrants []step.Entrant `json:"entrants"`
+	// Expected is each entrant's score by the model, and PriorSD how far off that may be.
+	Expected []float64 `json:"expected"`
+	PriorSD  []float64 `json:"prior_sd"`
 	// Sums holds each entrant's scores less their examples' means, and Squares the sum of all their squares.
-	Sums     []float64
-	Squares  float64
-	Examples int
-	Next     int
+	Sums     []float64 `json:"sums"`
+	Squares  float64   `json:"squares"`
+	Examples int       `json:"examples"`
+	Next     int       `json:"next"`
 	// Until is the progress at which it ends.
-	Until float64
+	Until float64 `json:"until"`
 }
 
 // enter adds an entrant, unless its prompt is already in.
-func (r *race) enter(e entrant, expected, misfit float64) {
-	if !slices.ContainsFunc(r.Entrants, func(other entrant) bool { return other.Prompt == e.Prompt }) {
-		r.Entrants, r.Expected, r.Misfit, r.Sums = append(r.Entrants, e), append(r.Expected, expected), append(r.Misfit, misfit), append(r.Sums, 0)
+func (r *race) enter(e step.Entrant, expected, priorSD float64) {
+	if !slices.ContainsFunc(r.Entrants, func(other step.Entrant) bool { return other.Prompt == e.Prompt }) {
+		r.Entrants, r.Expected, r.PriorSD, r.Sums = append(r.Entrants, e), append(r.Expected, expected), append(r.PriorSD, priorSD), append(r.Sums, 0)
 	}
 }
 
 // ask returns a trial of all entrants. It goes through the examples from the last, which the search has used least.
-func (r *race) ask(c *core) (step, bool) {
-	n, limit := len(c.training), c.shareAt(r.Until)
+func (r *race) ask(s *step.Search) (step.Step, bool) {
+	n, limit := len(s.Training), s.ShareAt(r.Until)
 	for skipped := 0; skipped < n && len(r.Entrants) > 1; skipped++ {
 		example := n - 1 - r.Next%n
-		if c.Visits[example] < 0 {
+		if s.Visits[example] < 0 {
 			r.Next++
 			continue
 		}
-		if !c.Purse.affords(c.trials(), c.trialCost(example, len(r.Entrants)), limit) {
+		if !s.Spending.Affords(s.Trials(), s.TrialCost(example, len(r.Entrants)), limit) {
 			break
 		}
 		r.Next++
-		return c.trialOf(example, r.Entrants), true
+		return s.Trial(example, r.Entrants), true
 	}
-	return step{}, false
+	return step.Step{}, false
 }
 
 // tell counts an example only if every entrant has a score on it.
-func (r *race) tell(c *core, t trial, marks []mark) {
-	if len(marks) == 0 || slices.ContainsFunc(marks, func(m mark) bool { return !m.graded() }) {
+func (r *race) tell(s *step.Search, t step.Trial, scores []step.Score) {
+	if len(scores) == 0 || slices.ContainsFunc(scores, func(m step.Score) bool { return !m.Graded() }) {
 		return
 	}
-	values := make([]float64, len(marks))
-	for i, m := range marks {
+	values := make([]float64, len(scores))
+	for i, m := range scores {
 		values[i] = m.Value
-		c.candidate(t.Entrants[i].Name).score(m.Value)
+		s.Candidate(t.Entrants[i].Name).Add(m.Value)
 	}
 	floats.AddConst(-floats.Sum(values)/float64(len(values)), values)
 	floats.Add(r.Sums, values)
@@ -74,12 +76,12 @@ func (r *race) scores() []float64 {
 	// The examples' own level is unknown, so only the surprises' differences count.
 	surprises, weights := make([]float64, len(r.Sums)), make([]float64, len(r.Sums))
 	for i, sum := range r.Sums {
-		surprises[i], weights[i] = sum/n-r.Expected[i], 1/(r.Misfit[i]*r.Misfit[i]+noise)
+		surprises[i], weights[i] = sum/n-r.Expected[i], 1/(r.PriorSD[i]*r.PriorSD[i]+noise)
 	}
 	level := floats.Dot(surprises, weights) / floats.Sum(weights)
 	scores := slices.Clone(r.Expected)
 	for i := range scores {
-		scores[i] += (surprises[i] - level) * r.Misfit[i] * r.Misfit[i] * weights[i]
+		scores[i] += (surprises[i] - level) * r.PriorSD[i] * r.PriorSD[i] * weights[i]
 	}
 	return scores
 }

@@ -1,10 +1,10 @@
-package search
+package directives
 
 import (
 	"slices"
 
-	"hone/internal/effects"
 	"hone/mutate"
+	"hone/search/internal/directives/effects"
 )
 
 const (
@@ -30,29 +30,29 @@ const (
 // design decides which example each trial puts to which prompts.
 type design struct {
 	// Chance is each directive's chance of being in the best prompt, over the last draws.
-	Chance []float64
+	Chance []float64 `json:"chance"`
 	// Wordings holds each directive's best wording under the last draw.
-	Wordings effects.Choice
-	Owed     float64 // draws
+	Wordings effects.Choice `json:"wordings"`
+	DrawsDue float64        `json:"draws_due"` // draws
 	// Linked counts the examples asked for links, which go in turn, and Trials the examples tried.
-	Linked  int
-	Trials  int
-	Untried []int // examples that are linked and not yet tried
+	Linked  int   `json:"linked"`
+	Trials  int   `json:"trials"`
+	Untried []int `json:"untried"` // examples that are linked and not yet tried
 }
 
 // nextLinks returns a request for the links that the coming trials need, if there are any.
-func (a *directives) nextLinks(c *core) (linking, bool) {
-	d, r, n := &a.Design, a.rubrics(c), len(c.training)
+func (a *algorithm) nextLinks() (linking, bool) {
+	d, r, n := &a.Design, a.rubrics(), len(a.search.Training)
 	request := linking{}
 	// Links that a growing pool would soon outdate are made only as trials need them.
 	const settledBy = 0.15
-	settled := a.Editor.Reflecting == 0 && c.Told > 3*trialSize && (a.Editor.Fruitless > 0 || c.progress() > settledBy)
+	settled := a.Editor.Reflecting == 0 && a.search.Told > 3*trialSize && (a.Editor.EmptyReflections > 0 || a.search.Used() > settledBy)
 	ahead := 1.0
 	if settled {
 		ahead = linkAhead
 	}
 	behind := func() bool { return float64(d.Linked) < ahead*float64(d.Trials)+1 }
-	sharedDue := settled && len(r.shared) > 0 && c.progress() < lastEdit &&
+	sharedDue := settled && len(r.shared) > 0 && a.search.Used() < lastEdit &&
 		(a.Links.SharedNext < len(r.shared) || isStale(a.Links.SharedAsked, len(a.Pool.Directives)))
 	if !sharedDue && !behind() {
 		return request, false
@@ -63,43 +63,43 @@ func (a *directives) nextLinks(c *core) (linking, bool) {
 	}
 	for batch := 0; !sharedDue && len(request.Criteria) < linkBatch && (batch < linkBatch/4 || behind()); batch++ {
 		example := d.Linked % n
-		c.Shown[example] = true
+		a.search.Shown[example] = true
 		if d.Linked++; d.Linked <= n {
 			d.Untried = append(d.Untried, example)
 		}
 		if isStale(a.Links.OwnAsked[example], request.PoolSize) {
-			a.Links.addExample(c, r, &request, example)
+			a.Links.addExample(a.search, r, &request, example)
 		}
 	}
 	return request, len(request.Criteria) > 0 && request.PoolSize > 0
 }
 
 // nextExample returns, of some linked examples, the one that bears most on open decisions for its cost.
-func (a *directives) nextExample(c *core) int {
+func (a *algorithm) nextExample() int {
 	d := &a.Design
 	best, most := -1, 0.0
 	for i := range examplesCompared {
-		example := c.rng.IntN(min(d.Linked, len(c.training)))
+		example := a.search.Rand.IntN(min(d.Linked, len(a.search.Training)))
 		if i%4 != 0 && len(d.Untried) > 0 {
-			example = d.Untried[c.rng.IntN(len(d.Untried))]
+			example = d.Untried[a.search.Rand.IntN(len(d.Untried))]
 		}
-		if interest := a.interest(c, example); interest > most {
+		if interest := a.interest(example); interest > most {
 			best, most = example, interest
 		}
 	}
 	if best < 0 {
-		best = c.usableExample()
+		best = a.search.UsableExample()
 	}
 	d.Trials++
 	d.Untried = slices.DeleteFunc(d.Untried, func(example int) bool { return example == best })
 	return best
 }
 
-func (a *directives) interest(c *core, example int) float64 {
-	if c.Visits[example] < 0 {
+func (a *algorithm) interest(example int) float64 {
+	if a.search.Visits[example] < 0 {
 		return 0
 	}
-	r, interest := a.rubrics(c), baseInterest
+	r, interest := a.rubrics(), baseInterest
 	for i, weight := range r.weights[example] {
 		if weight == 0 {
 			continue
@@ -109,12 +109,12 @@ func (a *directives) interest(c *core, example int) float64 {
 			interest += min(1, linkedCuriosity*a.Design.risk(j)) * openInterest
 		}
 	}
-	cost := c.trialCost(example, 1)
-	share := c.Purse.share(cost)
+	cost := a.search.TrialCost(example, 1)
+	share := a.search.Spending.Share(cost)
 	if share == 0 {
 		share = float64(cost.Tokens + 1)
 	}
-	return interest / share / float64(1+c.Visits[example])
+	return interest / share / float64(1+a.search.Visits[example])
 }
 
 // risk is the chance that the leaning on a directive is wrong.

@@ -1,24 +1,25 @@
-package search
+package directives
 
 import (
 	"math/rand/v2"
 	"slices"
 
-	"hone/internal/effects"
 	"hone/mutate"
+	"hone/search/internal/directives/effects"
+	"hone/search/internal/step"
 )
 
 // draw keeps the chances current, by Thompson sampling: draw effects, and see which prompt they make best.
-func (a *directives) draw(c *core) {
-	d, space := &a.Design, a.currentSpace(c)
+func (a *algorithm) draw() {
+	d, space := &a.Design, a.currentSpace()
 	n := len(space.Directives)
-	d.Owed += min(4, max(0.125, drawsPerRound*float64(trialSize)/float64(a.Planned+1)))
+	d.DrawsDue += min(4, max(0.125, drawsPerRound*float64(trialSize)/float64(a.Planned+1)))
 	if len(d.Chance) < n {
 		d.Chance = append(d.Chance, slices.Repeat([]float64{0.5}, n-len(d.Chance))...)
-		d.Owed = max(d.Owed, 1)
+		d.DrawsDue = max(d.DrawsDue, 1)
 	}
-	for ; d.Owed >= 1; d.Owed-- {
-		belief := a.believe(c)
+	for ; d.DrawsDue >= 1; d.DrawsDue-- {
+		belief := a.believe()
 		best := belief.Best(space)
 		d.Wordings = make(effects.Choice, n)
 		for j := range n {
@@ -29,9 +30,9 @@ func (a *directives) draw(c *core) {
 }
 
 // recombine returns the distinct prompts of the opposed pairs that answer one example.
-func (a *directives) recombine(c *core, example int) (entrants []entrant) {
-	a.draw(c)
-	r := a.rubrics(c)
+func (a *algorithm) recombine(example int) (entrants []step.Entrant) {
+	a.draw()
+	r := a.rubrics()
 	linked := make([]bool, len(a.Pool.Directives))
 	for i := range r.weights[example] {
 		if j := a.Links.of(r, example, i); j != mutate.Unlinked {
@@ -39,10 +40,10 @@ func (a *directives) recombine(c *core, example int) (entrants []entrant) {
 		}
 	}
 	for range trialSize / 2 {
-		for _, choice := range a.Design.oppose(c.rng, a.currentSpace(c), linked) {
-			prompt := a.Pool.render(c.setup, choice)
-			if !slices.ContainsFunc(entrants, func(e entrant) bool { return e.Prompt == prompt }) {
-				entrants = append(entrants, entrant{Prompt: prompt, Choice: choice})
+		for _, choice := range a.Design.oppose(a.search.Rand, a.currentSpace(), linked) {
+			prompt := a.Pool.render(a.search, choice)
+			if !slices.ContainsFunc(entrants, func(e step.Entrant) bool { return e.Prompt == prompt }) {
+				entrants = append(entrants, step.Entrant{Prompt: prompt, Choice: choice})
 			}
 		}
 	}

@@ -1,12 +1,12 @@
-package search
+package directives
 
 import (
 	"slices"
 
 	"hone/evaluator"
-	"hone/internal/effects"
 	"hone/mutate"
-	"hone/strategies/prompts"
+	"hone/search/internal/directives/effects"
+	"hone/search/internal/step"
 )
 
 // The model's memory grows with the cube of the pool's size.
@@ -17,53 +17,54 @@ const (
 
 // What a word must earn, and what it takes to drop or reword a sentence of the user's own prompt, in score.
 const (
-	wordPrice      = 0.00001
-	authorStanding = 0.003
+	wordPrice          = 0.00001
+	usersSentenceBonus = 0.003
 )
 
 // pool holds the directives, and the outline of the seed into which a choice of them is set.
 type pool struct {
-	Frame      int // the index of that seed
-	Authored   bool
-	Directives []directive
+	Frame      int         `json:"frame"` // the index of that seed
+	Authored   bool        `json:"authored"`
+	Directives []directive `json:"directives"`
 	// Seeds holds each seed as a choice of directives, or nil for one that the pool cannot express.
-	Seeds []effects.Choice
+	Seeds []effects.Choice `json:"seeds"`
 
 	outline *mutate.Outline
 }
 
 // directive is one instruction, in one or more wordings.
 type directive struct {
-	Wordings []wording
+	Wordings []wording `json:"wordings"`
 	// Place is the part of the outline that it fills, or appended.
-	Place    int
-	Role     bool // an opening "You are …", which the writer is not asked to change
-	Excludes []int
+	Place    int   `json:"place"`
+	Role     bool  `json:"role"` // an opening "You are …", which the writer is not asked to change
+	Excludes []int `json:"excludes"`
 	// Retired marks one that turned out to repeat another, Successor, and became a wording of it.
-	Retired   bool
-	Successor int
+	Retired   bool `json:"retired"`
+	Successor int  `json:"successor"`
 	// Edits lists what the writer has been asked to do to it.
-	Edits []operator
+	Edits []operator `json:"edits"`
 }
 
 type wording struct {
-	Text, Origin string
-	Words        int
+	Text   string `json:"text"`
+	Origin string `json:"origin"`
+	Words  int    `json:"words"`
 }
 
 const appended = -1
 
 // isDocument reports whether a seed is more than a few sentences that each stand alone.
-func isDocument(seed prompts.Prompt) bool {
+func isDocument(seed step.Seed) bool {
 	const fewSentences = 16
 	outline := mutate.Parse(seed.Text, nil, poolSize)
 	return outline.Structured() || len(outline.Parts()) > fewSentences
 }
 
 // newPool starts from the parts of the frame, and the sentences of the other seeds that can stand in it.
-func newPool(s *setup, frame int) pool {
+func newPool(s *step.Search, frame int) pool {
 	p := pool{Frame: frame, Authored: len(s.Seeds) == 1 || isDocument(s.Seeds[frame]), Seeds: make([]effects.Choice, len(s.Seeds))}
-	origin := func(seed int) string { return seedOperator + " " + s.Seeds[seed].Name }
+	origin := func(seed int) string { return step.SeedOperator + " " + s.Seeds[seed].Name }
 	rolePlace := appended
 	for place, part := range p.frame(s).Parts() {
 		if part.Role {
@@ -78,7 +79,7 @@ func newPool(s *setup, frame int) pool {
 		if seed == frame {
 			continue
 		}
-		for _, part := range mutate.Parse(s.Seeds[seed].Text, s.pinned, seedsRoom).Parts() {
+		for _, part := range mutate.Parse(s.Seeds[seed].Text, s.Pinned, seedsRoom).Parts() {
 			j, w := p.find(part.Text)
 			switch {
 			case !part.Portable, j < 0 && len(p.Directives) >= seedsRoom:
@@ -98,9 +99,9 @@ func newPool(s *setup, frame int) pool {
 	return p
 }
 
-func (p *pool) frame(s *setup) *mutate.Outline {
+func (p *pool) frame(s *step.Search) *mutate.Outline {
 	if p.outline == nil {
-		p.outline = new(mutate.Parse(s.Seeds[p.Frame].Text, s.pinned, seedsRoom))
+		p.outline = new(mutate.Parse(s.Seeds[p.Frame].Text, s.Pinned, seedsRoom))
 	}
 	return p.outline
 }
@@ -126,7 +127,7 @@ func (p *pool) exclude(j, k int) {
 func (p *pool) find(text string) (int, uint8) {
 	for j, d := range p.Directives {
 		for w, wording := range d.Wordings {
-			if abs(len(wording.Text)-len(text)) <= len(text)/4 && mutate.Same(wording.Text, text) {
+			if max(len(wording.Text)-len(text), len(text)-len(wording.Text)) <= len(text)/4 && mutate.Same(wording.Text, text) {
 				return j, uint8(w + 1)
 			}
 		}
@@ -191,8 +192,8 @@ func (p *pool) fold(j, into int) bool {
 
 // listing is the directives that have not retired, as the writer is shown them.
 type listing struct {
-	Indexes []int
-	Texts   []string
+	Indexes []int    `json:"indexes"`
+	Texts   []string `json:"texts"`
 }
 
 func (p *pool) listing() (l listing) {
@@ -205,7 +206,7 @@ func (p *pool) listing() (l listing) {
 }
 
 // render sets a choice of directives into the frame.
-func (p *pool) render(s *setup, choice effects.Choice) string {
+func (p *pool) render(s *step.Search, choice effects.Choice) string {
 	parts := p.frame(s).Parts()
 	texts := make([]string, len(parts))
 	for place, part := range parts {
@@ -227,7 +228,7 @@ func (p *pool) render(s *setup, choice effects.Choice) string {
 }
 
 // space describes the pool to the model, but for reach and weight.
-func (p *pool) space(s *setup) effects.Space {
+func (p *pool) space(s *step.Search) effects.Space {
 	_, scored := s.Task.(evaluator.Scorer)
 	space := effects.Space{Directives: make([]effects.Directive, len(p.Directives)), Price: wordPrice, Whole: scored}
 	for j, d := range p.Directives {
@@ -236,7 +237,7 @@ func (p *pool) space(s *setup) effects.Space {
 			space.Directives[j].Words = append(space.Directives[j].Words, w.Words)
 		}
 		if p.Authored && d.Place != appended {
-			space.Directives[j].Standing = authorStanding
+			space.Directives[j].KeepBonus = usersSentenceBonus
 		}
 	}
 	own := space.Words(p.Seeds[p.Frame])

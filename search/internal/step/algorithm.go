@@ -1,0 +1,59 @@
+// Package step is all that a search algorithm sees: the [Search] that it works in, the steps that it
+// may ask for, and their outcomes. It holds no held-out example while an algorithm runs.
+//
+// Exported fields with a JSON name are a run's stored state. Their names are part of the run format.
+package step
+
+import "hone/budget"
+
+// Algorithm evolves prompts by ask and tell. It has no clock and no I/O, and draws only from
+// [Search.Rand]. Its JSON form is its checkpoint, which is read back into a new one.
+type Algorithm interface {
+	// Ask returns the next step that fits in the round's allowance. It returns false when it must
+	// hear of pending steps first or, with none pending, when it has finished the round.
+	// Asking again before the next Tell must then change nothing.
+	Ask() (Step, bool)
+	// Tell gives the outcome of the oldest pending step.
+	Tell(Work, Outcome)
+	// Standing says what the algorithm now believes. It is cheap, and changes nothing.
+	Standing() Standing
+	// WriterCost returns what the writer is likely to cost beside this many evaluations.
+	WriterCost(evaluations int) budget.Amount
+}
+
+// Standing is what an algorithm believes, from training examples alone.
+type Standing struct {
+	// Leader is the id of the best candidate.
+	Leader string
+	// Seeds names every seed, the strongest first.
+	Seeds      []string
+	Directives []DirectiveEstimate
+	Clashes    []Clash
+	// Suggestions are the sentences of the user's prompt that seem to hurt, the worst first.
+	// Each effect is that of having the sentence.
+	Suggestions []DirectiveEstimate
+}
+
+// Interval is an estimate with its 95% interval.
+type Interval struct {
+	Mean float64 `json:"mean"`
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// DirectiveEstimate is what an algorithm believes of one directive.
+type DirectiveEstimate struct {
+	Text          string   `json:"text"`
+	Kept          bool     `json:"kept"`
+	Effect        Interval `json:"effect"`
+	Reach         float64  `json:"reach"`
+	Origin        string   `json:"origin"`
+	OtherWordings []string `json:"other_wordings"`
+}
+
+// Clash says that one directive costs points on the criteria that another serves.
+type Clash struct {
+	Directive string   `json:"directive"`
+	Hinders   string   `json:"hinders"`
+	Effect    Interval `json:"effect"`
+}

@@ -1,0 +1,137 @@
+package step
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/parallel"
+	"hone/llm"
+	"hone/mutate"
+)
+
+// Worker makes the calls of one step.
+type Worker struct {
+	*Problem
+	Client *llm.Client
+	// Repeat differs for every step of a run, so that no two steps share a reply.
+	Repeat int
+	// HeldOut is set only for a step that confirms.
+	HeldOut []*dataset.Example
+}
+
+// Evaluator returns what answers and grades.
+func (w Worker) Evaluator() evaluator.Evaluator {
+	return evaluator.Evaluator{Client: w.Client, Task: w.Task}
+}
+
+// Editor returns the writer's operators.
+func (w Worker) Editor() mutate.Writer {
+	return mutate.Writer{
+		Client: w.Client, Model: w.Writer, Guard: w.Guard, Brief: w.Task.Brief(),
+		MaxWords: w.MaxWords, Pinned: w.Pinned, Repeat: w.Repeat,
+	}
+}
+
+// Question puts an example to the target under an entrant's prompt.
+func (w Worker) Question(example *dataset.Example, e Entrant) evaluator.Question {
+	return evaluator.Question{
+		Example: example, Target: w.Target, PromptName: e.Name, Prompt: e.Prompt, Repeat: w.Repeat,
+	}
+}
+
+// Entrant is a prompt in a trial.
+type Entrant struct {
+	Name   string `json:"name"`
+	Prompt string `json:"prompt"`
+	// Choice is the algorithm's own encoding of the prompt, if it has one.
+	Choice []uint8 `json:"choice"`
+}
+
+// Evaluate answers and grades one example under every entrant at once.
+func (w Worker) Evaluate(
+	ctx context.Context, example *dataset.Example, entrants []Entrant, judges []evaluator.Judge,
+) ([]evaluator.Evaluation, error) {
+	return parallel.Map(entrants, func(e Entrant) (evaluator.Evaluation, error) {
+		return w.Evaluator().Evaluate(ctx, w.Question(example, e), judges...)
+	})
+}
+
+// Trial puts one training example to several prompts.
+type Trial struct {
+	Example  int               `json:"example"`
+	Entrants []Entrant         `json:"entrants"`
+	Grading  evaluator.Grading `json:"grading"`
+}
+
+func init() { Register[Trial]() }
+
+// Kind implements [Work].
+func (Trial) Kind() string { return "trial" }
+
+// Do implements [Work].
+func (t Trial) Do(ctx context.Context, w Worker) (Outcome, error) {
+	example := w.Training[t.Example]
+	evaluations, err := w.Evaluate(ctx, example, t.Entrants, w.Judges(t.Grading, false))
+	if err != nil {
+		return Outcome{}, err
+	}
+	scores := make([]Score, len(evaluations))
+	for i, evaluation := range evaluations {
+		scores[i] = w.summarise(example, evaluation)
+	}
+	if i := slices.IndexFunc(scores, func(score Score) bool { return score.TooLong }); i >= 0 {
+		scores = slices.Repeat(scores[i:i+1], len(scores))
+	}
+	return Outcome{Scores: scores}, nil
+}
+
+// summarise averages the grades of the judges that steer.
+func (w Worker) summarise(example *dataset.Example, e evaluator.Evaluation) Score {
+	score := Score{Credit: make([]float64, len(e.Grades[0].Verdicts)), Remark: remark(example, e)}
+	share := 1 / float64(len(e.Grades))
+	for _, grade := range e.Grades {
+		value, ok := w.Objective.Value(example, e.Answer, grade)
+		if !ok {
+			return Score{Failure: evaluator.Failure{Missing: cmp.Or(grade.Missing, "the grade has no score"), TooLong: grade.TooLong}}
+		}
+		score.Value += share * value
+		for c, verdict := range grade.Verdicts {
+			score.Credit[c] += share * verdict.Credit
+		}
+	}
+	return score
+}
+
+// remark gives the writer something to go on where a task's verdicts do not account for the score.
+func remark(example *dataset.Example, e evaluator.Evaluation) string {
+	grade := e.Grades[0]
+	byCriteria, _ := evaluator.Score(example.Rubric, grade.Verdicts)
+	switch {
+	case len(grade.Verdicts) == 0 && grade.Score < 1:
+		asked := example.Conversation[len(example.Conversation)-1].Text
+		return fmt.Sprintf("Scored %.2f. Asked: %q. Answered: %q.", grade.Score, mutate.Excerpt(asked, 200), mutate.Excerpt(e.Text, 300))
+	case grade.Score < byCriteria-0.05:
+		var figures []string
+		for _, name := range slices.Sorted(maps.Keys(grade.Measures)) {
+			if value := grade.Measures[name]; value != 0 {
+				figures = append(figures, fmt.Sprintf("%s %.2f", name, value))
+			}
+		}
+		return "Lost score beyond its criteria. The task's figures: " + strings.Join(figures, ", ")
+	}
+	return ""
+}
+
+// UnlessMissing drops the error of an edit that failed alone: the search goes on without its children.
+func UnlessMissing(err error) error {
+	if llm.Missing(err) {
+		return nil
+	}
+	return err
+}
