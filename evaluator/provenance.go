@@ -22,6 +22,8 @@ type Provenance struct {
 	AnswerTokens int     `json:"answer_tokens"`
 	// Related lists the judges that may favour a target.
 	Related []Relation `json:"related,omitempty"`
+	// Traits is what the run has learned about each model. Only [Provenance.Observed] sets it.
+	Traits []llm.Traits `json:"traits,omitempty"`
 }
 
 // Relation is a judge that is its target, or of its family.
@@ -56,11 +58,13 @@ func Describe(task Task, examples []*dataset.Example, targets []*llm.Model, judg
 }
 
 // Relations returns every pair of a target and a judge that are one model or of one family.
-func Relations(targets, judges []*llm.Model) []Relation {
+func Relations(targets, judges []*llm.Model) []Relation { return relations(targets, judges, llm.Same) }
+
+func relations(targets, judges []*llm.Model, same func(a, b *llm.Model) bool) []Relation {
 	var related []Relation
 	for _, target := range targets {
 		for _, judge := range judges {
-			relation := Relation{Target: target.Name, Judge: judge.Name, SelfJudge: llm.Same(target, judge)}
+			relation := Relation{Target: target.Name, Judge: judge.Name, SelfJudge: same(target, judge)}
 			if family := llm.Family(target); family == llm.Family(judge) {
 				relation.Family = family
 			}
@@ -74,7 +78,11 @@ func Relations(targets, judges []*llm.Model) []Relation {
 
 // CheckJudges refuses a target that is its own judge, under any name, unless that is allowed.
 func CheckJudges(targets, judges []*llm.Model, allowSelf bool) error {
-	for _, relation := range Relations(targets, judges) {
+	return refuseSelfJudge(Relations(targets, judges), allowSelf)
+}
+
+func refuseSelfJudge(related []Relation, allowSelf bool) error {
+	for _, relation := range related {
 		if relation.SelfJudge && !allowSelf {
 			return fault.WithHint(
 				fault.Misusef("the target %s and the judge %s are the same model, which would grade its own answers", relation.Target, relation.Judge),

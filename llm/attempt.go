@@ -23,6 +23,8 @@ type failure struct {
 	Error
 	news bool // no attempt at this request had failed before
 	void bool // the reply had no text and no usage, which is how some clients report a dead server
+
+	adapted bool // the next attempt goes without what was rejected, so this one is no failure of the model
 }
 
 // treatment returns the class by whose rules the call goes on.
@@ -33,9 +35,9 @@ func (f *failure) treatment() Class {
 	return f.Class
 }
 
-// attempt sends the request once, and returns when the outcome is durable.
+// attemptOnce sends the request once, and returns when the outcome is durable.
 // It returns an error if it could not send the request or journal the outcome.
-func (c *call) attempt(ctx context.Context) (reply Reply, failed *failure, err error) {
+func (c *call) attemptOnce(ctx context.Context) (reply Reply, failed *failure, err error) {
 	leave, err := c.client.prefixes.enter(ctx, c.prefixes)
 	if err != nil {
 		return Reply{}, nil, err
@@ -61,7 +63,7 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	}
 	defer client.slots.Release(1)
 
-	req := c.model.finalize(c.request)
+	req := c.outgoing()
 	limiter := client.limiter(c.model)
 	worst, err := c.reserve(ctx, req, limiter)
 	if err != nil {
@@ -73,7 +75,7 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	if failed != nil && failed.Class == RateLimited {
 		limiter.Throttled(sent, failed.RetryAfter)
 	}
-	result := outcome{sent: req, reply: tidy(reply)}
+	result := outcome{sent: req, reply: tidy(c.withoutThinking(reply))}
 	result.billed = failed == nil || failed.Class == Unusable || reply.Usage != (budget.Usage{})
 	result.lost = !result.billed && failed.MaybeBilled
 	if result.billed {
@@ -81,9 +83,14 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	}
 	if failed == nil {
 		failed = c.inspect(req, result.reply)
+		c.learn(req, result.reply, failed)
+	} else {
+		failed.adapted = c.adaptTo(req, failed)
 	}
 	result.kept = failed == nil && c.purpose != forCanary
-	c.observe(failed, result.billed)
+	if failed == nil || !failed.adapted {
+		c.observe(failed, result.billed)
+	}
 	return result.reply, failed, client.books.settle(c, worst, result), nil
 }
 
@@ -151,11 +158,11 @@ func (c *call) complete(ctx context.Context, req Request) (Reply, *failure) {
 	return reply, &failure{Error: Error{Class: Transient, Message: err.Error(), MaybeBilled: true}}
 }
 
-// tidy returns a provider's reply without its reasoning or its cost, and exactly as the journal
+// tidy returns a provider's reply without its cost, and exactly as the journal
 // will give it back, so that a request which quotes it has the same key after a resume.
 func tidy(reply Reply) Reply {
 	message := &reply.Message
-	message.Role, message.Text = Assistant, strings.ToValidUTF8(withoutThinking(message.Text), "\uFFFD")
+	message.Role, message.Text = Assistant, strings.ToValidUTF8(message.Text, "\uFFFD")
 	if message.ProviderState != nil {
 		message.ProviderState, _ = json.Marshal(message.ProviderState) // what is not JSON is dropped
 	}

@@ -29,6 +29,7 @@ type call struct {
 	prefixes []string
 	record   record
 	purpose  purpose
+	trying   adaptation
 }
 
 // purpose is what a call is for.

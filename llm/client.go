@@ -32,6 +32,7 @@ type Options struct {
 type Client struct {
 	journal     Journal
 	books       *books
+	traits      *traitStore
 	concurrency int
 	slots       *semaphore.Weighted
 	keys        keyLocks
@@ -57,6 +58,9 @@ func NewClient(journal Journal, options Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{journal: journal, books: books, concurrency: cmp.Or(options.Concurrency, DefaultConcurrency)}
+	if c.traits, err = openTraits(journal); err != nil {
+		return nil, err
+	}
 	c.slots = semaphore.NewWeighted(int64(c.concurrency))
 	c.running, c.halt = context.WithCancelCause(context.Background())
 	if err := options.Caps.Check(); err != nil {

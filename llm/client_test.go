@@ -67,7 +67,7 @@ func TestModelsAtOneEndpointShareItsRate(t *testing.T) {
 }
 
 func TestFirstRequestWithALongPrefixGoesAlone(t *testing.T) {
-	long := strings.Repeat("x", cacheableBytes)
+	long := strings.Repeat("x", usualMinCached*BytesPerToken)
 	after := func(prefixes ...func(i int) string) func(any) Request {
 		return func(i any) Request {
 			var messages []Message

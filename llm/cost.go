@@ -53,20 +53,25 @@ func (s sizing) input(req Request) int64 {
 // LikelyTokens returns about how many tokens a text of so many bytes takes, and at least 1.
 func LikelyTokens(bytes int) int { return 1 + bytes/BytesPerToken }
 
-// Estimate returns the likely cost of a request whose reply, with any reasoning, has so many
-// tokens. It counts four bytes to a token and no caching. An unknown price counts as free.
+// Estimate returns the likely cost of a request whose visible reply has so many tokens. It adds
+// [Model.ThinkingTokens], and counts four bytes to a token and no caching. An unknown price counts as free.
 func (m *Model) Estimate(req Request, outputTokens int) budget.Amount {
-	return m.price().Cost(budget.Usage{Input: likely.input(req), Output: int64(outputTokens)})
+	return m.price().Cost(m.likelyUsage(req, outputTokens))
+}
+
+func (m *Model) likelyUsage(req Request, outputTokens int) budget.Usage {
+	output := outputTokens + m.ThinkingTokens()
+	return budget.Usage{Input: likely.input(req), Output: int64(min(output, cmp.Or(m.MaxTokens, output)))}
 }
 
 // EstimateShared is [Model.Estimate] for one of several requests that share the prefix which
 // [Message.EndsPrefix] marks. If that is long enough to be cached, the first writes it and the rest read it.
 func (m *Model) EstimateShared(req Request, outputTokens int, first bool) budget.Amount {
-	usage := budget.Usage{Input: likely.input(req), Output: int64(outputTokens)}
+	usage := m.likelyUsage(req, outputTokens)
 	for i, message := range req.Messages {
 		prefix := likely.input(Request{System: req.System, Messages: req.Messages[:i+1]})
 		switch {
-		case !message.EndsPrefix || prefix*likely.bytesPerToken < cacheableBytes:
+		case !message.EndsPrefix || int(prefix)*BytesPerToken < m.cacheableBytes():
 		case first:
 			usage.CacheWrite = prefix
 		default:
@@ -78,7 +83,7 @@ func (m *Model) EstimateShared(req Request, outputTokens int, first bool) budget
 
 // WorstCase returns what a [Client] reserves for a request. The call is made only if that much is left.
 func (m *Model) WorstCase(req Request) budget.Amount {
-	return m.price().Ceiling(atMost.input(req), int64(m.finalize(req).MaxTokens))
+	return m.price().Ceiling(atMost.input(req), int64(m.finalize(req).MaxTokens+m.probedRoom()))
 }
 
 // CheckPrices refuses a cap in dollars when a model's price is unknown, as the cap could not be kept.

@@ -134,7 +134,7 @@ func (c *call) awaitService(ctx context.Context) error {
 		defer func() { <-c.health.scout }()
 	}
 
-	canary := c.client.newProbe(c.request.Role, c.model, forCanary)
+	canary := c.client.newCanary(c.request.Role, c.model)
 	since, retryAfter := time.Now(), time.Duration(0)
 	for tries := 1; ; tries++ {
 		select {

@@ -239,7 +239,7 @@ func TestProbeIsPaidOnceAndAnyReplyPasses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		journal, s := newMemory(), always(Reply{Finish: CutOff, Usage: testUsage}, nil)
 		for range 2 {
-			if err := newTestClient(t, journal, Options{}).Probe(t.Context(), Judge, s.model()); err != nil || s.count() != 1 {
+			if err := newTestClient(t, journal, Options{}).Probe(t.Context(), Judge, s.model()); err != nil || s.count() != 2 {
 				t.Errorf("got %v after %d requests", err, s.count())
 			}
 		}

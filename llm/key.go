@@ -8,9 +8,6 @@ import (
 	"strconv"
 )
 
-// cacheableBytes is about the shortest prefix that providers cache: 1,024 tokens.
-const cacheableBytes = 4000
-
 // identify returns the journal key of a request, and the keys of its marked prefixes that are long
 // enough to be cached, shortest first. The key covers all that can change the reply. The model's
 // name is part of that, as two servers may know different models by one ID.
@@ -37,7 +34,7 @@ func identify(m *Model, req Request) (key string, prefixes []string) {
 		for _, call := range message.ToolCalls {
 			d.text(call.ID, call.Name, call.Arguments)
 		}
-		if message.EndsPrefix && d.bytes >= cacheableBytes {
+		if message.EndsPrefix && d.bytes >= m.cacheableBytes() {
 			prefixes = append(prefixes, d.sum())
 		}
 	}

@@ -27,7 +27,9 @@ type Model struct {
 	Temperature *float64 `json:"temperature,omitempty"` // replaces the request's
 	MaxTokens   int      `json:"max_tokens,omitempty"`  // replaces the request's
 	// ReasoningTokens is added to a request's cap, for a model that thinks before it writes.
-	ReasoningTokens int `json:"reasoning_tokens,omitempty"`
+	// A model that has none gets some once it is seen to think, unless NoReasoningRoom is set.
+	ReasoningTokens int  `json:"reasoning_tokens,omitempty"`
+	NoReasoningRoom bool `json:"-"`
 	// Options is whatever else can change a reply, such as the kind of provider and extra body fields.
 	Options json.RawMessage `json:"options,omitempty"`
 
@@ -36,4 +38,8 @@ type Model struct {
 	Endpoint string        `json:"-"` // models at one endpoint share a rate limiter
 	RPM, TPM int           `json:"-"` // requests and tokens per minute; zero finds the rate from the server
 	Timeout  time.Duration `json:"-"` // of one attempt; default: ten minutes
+	// MinCachedTokens is the shortest prefix that the server caches; default: about 1,024.
+	MinCachedTokens int `json:"-"`
+
+	probeThinking int32 // the tokens that it thought for in its probe, for estimates; used atomically
 }

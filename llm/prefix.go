@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -9,7 +10,14 @@ import (
 const (
 	cacheLife    = 5 * time.Minute // the shortest time for which providers keep a prefix
 	warmPrefixes = 8192            // the gate remembers at least this many, and at most twice as many
+
+	usualMinCached = 1000 // tokens: about OpenAI's minimum
 )
+
+// cacheableBytes returns about the shortest prefix that the model's server caches.
+func (m *Model) cacheableBytes() int {
+	return cmp.Or(m.MinCachedTokens, usualMinCached) * BytesPerToken
+}
 
 // prefixGate lets the first request with a cacheable prefix go alone. Providers serve a prefix from
 // their cache only once a reply has begun, so requests sent together would each pay in full.

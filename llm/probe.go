@@ -2,37 +2,78 @@ package llm
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
 const (
-	probeTokens   = 16
-	probeAttempts = 6
-	probePatience = 30 * time.Second // no further attempt starts after this
+	probeTokens      = 16
+	longProbeTokens  = 512
+	probeTemperature = 0.5
+	probeAttempts    = 6
+	probePatience    = 30 * time.Second // no further attempt starts after this
 )
 
 // probeTimeout shortens a model's timeout for a tiny call, which may still have to wait in a queue
 // or for a local server to load the model.
 func probeTimeout(usual time.Duration) time.Duration { return min(usual, max(usual/5, 2*time.Minute)) }
 
-// Probe makes one tiny call, to show before any real spending that the model can be reached with
-// its key and settings. It is journaled, so a resumed run does not pay for it again. It refuses an
-// unknown price under a cap in dollars, and pauses the client if the model does not answer.
+// probeSchema is as simple as a schema can be, so a server that rejects it takes none.
+var probeSchema = &Schema{Name: "probe", Definition: []byte(
+	`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"],"additionalProperties":false}`)}
+
+// Probe makes one tiny call, to show before any real spending that the model can be reached with its key and
+// settings, and to learn its [Traits]. If the reply is cut off, a longer one shows whether and how much the model
+// thinks. Probes are journaled, so a resumed run does not pay for them again. Probe refuses an unknown price under
+// a cap in dollars, and pauses the client if the model does not answer.
 func (c *Client) Probe(ctx context.Context, role Role, m *Model) error {
-	probe := c.newProbe(role, m, forProbe)
-	_, err := probe.do(ctx, probe.retryBriefly)
+	reply, err := c.probe(ctx, role, m, probeTokens)
+	if err != nil {
+		return err
+	}
+	m.noteThinking(reply)
+	if reply.Finish != CutOff || !c.Traits(m).Probed || m.MaxTokens > 0 || m.ReasoningTokens > 0 {
+		return nil
+	}
+	if reply, err = c.probe(ctx, role, m, longProbeTokens); err == nil {
+		m.noteThinking(reply)
+	}
 	return err
 }
 
-func (c *Client) newProbe(role Role, m *Model, purpose purpose) *call {
-	probe := c.newCall(m, Request{
+// probe adds the parts of a real request, to see whether the server takes them. They are no part of the call's key.
+func (c *Client) probe(ctx context.Context, role Role, m *Model, maxTokens int) (Reply, error) {
+	probe := c.newCall(m, probeRequest(role, forProbe, maxTokens))
+	probe.purpose = forProbe
+	probe.request.System, probe.request.Temperature = "Be brief.", new(probeTemperature)
+	if role != Target {
+		probe.request.Schema = probeSchema
+	}
+	return probe.do(ctx, probe.retryBriefly)
+}
+
+// newCanary returns a call that shows whether a model answers at all.
+func (c *Client) newCanary(role Role, m *Model) *call {
+	canary := c.newCall(m, probeRequest(role, forCanary, probeTokens))
+	canary.purpose = forCanary
+	return canary
+}
+
+func probeRequest(role Role, purpose purpose, maxTokens int) Request {
+	return Request{
 		Role:      role,
 		Messages:  []Message{{Role: User, Text: "Reply with the word OK."}},
-		MaxTokens: probeTokens,
+		MaxTokens: maxTokens,
 		Repeat:    -int(purpose), // no other call has this key
-	})
-	probe.purpose = purpose
-	return probe
+	}
+}
+
+// noteThinking lets estimates allow for the thinking in a probe's reply.
+func (m *Model) noteThinking(reply Reply) {
+	if reply.thought() {
+		unseen := reply.Usage.Output - int64(len(reply.Message.Text))/BytesPerToken
+		atomic.StoreInt32(&m.probeThinking, int32(min(max(reply.Usage.Reasoning, unseen, 1), thinkingRoom)))
+	}
 }
 
 // retryBriefly does not wait out an outage: at the start, that is more likely a wrong address.
@@ -51,6 +92,9 @@ func (c *call) retryBriefly(ctx context.Context) (Reply, error) {
 		case Rejected, TooLong: // not for the sake of this input
 			return Reply{}, c.client.pause(c.named(failed), c.settingsHint())
 		default:
+			if failed.Class == Unusable { // the cap may be too small for the schema
+				c.request.Schema = nil
+			}
 			if faults++; faults == probeAttempts || time.Since(started) > probePatience {
 				return Reply{}, c.client.pause(c.named(failed),
 					"check that the server of "+c.model.Name+" is running and that its address is right")

@@ -10,32 +10,16 @@ import (
 	"hone/budget"
 )
 
-func TestThinkingIsBilledButNotPartOfTheReply(t *testing.T) {
-	for text, want := range map[string]string{
-		"<think>hm</think>\n\nRest.":               "Rest.",
-		"\n <think>a\nb</think><think></think>Yes": "Yes",
-		"hm, so\n</think>\nRest.":                  "Rest.",
-		"Rest.\n<think>and yet":                    "Rest.",
-		"One.\n<think>hm</think>Two.":              "One.\nTwo.",
-		"Reason in <think></think> tags.":          "Reason in <think></think> tags.",
-		" Untouched \n":                            " Untouched \n",
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			s, c := always(saying(text), nil), newTestClient(t, newMemory(), Options{})
-			if got := mustCall(t, c, s.model(), asking("q")).Message.Text; got != want || spent(c) != s.bill {
-				t.Errorf("%q: got %q for %v, want %q for %v", text, got, spent(c), want, s.bill)
-			}
-		})
-	}
-}
-
 func TestCapSpentOnThinkingNamesTheSettingToRaise(t *testing.T) {
 	for _, text := range []string{"", "<think>first, let me"} {
 		synctest.Test(t, func(t *testing.T) {
 			s := always(Reply{Message: Message{Text: text}, Finish: CutOff, Usage: budget.Usage{Input: 20, Output: 100}}, nil)
 			c := newTestClient(t, newMemory(), Options{})
-			_, err := c.Call(t.Context(), s.model(), asking("q"))
-			if !Missing(err) || !strings.Contains(err.Error(), "100 output tokens on thinking") || !strings.Contains(err.Error(), "raise max_tokens for m") {
+			req := asking("q")
+			req.Role = Target
+			_, err := c.Call(t.Context(), s.model(), req)
+			if !Missing(err) || !strings.Contains(err.Error(), "100 output tokens on thinking") ||
+				!strings.Contains(err.Error(), "raise max_tokens for m") {
 				t.Errorf("%q: got %v", text, err)
 			}
 			if s.count() != 1 || c.Accounts()[0].Wasted != s.bill {

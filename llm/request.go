@@ -62,6 +62,8 @@ type Reply struct {
 	Refusal string `json:"refusal,omitempty"`
 	// Served is the model that the server says answered. It may be a snapshot of the one asked for, or another.
 	Served string `json:"served,omitempty"`
+	// Thought says that the model reasoned first. A Provider need not set it where Usage counts the reasoning.
+	Thought bool `json:"thought,omitempty"`
 
 	Usage budget.Usage `json:"usage"`
 	// Tier is the service tier that the server billed, in lower case, such as "default", "flex" or "priority".
