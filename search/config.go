@@ -16,12 +16,25 @@ const (
 	CAPO       Algorithm = "capo"       // races whole prompts (Zehle et al., 2025)
 )
 
+// Editing is what a search may do to the user's own prompt.
+type Editing string
+
+// The kinds of editing.
+const (
+	EditAdd Editing = "add" // keep it whole, and only add to it
+	EditAny Editing = "any" // also drop and reword its sentences, but for pinned ones
+)
+
 // Config describes a search. Only Examples, Targets and Judges are required.
 // A run freezes it: resuming with any other is refused.
 type Config struct {
 	Task     evaluator.Task     `json:"task"` // default: evaluator.Rubric
 	Examples []*dataset.Example `json:"-"`
 	Seeds    []prompts.Prompt   `json:"prompts"` // default: the built-in strategies
+	// Baseline names the seed that is in use: the winner is built on it and confirmed against it.
+	// A lone seed is the baseline.
+	Baseline string  `json:"baseline,omitempty"`
+	Edit     Editing `json:"edit,omitempty"` // default: EditAdd
 	// Targets each get a search of their own, with an equal part of the budget.
 	Targets []*llm.Model `json:"targets"`
 	// Judges all confirm the winner, and the first steers the search. An evaluator.Scorer task needs none.

@@ -117,7 +117,7 @@ func (t *tally) conclude() Holdout {
 	}
 	for _, tag := range slices.Sorted(maps.Keys(t.byTag)) {
 		if e := t.byTag[tag].estimate(); e.N >= leastPairs {
-			h.ByTag = append(h.ByTag, TagGain{tag, e.N, intervalOf(e)})
+			h.ByTag = append(h.ByTag, TagGain{Tag: tag, N: e.N, Gain: intervalOf(e)})
 		}
 	}
 

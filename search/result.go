@@ -16,22 +16,37 @@ type Result struct {
 	Across *Across `json:"across,omitempty"`
 }
 
-// TargetResult is the outcome for one target.
+// TargetResult is the outcome for one target. File names are relative to the run folder.
 type TargetResult struct {
-	Target     string `json:"target"`
-	Prompt     string `json:"prompt"`
-	PromptFile string `json:"prompt_file"` // relative to the run folder
+	Target string `json:"target"`
+	// Prompt is the prompt that hone recommends: Candidate or BaselinePrompt.
+	Prompt         string         `json:"prompt"`
+	PromptFile     string         `json:"prompt_file"`
+	Recommendation Recommendation `json:"recommendation"`
 	// Pinned are the passages of Prompt that the search had to keep.
 	Pinned []string `json:"pinned,omitempty"`
-	// Baseline names the best seed, chosen without the held-out examples.
+
+	// Candidate is the search's winner, which Holdout measures. It is empty when the baseline itself won.
+	Candidate     string `json:"candidate,omitempty"`
+	CandidateFile string `json:"candidate_file,omitempty"`
+	// Baseline names what the candidate is compared with: the user's baseline, the seed that it
+	// did least well against, or the prompt that an earlier round confirmed.
 	Baseline       string `json:"baseline"`
 	BaselinePrompt string `json:"baseline_prompt"`
-	// Holdout is the result, under the first judge. It is nil until confirmation ends, or without one.
+	BaselineFile   string `json:"baseline_file,omitempty"`
+	// Edits are the user's sentences that Candidate drops or rewords.
+	Edits []Edit `json:"edits,omitempty"`
+	// Suggestions are the user's sentences that were kept although they seem to hurt.
+	Suggestions []Suggestion `json:"suggestions,omitempty"`
+
+	// Holdout compares Candidate with Baseline, under the first judge. It is nil without a confirmation.
 	Holdout *Holdout `json:"holdout"`
 	// OtherJudges holds the same confirmation under each further judge.
 	OtherJudges []Holdout `json:"other_judges,omitempty"`
 	// HoldsUnderAll is set with several judges: whether every one says Better.
 	HoldsUnderAll *bool `json:"holds_under_all,omitempty"`
+	// Rounds lists every confirmation of the run. Extending the budget adds one.
+	Rounds []Round `json:"rounds,omitempty"`
 
 	Stopped string   `json:"stopped"`         // why the search ended, in a sentence
 	Notes   []string `json:"notes,omitempty"` // what a reader must know, a sentence each
@@ -39,7 +54,48 @@ type TargetResult struct {
 	Search Estimates `json:"search_estimates"`
 }
 
-// Verdict is what the held-out examples say about the winner against the best seed.
+// Side is one of the two prompts that a result offers.
+type Side string
+
+// The sides.
+const (
+	UseCandidate Side = "candidate"
+	UseBaseline  Side = "baseline"
+)
+
+// Recommendation says which prompt to use.
+type Recommendation struct {
+	Use    Side   `json:"use"`
+	Reason string `json:"reason"` // one sentence: which, and why
+	// Settle says what it would take to get a verdict, after NoEvidence.
+	Settle string `json:"settle,omitempty"`
+}
+
+// Edit is a change to one of the user's sentences.
+type Edit struct {
+	Before string `json:"before"`
+	After  string `json:"after,omitempty"` // empty when it was dropped
+}
+
+// Suggestion is a sentence that the user may want to look at again.
+type Suggestion struct {
+	Text   string   `json:"text"`
+	Effect Interval `json:"effect"` // a search estimate of what having it does to the score
+}
+
+// Round is one search with its confirmation.
+type Round struct {
+	Number          int     `json:"number"` // from 1
+	Candidate       string  `json:"candidate"`
+	CandidateFile   string  `json:"candidate_file"`
+	EvaluationsFile string  `json:"evaluations_file"`
+	Baseline        string  `json:"baseline"`
+	Holdout         Holdout `json:"holdout"`
+	// Current marks the round that the TargetResult describes.
+	Current bool `json:"current"`
+}
+
+// Verdict is what the held-out examples say about the candidate against the baseline.
 type Verdict string
 
 // The verdicts. A withheld one is NoEvidence, with the reason in Holdout.Withheld.
@@ -49,31 +105,62 @@ const (
 	NoEvidence Verdict = stats.NoEvidence
 )
 
-// Holdout is a paired comparison of the winner with the best seed on examples that the search never saw.
+// Holdout is a paired comparison of the candidate with the baseline on examples that the search never saw.
 type Holdout struct {
 	Judge     string            `json:"judge"`
 	SelfJudge bool              `json:"self_judge,omitempty"`
 	Grading   evaluator.Grading `json:"grading"`
 	Objective string            `json:"objective"` // what the figures measure
 	N         int               `json:"n"`         // complete pairs
-	// Score and BaselineScore are clipped to [0, 1], as the benchmark's are. Gain is not.
+	// Score, the candidate's, and BaselineScore are clipped to [0, 1], as the benchmark's are. Gain is not.
 	Score         float64 `json:"score"`
 	BaselineScore float64 `json:"baseline_score"`
 	Gain          float64 `json:"gain"`
-	Low           float64 `json:"low"` // of the 95% interval of Gain
+	Low           float64 `json:"low"` // of Gain's interval
 	High          float64 `json:"high"`
-	Verdict       Verdict `json:"verdict"`
-	Withheld      string  `json:"withheld,omitempty"`
+	// Confidence is the interval's: 0.95, or more when earlier rounds have tried for the same verdict.
+	Confidence float64 `json:"confidence"`
+	Verdict    Verdict `json:"verdict"`
+	Withheld   string  `json:"withheld,omitempty"`
 
-	Missing    MissingPairs     `json:"missing"`
-	Refusals   Sides            `json:"refusals"`
-	Characters Sides            `json:"mean_characters"`
-	ByTag      []TagGain        `json:"by_tag,omitempty"`   // themes and axes
+	// Seeds holds the gain over each seed, when the candidate faced several. Better means that it beat them all.
+	Seeds []SeedGain `json:"seeds,omitempty"`
+	// Untested names the seeds that might be the best and were not faced, so that nothing is claimed of them.
+	Untested []string `json:"untested_seeds,omitempty"`
+
+	// ByTag holds every theme and axis, and Weakest the one with the least gain.
+	ByTag   []TagGain `json:"by_tag,omitempty"`
+	Weakest *TagGain  `json:"weakest,omitempty"`
+
+	Characters Sides `json:"mean_characters"`
+	AnswerUSD  Sides `json:"mean_answer_usd"` // the target's part of the cost
+	// LengthAdjusted is the gain in the length-adjusted score, for a task that has one.
+	LengthAdjusted *Interval `json:"length_adjusted_gain,omitempty"`
+
+	// These count answers. One that Failed through its prompt's fault is scored, and no higher than the other side's.
+	Refusals Sides `json:"refusals"`
+	CutOff   Sides `json:"cut_off"`
+	Failed   Sides `json:"failed"`
+	// RefusalCategories counts the refusals of both sides by the category that the provider gave.
+	RefusalCategories map[string]int `json:"refusal_categories,omitempty"`
+
+	Missing MissingPairs `json:"missing"`
+	// Causes counts the pairs with a missing or failed result, by its cause.
+	Causes map[string]int `json:"missing_by_cause,omitempty"`
+
 	Measures   map[string]Sides `json:"measures,omitempty"` // means of a task's own figures
 	ExampleIDs []string         `json:"example_ids"`
 }
 
-// Sides holds one figure for each side of a confirmation.
+// SeedGain is the candidate's held-out gain over one seed. A seed leaves early once it is clearly beaten.
+type SeedGain struct {
+	Name   string   `json:"name"`
+	N      int      `json:"n"`
+	Gain   Interval `json:"gain"`
+	Beaten bool     `json:"beaten"`
+}
+
+// Sides holds one figure for each side of a confirmation. The winner is the candidate.
 type Sides struct {
 	Winner   float64 `json:"winner"`
 	Baseline float64 `json:"baseline"`
@@ -98,6 +185,8 @@ type TagGain struct {
 	Tag  string   `json:"tag"`
 	N    int      `json:"n"`
 	Gain Interval `json:"gain"`
+	// TooFew marks a tag with too few pairs to tell: only the mean of Gain says anything.
+	TooFew bool `json:"too_few,omitempty"`
 }
 
 // Estimates is what the search believed, from training examples alone.
@@ -154,14 +243,19 @@ type Candidate struct {
 
 // Across compares the searches of several targets on shared held-out examples, under the first judge.
 type Across struct {
-	Grading     evaluator.Grading `json:"grading"`
-	N           int               `json:"n"`
-	Leaderboard []Standing        `json:"leaderboard"` // best first, under their own prompts
-	Transfer    []Transfer        `json:"transfer"`
-	Converged   []Convergence     `json:"converged,omitempty"`
+	Grading evaluator.Grading `json:"grading"`
+	N       int               `json:"n"` // examples with every grade
+	// Missing counts the examples that were left out for lack of one, by cause.
+	Missing map[string]int `json:"missing_by_cause,omitempty"`
+	// Withheld says why the targets are not ranked, if they are not. Every rank is then 0.
+	Withheld    string        `json:"withheld,omitempty"`
+	Leaderboard []Standing    `json:"leaderboard"` // best first, under their own prompts
+	Transfer    []Transfer    `json:"transfer"`
+	Converged   []Convergence `json:"converged,omitempty"`
 }
 
-// Standing is one target under the common baseline prompt and under its own winner.
+// Standing is one target under the common baseline prompt and under its own recommended prompt.
+// Its rank is 1 more than the number of targets that were shown to be better, so ties share one.
 type Standing struct {
 	Target       string   `json:"target"`
 	BaselineName string   `json:"baseline_name"`
