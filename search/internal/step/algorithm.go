@@ -24,14 +24,14 @@ type Algorithm interface {
 // Standing is what an algorithm believes, from training examples alone.
 type Standing struct {
 	// Leader is the id of the best candidate.
-	Leader string
+	Leader string `json:"leader"`
 	// Seeds names every seed, the strongest first.
-	Seeds      []string
-	Directives []DirectiveEstimate
-	Clashes    []Clash
+	Seeds      []string            `json:"seeds"`
+	Directives []DirectiveEstimate `json:"directives"`
+	Clashes    []Clash             `json:"clashes"`
 	// Suggestions are the sentences of the user's prompt that seem to hurt, the worst first.
 	// Each effect is that of having the sentence.
-	Suggestions []DirectiveEstimate
+	Suggestions []DirectiveEstimate `json:"suggestions"`
 }
 
 // Interval is an estimate with its 95% interval.

@@ -68,6 +68,10 @@ type Search struct {
 	Rejected    map[mutate.Reason]int `json:"rejected"`
 	Candidates  []Candidate           `json:"candidates"`
 	Progress    []Progress            `json:"progress"`
+
+	// Earlier is what the search believed before its algorithm's state was lost, as in a migrated run.
+	// An algorithm starts from it. Its leader and seeds must be among Candidates.
+	Earlier *Standing `json:"earlier,omitempty"`
 }
 
 // Round is a search and its confirmation. Extending the budget starts another.
