@@ -9,9 +9,9 @@ import (
 	"hone/budget"
 	"hone/evaluator"
 	"hone/export"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/run"
+	"hone/sim"
 	"hone/strategies"
 )
 

@@ -19,10 +19,10 @@ import (
 	"hone/evaluator"
 	"hone/export"
 	"hone/internal/fault"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 	"hone/strategies"
 )
 

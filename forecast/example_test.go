@@ -9,8 +9,8 @@ import (
 	"hone/budget"
 	"hone/evaluator"
 	"hone/forecast"
-	"hone/internal/sim"
 	"hone/run"
+	"hone/sim"
 )
 
 func ExampleCase_Example() {

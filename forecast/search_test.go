@@ -10,11 +10,11 @@ import (
 
 	"hone/budget"
 	"hone/forecast"
-	"hone/internal/sim"
 	"hone/internal/store/storetest"
 	"hone/llm"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 	"hone/strategies/prompts"
 )
 

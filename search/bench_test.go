@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"hone/budget"
-	"hone/internal/sim"
 	"hone/internal/stats"
 	"hone/llm"
 	"hone/search"
+	"hone/sim"
 	"hone/strategies/prompts"
 )
 

@@ -13,10 +13,10 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/fault"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 	"hone/strategies/prompts"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"hone/budget"
 	"hone/evaluator"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 	"hone/strategies/prompts"
 )
 

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"hone/budget"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 )
 
 // tap stands between a search and its simulated models: it keeps their bill, and lets a test step in.

@@ -16,11 +16,11 @@ import (
 	"hone/budget"
 	"hone/evaluator"
 	"hone/internal/fault"
-	"hone/internal/sim"
 	"hone/internal/store/storetest"
 	"hone/llm"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 	"hone/strategies/prompts"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"hone/budget"
 	"hone/evaluator"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/mutate"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 	"hone/strategies/prompts"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"hone/budget"
 	"hone/evaluator"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/run"
+	"hone/sim"
 	"hone/strategies"
 )
 

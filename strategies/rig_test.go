@@ -13,9 +13,9 @@ import (
 	"hone/budget"
 	"hone/evaluator"
 	"hone/internal/fault"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/run"
+	"hone/sim"
 )
 
 type engine func(context.Context, *run.Run, Config) (*Result, error)

@@ -16,7 +16,7 @@ const moduleRoot = "../.."
 // layers lists the packages from the top. Each may import only those below it. Internal packages
 // that are not listed lie below all of these, and may import each other.
 var layers = []string{
-	"cmd/hone", "internal/live", "report", "internal/report", "internal/terminal", "internal/phrase", "internal/sim",
+	"cmd/hone", "internal/live", "report", "internal/report", "internal/terminal", "internal/phrase", "sim",
 	"configs", "export", "search", "mutate", "strategies", "audit", "forecast",
 	"evaluator", "dataset", "run", "llm/provider", "llm", "budget", "internal",
 }

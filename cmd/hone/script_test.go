@@ -20,8 +20,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"hone/dataset"
-	"hone/internal/sim"
 	"hone/run"
+	"hone/sim"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"hone": main}) }

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"hone/budget"
-	"hone/internal/sim"
 	"hone/llm"
+	"hone/sim"
 )
 
 // modelServer serves a simulated world over OpenAI's chat protocol, and keeps its own bill.

@@ -23,10 +23,10 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/forecast"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 	"hone/strategies"
 	"hone/strategies/prompts"
 )

@@ -3,7 +3,7 @@ package wire
 
 import (
 	"hone/configs"
-	"hone/internal/sim"
+	"hone/sim"
 )
 
 // Builder loads what the settings name. Close it when the engine is done.

@@ -18,10 +18,10 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/fault"
-	"hone/internal/sim"
 	"hone/llm/provider"
 	"hone/run"
 	"hone/search"
+	"hone/sim"
 )
 
 const twoModels = "targets: vllm/a\njudges: vllm/b\n"

@@ -8,7 +8,7 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/forecast"
-	"hone/internal/sim"
+	"hone/sim"
 )
 
 // task is all that the command knows of one value of the task setting.

@@ -12,10 +12,10 @@ import (
 	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
-	"hone/internal/sim"
 	"hone/llm"
 	"hone/mutate"
 	"hone/run"
+	"hone/sim"
 	"hone/strategies/prompts"
 )
 
