@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"hone/budget"
 	"hone/dataset"
@@ -39,7 +40,7 @@ func (e Evaluator) Answer(ctx context.Context, q Question) (Answer, error) {
 		return Answer{}, fmt.Errorf("answer example %s: %w", q.Example.ID, err)
 	}
 	answer.ExampleID, answer.Prompt, answer.Target, answer.Repeat = q.Example.ID, q.PromptName, q.Target.Name, q.Repeat
-	answer.Cost = meter.Total()
+	answer.Cost, answer.Served = meter.Total(), strings.Join(meter.Served(llm.Target), servedSeparator)
 	return answer, nil
 }
 
@@ -58,6 +59,7 @@ func (e Evaluator) Grade(ctx context.Context, judge Judge, example *dataset.Exam
 		return Grade{}, fmt.Errorf("judge example %s: %w", example.ID, err)
 	}
 	grade.Judge, grade.Grading, grade.Cost = judge.Name(), judge.Grading, meter.Total()
+	grade.Served = strings.Join(meter.Served(llm.Judge), servedSeparator)
 	return validated(grade, example, TraitsOf(e.Task)), nil
 }
 

@@ -32,7 +32,7 @@ type judgeRequest struct {
 	llm.Request
 	count         int
 	typicalTokens int
-	read          func(text string) ([]Verdict, error)
+	read          func(llm.Reply) ([]Verdict, error)
 }
 
 // judgeRequests puts what is shared first, so that providers can cache it: by criterion the
@@ -62,7 +62,7 @@ func judgeRequests(judge Judge, example *dataset.Example, answer Answer) []judge
 		return []judgeRequest{{
 			Request: request(verdictsForm, llm.Quote("criteria", strings.Join(lines, "\n")), quotedAnswer, output, framingCap+n*bareVerdictCap),
 			count:   n, typicalTokens: n * typicalVerdictTokens,
-			read: func(text string) ([]Verdict, error) { return readVerdicts(text, n) },
+			read: func(reply llm.Reply) ([]Verdict, error) { return readVerdicts(reply, n) },
 		}}
 	}
 
@@ -92,7 +92,7 @@ func verdictShape(confidence bool) (form string, output *llm.Schema) {
 func (r judgeRequest) ask(ctx context.Context, client *llm.Client, model *llm.Model) ([]Verdict, error) {
 	var verdicts []Verdict
 	r.Accept = func(reply llm.Reply) (err error) {
-		verdicts, err = r.read(reply.Message.Text)
+		verdicts, err = r.read(reply)
 		return err
 	}
 	if _, err := client.Call(ctx, model, r.Request); err != nil {

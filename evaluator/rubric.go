@@ -44,7 +44,7 @@ func (Rubric) Brief() string {
 // Answer implements [Task]. A refusal or a reply that was cut off is an answer like any other.
 func (Rubric) Answer(ctx context.Context, client *llm.Client, q Question) (Answer, error) {
 	reply, err := client.Call(ctx, q.Target, answerRequest(q))
-	return Answer{Text: reply.Message.Text, Finish: reply.Finish, Refusal: reply.Refusal, Served: reply.Served}, err
+	return Answer{Text: reply.Message.Text, Finish: reply.Finish, Refusal: reply.Refusal}, err
 }
 
 func answerRequest(q Question) llm.Request {

@@ -8,6 +8,7 @@ import (
 
 	"hone/dataset"
 	"hone/internal/fault"
+	"hone/run"
 )
 
 // Traits are what engines and reports need to know about a task. The zero Traits are sound for any task:
@@ -45,7 +46,22 @@ type Traits struct {
 }
 
 // Prompt is a system prompt that comes with a task.
-type Prompt struct{ Name, Text string }
+type Prompt struct {
+	Name, Text string
+	// Format1 is the text that it had in runs of format 1, if that may be another.
+	Format1 string
+}
+
+// PromptIn returns a prompt's text for the run in dir. That is text itself, unless it is one of the task's
+// built-in prompts and the run began with an earlier wording, under which it has paid for answers.
+func (t Traits) PromptIn(dir, name, text string) string {
+	for _, p := range t.Prompts {
+		if p.Name == name && p.Text == text && p.Format1 != "" && run.FirstFormat(dir) == 1 {
+			return p.Format1
+		}
+	}
+	return text
+}
 
 const generalCaveat = "A score stands in for quality. The best-scoring prompt is not thereby safe to deploy."
 

@@ -3,8 +3,10 @@ package evaluator
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"hone/internal/lenient"
+	"hone/llm"
 )
 
 // writtenVerdict is a verdict as a judge writes it: an object, or within a list a bare boolean.
@@ -39,19 +41,30 @@ func (w *writtenVerdict) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func readVerdict(text string) ([]Verdict, error) {
-	var written writtenVerdict
-	if err := lenient.Decode(text, &written); err != nil {
-		return nil, err
+// readVerdicts returns the n verdicts of a judge's reply. A lone verdict need not be numbered.
+func readVerdicts(reply llm.Reply, n int) ([]Verdict, error) {
+	read := func(value json.RawMessage) ([]writtenVerdict, error) {
+		written, err := lenient.Items[writtenVerdict](value, n)
+		if err != nil && n == 1 {
+			return readOne(value)
+		}
+		return written, err
 	}
-	return []Verdict{Verdict(written)}, nil
+	return decide(reply, read)
 }
 
-func readVerdicts(text string, n int) ([]Verdict, error) {
-	written, err := lenient.Numbered[writtenVerdict](text, n)
-	if err != nil && n == 1 {
-		return readVerdict(text)
-	}
+// readVerdict returns the verdict of a reply on one criterion.
+func readVerdict(reply llm.Reply) ([]Verdict, error) { return decide(reply, readOne) }
+
+func readOne(value json.RawMessage) ([]writtenVerdict, error) {
+	written := make([]writtenVerdict, 1)
+	return written, json.Unmarshal(value, &written[0])
+}
+
+func decide(reply llm.Reply, read func(json.RawMessage) ([]writtenVerdict, error)) ([]Verdict, error) {
+	written, err := lenient.Decision(reply.Message.Text, reply.Finish == llm.CutOff, read, func(a, b []writtenVerdict) bool {
+		return slices.EqualFunc(a, b, func(a, b writtenVerdict) bool { return a.Credit == b.Credit })
+	})
 	verdicts := make([]Verdict, len(written))
 	for i, w := range written {
 		verdicts[i] = Verdict(w)

@@ -40,9 +40,9 @@ type remoteTool struct {
 	name   string // on that server
 }
 
-func agentRequest(q evaluator.Question, c *sealedCase, tools []llm.Tool, turns int) llm.Request {
+func (f replyForm) agentRequest(q evaluator.Question, c *sealedCase, tools []llm.Tool, turns int) llm.Request {
 	request := targetRequest(q, fmt.Sprintf("%s%s Read it with the tools, in at most %d turns, and then answer.\n%s",
-		c.patient, outline(c.record), turns-1, question(c)))
+		c.patient, outline(c.record), turns-1, f.question(c)))
 	request.Tools = tools
 	return request
 }
@@ -56,13 +56,18 @@ func (t *Task) investigate(ctx context.Context, client *llm.Client, q evaluator.
 	}
 	var answer evaluator.Answer
 	var findings strings.Builder
-	request := agentRequest(q, c, box.tools, t.settings.MaxTurns)
+	var turns []llm.Message // all that follows the question
 	for turn := 1; ; turn++ {
-		if turn == t.settings.MaxTurns {
-			// Not every server can be told to call no more tools, or takes past calls without their tools.
-			request = forecastRequest(q, c, "You looked up these parts of the record, and have no more tools.\n"+llm.Quote("findings", findings.String()))
-		}
-		reply, err := client.Call(ctx, q.Target, request)
+		request, reply, err := ask(ctx, client, q.Target, func(f replyForm) llm.Request {
+			if turn == t.settings.MaxTurns {
+				// Not every server can be told to call no more tools, or takes past calls without their tools.
+				return f.forecastRequest(q, c, "You looked up these parts of the record, and have no more tools.\n"+
+					llm.Quote("findings", findings.String()))
+			}
+			request := f.agentRequest(q, c, box.tools, t.settings.MaxTurns)
+			request.Messages = append(request.Messages, turns...)
+			return request
+		})
 		if err != nil {
 			return answer, err
 		}
@@ -85,6 +90,7 @@ func (t *Task) investigate(ctx context.Context, client *llm.Client, q evaluator.
 			fmt.Fprintf(&findings, "%s(%s)\n%s\n\n", call.Name, call.Arguments, results[i].Text)
 		}
 		markPrefix(request.Messages)
+		turns = request.Messages[1:]
 	}
 }
 

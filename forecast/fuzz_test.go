@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"hone/dataset"
+	"hone/evaluator"
 	"hone/internal/fault"
 	"hone/llm"
 )
@@ -63,8 +64,8 @@ func FuzzReplies(f *testing.F) {
 	f.Add(`[{"name": "CT", "timing": "1-2 weeks"}]`, `[[{"actual": "2", "agreement": "3"}]]`)
 	truth := []action{{Lab, "Blood count", 3}, {Imaging, "CT chest", 9}}
 	f.Fuzz(func(t *testing.T, forecast, ratings string) {
-		predicted, _ := readForecast(forecast, date("2024-03-10"))
-		if agreement, err := readRatings(ratings, len(truth), len(predicted)); err == nil {
+		predicted, _ := readForecast(evaluator.Answer{Text: forecast}, date("2024-03-10"))
+		if agreement, err := readRatings(said(ratings), len(truth), len(predicted)); err == nil {
 			if score := Defaults().Weights.score(truth, predicted, agreement).score; !(score >= 0 && score <= 1) {
 				t.Fatalf("the score is %v", score)
 			}

@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -53,18 +54,18 @@ func (t *Task) Grade(ctx context.Context, client *llm.Client, judge evaluator.Ju
 	if err != nil {
 		return evaluator.Grade{}, err
 	}
-	predicted, found := readForecast(answer.Text, c.Cutoff)
+	predicted, found := readForecast(answer, c.Cutoff)
 	var agreement [][]float64
 	if len(predicted) > 0 {
 		request := ratingRequest(judge, c.Truth, predicted)
 		request.Repeat = answer.Repeat
 		request.Accept = func(reply llm.Reply) error {
-			_, err := readRatings(reply.Message.Text, len(c.Truth), len(predicted))
+			_, err := readRatings(reply, len(c.Truth), len(predicted))
 			return err
 		}
 		reply, err := client.Call(ctx, judge.Model, request)
 		if err == nil {
-			agreement, err = readRatings(reply.Message.Text, len(c.Truth), len(predicted))
+			agreement, err = readRatings(reply, len(c.Truth), len(predicted))
 		}
 		if err != nil {
 			return evaluator.Grade{Verdicts: slices.Repeat([]evaluator.Verdict{{Missing: true}}, len(c.Truth))}, err
@@ -99,7 +100,7 @@ func explain(guess action, agreement float64) string {
 }
 
 // ratingRequest shows the judge two lists of descriptions, and so neither the record, the days,
-// the target's reasoning, its name nor its system prompt.
+// the target's explanation, its name nor its system prompt.
 func ratingRequest(judge evaluator.Judge, truth, predicted []action) llm.Request {
 	return llm.Request{
 		Role: llm.Judge, System: joinPresent([]string{judge.Instruction.Text, ratingInstruction}, "\n"),
@@ -119,9 +120,15 @@ func numbered(actions []action) string {
 
 // readRatings returns the agreement, from 0 to 1, of each true action with each prediction.
 // A reply that skips a prediction or leaves the scale is an error, never a 0.
-func readRatings(text string, actual, predicted int) ([][]float64, error) {
+func readRatings(reply llm.Reply, actual, predicted int) ([][]float64, error) {
+	return lenient.Decision(reply.Message.Text, reply.Finish == llm.CutOff,
+		func(value json.RawMessage) ([][]float64, error) { return agreements(value, actual, predicted) },
+		func(a, b [][]float64) bool { return slices.EqualFunc(a, b, slices.Equal) })
+}
+
+func agreements(value json.RawMessage, actual, predicted int) ([][]float64, error) {
 	type rating struct{ Actual, Agreement *lenient.Number }
-	lists, err := lenient.Numbered[[]rating](text, predicted)
+	lists, err := lenient.Items[[]rating](value, predicted)
 	if err != nil {
 		return nil, err
 	}

@@ -19,8 +19,8 @@ const maxPredictions = 200
 
 // readForecast returns the actions of the last forecast in a reply, in an order of their own so that
 // the model's order can change neither the judge's request nor the score. today dates a timing given as a date.
-func readForecast(text string, today Date) (actions []action, found bool) {
-	for value := range lenient.Values(text) {
+func readForecast(answer evaluator.Answer, today Date) (actions []action, found bool) {
+	for value := range lenient.Values(answer.Text, answer.Finish != llm.CutOff) {
 		if read, ok := readActions(gjson.ParseBytes(value), today); ok {
 			actions, found = read, true
 		}

@@ -83,7 +83,7 @@ type graded struct {
 	lost                  []Loss // in the order of lossCategories
 	refused, unreadable   int
 	toolCalls, toolErrors int
-	text                  string // read only where there is a repeat to compare it with
+	answer                evaluator.Answer // read only where there is a repeat to compare it with
 }
 
 type summaryKey struct{ prompt, target, judge string }
@@ -122,7 +122,7 @@ func Summarize(evaluations iter.Seq2[evaluator.Evaluation, error]) ([]Summary, e
 func digest(answer evaluator.Answer, grade evaluator.Grade) graded {
 	g := graded{
 		score: grade.Score, refused: int(grade.Measures[measureRefused]), unreadable: int(grade.Measures[measureUnreadable]),
-		toolCalls: answer.ToolCalls, toolErrors: answer.ToolErrors, text: answer.Text,
+		toolCalls: answer.ToolCalls, toolErrors: answer.ToolErrors, answer: answer,
 	}
 	for _, category := range lossCategories {
 		of := func(kind string) float64 { return grade.Measures[categoryLossName(kind, category)] }
@@ -132,7 +132,7 @@ func digest(answer evaluator.Answer, grade evaluator.Grade) graded {
 }
 
 func (g graded) keywords() []string {
-	predicted, _ := readForecast(g.text, Date{})
+	predicted, _ := readForecast(g.answer, Date{})
 	descriptions := make([]string, len(predicted))
 	for i, a := range predicted {
 		descriptions[i] = a.Description

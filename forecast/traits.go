@@ -12,6 +12,10 @@ import (
 //go:embed prompts/*.md
 var promptTexts embed.FS
 
+// format1Wording undoes the changes to the built-in prompts since runs of format 1.
+var format1Wording = strings.NewReplacer(
+	"Explain briefly what in the record supports the forecast.", "Explain your reasoning before you answer.")
+
 func init() { evaluator.Register(&Task{settings: Defaults()}) }
 
 // Traits describes the task to engines and reports.
@@ -23,7 +27,8 @@ func (*Task) Traits() evaluator.Traits {
 		text, _ := promptTexts.ReadFile("prompts/" + name + ".md")
 		// A checkout on Windows may have changed the line ends, and with them every call's key.
 		clean := strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
-		traits.Prompts = append(traits.Prompts, evaluator.Prompt{Name: name, Text: clean})
+		traits.Prompts = append(traits.Prompts,
+			evaluator.Prompt{Name: name, Text: clean, Format1: format1Wording.Replace(clean)})
 	}
 	return traits
 }

@@ -68,6 +68,7 @@ func (c *call) do(ctx context.Context, fetch func(context.Context) (Reply, error
 		return Reply{}, err
 	}
 	addToMeters(ctx, c.key, reply.Cost)
+	addServed(ctx, c.request.Role, reply.Served)
 	return reply, nil
 }
 

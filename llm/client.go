@@ -101,6 +101,9 @@ func (c *Client) Lost() budget.Amount { return c.books.lost }
 // An error either costs only this result (see [Missing]) or means that the run must stop:
 // [budget.ErrExhausted], [ErrPaused], the context's error, or a failure of the journal.
 func (c *Client) Call(ctx context.Context, m *Model, req Request) (Reply, error) {
+	if m == nil {
+		return Reply{}, fault.Misusef("the run has no %s to call", cmp.Or(req.Role, "model"))
+	}
 	call := c.newCall(m, req)
 	return call.do(ctx, call.retry)
 }

@@ -76,6 +76,13 @@ func decode[T any](data []byte) (value T, err error) {
 	return value, nil
 }
 
+// Journaled reports whether the journal holds a reply to req, so that [Client.Call] need not buy one.
+func (c *Client) Journaled(m *Model, req Request) (bool, error) {
+	key, _ := identify(m, req)
+	stored, err := load[record](c.journal, key)
+	return stored.Reply != nil, err
+}
+
 // CountEvaluation takes one evaluation from the budget, once for each key, also across crashes.
 func (c *Client) CountEvaluation(ctx context.Context, key string) error {
 	key = keyOf(evaluationKeys, key)

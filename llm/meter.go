@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"hone/budget"
@@ -12,10 +13,11 @@ import (
 // its total does not depend on retries or crashes, so a decision based on it comes out the same
 // when a run resumes.
 type Meter struct {
-	outer *Meter
-	mu    sync.Mutex
-	total budget.Amount
-	seen  map[keyTail]struct{}
+	outer  *Meter
+	mu     sync.Mutex
+	total  budget.Amount
+	seen   map[keyTail]struct{}
+	served map[Role][]string
 }
 
 // keyTail is the end of a journal key's hash: enough to tell keys apart, and small.
@@ -25,7 +27,7 @@ type meterKey struct{}
 
 // WithMeter starts a meter. What it counts also goes on the meters that ctx already has.
 func WithMeter(ctx context.Context) (context.Context, *Meter) {
-	meter := &Meter{outer: meterOf(ctx), seen: map[keyTail]struct{}{}}
+	meter := &Meter{outer: meterOf(ctx), seen: map[keyTail]struct{}{}, served: map[Role][]string{}}
 	return context.WithValue(ctx, meterKey{}, meter), meter
 }
 
@@ -34,6 +36,23 @@ func (m *Meter) Total() budget.Amount {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.total
+}
+
+// Served returns the models that the replies in a role have named so far, sorted and each once.
+func (m *Meter) Served(role Role) []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Sorted(slices.Values(m.served[role]))
+}
+
+func addServed(ctx context.Context, role Role, served string) {
+	for meter := meterOf(ctx); meter != nil && served != ""; meter = meter.outer {
+		meter.mu.Lock()
+		if !slices.Contains(meter.served[role], served) {
+			meter.served[role] = append(meter.served[role], served)
+		}
+		meter.mu.Unlock()
+	}
 }
 
 func meterOf(ctx context.Context) *Meter {

@@ -96,7 +96,7 @@ func (m model) forecast(seen string, informed float64, leanings map[string]float
 			predict(s, s.description)
 		}
 	}
-	return wrapped(luck, `{"reasoning":"A simulated forecast, not medical advice.","actions":`+toJSON(actions)+"}")
+	return wrapped(luck, `{"explanation":"A simulated forecast, not medical advice.","actions":`+toJSON(actions)+"}")
 }
 
 // rateActions knows an action by its own name and by its vaguer one.

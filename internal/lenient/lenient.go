@@ -1,5 +1,5 @@
 // Package lenient reads JSON as models write it: inside code fences or prose, with booleans
-// and numbers in quotes.
+// and numbers in quotes, and with slips such as Python's True or an unescaped quotation mark.
 package lenient
 
 import (
@@ -13,47 +13,32 @@ import (
 	"strings"
 )
 
-// maxFalseStarts bounds the work on text that is full of brackets.
-const maxFalseStarts = 64
-
 var errNoJSON = errors.New("the reply holds no complete JSON")
 
-// Values yields the outermost JSON objects and arrays of text, in order.
-// It ends at a value that the text cuts off, so that no part is mistaken for the whole.
-func Values(text string) iter.Seq[json.RawMessage] {
+// Values yields the outermost JSON objects and arrays of text, in order, and nearly-JSON too if it may repair it.
+// A text that was cut off must not be repaired, as what is left of a value can pass for the whole.
+func Values(text string, repair bool) iter.Seq[json.RawMessage] {
 	return func(yield func(json.RawMessage) bool) {
-		for rest, falseStarts := text, 0; falseStarts < maxFalseStarts; {
-			start := strings.IndexAny(rest, "{[")
-			if start < 0 {
+		for b := range blocks(text, repair) {
+			if b.value != nil && !yield(b.value) {
 				return
-			}
-			var value json.RawMessage
-			var syntax *json.SyntaxError
-			switch err := json.NewDecoder(strings.NewReader(rest[start:])).Decode(&value); {
-			case errors.As(err, &syntax):
-				rest = rest[start+max(1, int(syntax.Offset)-1):]
-				falseStarts++
-			case err != nil || !yield(value):
-				return
-			default:
-				rest = rest[start+len(value):]
 			}
 		}
 	}
 }
 
 // Decode stores in the value that into points to the last JSON value of text that fits its type.
-// The last counts because models think aloud, and quote, before they answer.
+// The last counts because models think aloud, and quote, before they answer. For a verdict use [Decision].
 func Decode(text string, into any) error {
 	target := reflect.ValueOf(into).Elem()
 	err := errNoJSON
-	for value := range Values(text) {
+	for value := range Values(text, false) {
 		fresh := reflect.New(target.Type())
-		if misfit := json.Unmarshal(value, fresh.Interface()); misfit == nil {
+		if unfit := json.Unmarshal(value, fresh.Interface()); unfit == nil {
 			target.Set(fresh.Elem())
 			err = nil
 		} else if err != nil {
-			err = misfit
+			err = unfit
 		}
 	}
 	return err

@@ -10,20 +10,31 @@ import (
 	"unicode"
 )
 
-// Numbered reads exactly n items from the last JSON value of text that has them: an object with
-// the keys "1" to "n", a list, or either as the only field of an object.
-// A reply with more or fewer is an error, since its items cannot be told apart.
+// Numbered reads the [Items] of the last JSON value of text that has n.
 func Numbered[T any](text string, n int) ([]T, error) {
 	var items []T
-	for value := range Values(text) {
-		if read, ok := numbered[T](value, n, true); ok {
+	for value := range Values(text, false) {
+		if read, err := Items[T](value, n); err == nil {
 			items = read
 		}
 	}
 	if items == nil {
-		return nil, fmt.Errorf("the reply holds no JSON with exactly %d readable items", n)
+		return nil, errCount(n)
 	}
 	return items, nil
+}
+
+// Items reads exactly n items from an object with the keys "1" to "n", a list, or either as the only
+// field of an object. More or fewer are an error, since they cannot be told apart.
+func Items[T any](value json.RawMessage, n int) ([]T, error) {
+	if items, ok := numbered[T](value, n, true); ok {
+		return items, nil
+	}
+	return nil, errCount(n)
+}
+
+func errCount(n int) error {
+	return fmt.Errorf("the reply holds no JSON with exactly %d readable items", n)
 }
 
 func numbered[T any](value json.RawMessage, n int, mayUnwrap bool) ([]T, bool) {
