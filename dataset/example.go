@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -24,8 +23,7 @@ type Example struct {
 	Tags         []string      `json:"example_tags,omitempty"` // such as theme:hedging
 	Ideal        string        `json:"ideal_completion,omitempty"`
 
-	// Group names the examples that must stay on one side of a split, such as one patient's.
-	// When empty, examples with the same conversation form a group.
+	// Group names examples that are not independent, such as one patient's. See [FindClusters].
 	Group string `json:"group,omitempty"`
 	// Case is what a task needs beyond the conversation and the rubric. It is part of the data's hash.
 	Case any `json:"-"`
@@ -48,20 +46,6 @@ func (e *Example) Theme() string {
 		}
 	}
 	return ""
-}
-
-// Cluster names the examples that are not independent of this one: its Group, or else
-// a hash of its conversation, in which letter case and spacing do not count.
-func (e *Example) Cluster() string {
-	if e.Group != "" {
-		return e.Group
-	}
-	hash := sha256.New()
-	for _, m := range e.Conversation {
-		words := strings.Join(strings.Fields(strings.ToLower(m.Text)), " ")
-		fmt.Fprintf(hash, "%s\n%s\n%s\n", m.Role, words, m.Images)
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:12])
 }
 
 // Possible returns the sum of the rubric's positive points, by which a score is divided.

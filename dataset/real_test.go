@@ -3,9 +3,11 @@
 package dataset
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -106,6 +108,33 @@ func TestRealRepeatsCountOnceAndNeverStraddleASplit(t *testing.T) {
 		}
 		if got := len(inTraining) + len(heldOut); got != 183 || len(held) < 79 {
 			t.Errorf("seed %d: %d conversations on the two sides, and %d examples held out", seed, got, len(held))
+		}
+	}
+}
+
+func TestRealNearDuplicatesAreFoundAndLittleElse(t *testing.T) {
+	examples, err := Read(realFile(t, "healthbench-2012.jsonl.gz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	sizes := map[string]int{}
+	for _, cluster := range FindClusters(examples) {
+		sizes[cluster]++
+	}
+	largest := slices.Max(slices.Collect(maps.Values(sizes)))
+	t.Logf("%d examples make %d clusters, the largest of %d", len(examples), len(sizes), largest)
+	if len(sizes) < len(examples)*99/100 || largest > 5 {
+		t.Error("distinct conversations were joined")
+	}
+	for name, edit := range smallEdits {
+		clusters, found := FindClusters(withCopies(examples, edit)), 0
+		for _, e := range examples {
+			if clusters[e.ID] == clusters[e.ID+"+"] {
+				found++
+			}
+		}
+		if t.Logf("%s: %d copies found", name, found); found < len(examples)*97/100 {
+			t.Error("too few")
 		}
 	}
 }

@@ -12,13 +12,17 @@ import (
 // Every prefix has close to the whole's share of each theme, so a prefix is a stratified sample.
 func Shuffle(examples []*Example, seed uint64) []*Example { return stratify(examples, seed, "order") }
 
-// Split sets aside at most heldOut examples, stratified by theme, and never divides a [Example.Cluster].
-// Both parts are in [Shuffle] order.
+// Split sets aside at most heldOut examples, stratified by theme, and never divides a cluster
+// (see [FindClusters]). Both parts are in [Shuffle] order.
 func Split(examples []*Example, heldOut int, seed uint64) (training, held []*Example) {
+	return FindClusters(examples).Split(examples, heldOut, seed)
+}
+
+// Split is the function [Split] for some of the examples whose clusters these are.
+func (c Clusters) Split(examples []*Example, heldOut int, seed uint64) (training, held []*Example) {
 	clusters := map[string][]*Example{}
 	for _, e := range examples {
-		cluster := e.Cluster()
-		clusters[cluster] = append(clusters[cluster], e)
+		clusters[c[e.ID]] = append(clusters[c[e.ID]], e)
 	}
 	// Each cluster is drawn once, through one member, so that a large one is no likelier to be held out.
 	members := make(map[*Example][]*Example, len(clusters))

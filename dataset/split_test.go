@@ -86,7 +86,7 @@ func TestSplitKeepsClustersWholeWhateverTheOrder(t *testing.T) {
 		for _, a := range training {
 			for _, b := range held {
 				repeated := a.Conversation[0].Text != a.ID && b.Conversation[0].Text != b.ID
-				if a.Group == b.Group && (a.Group != "" || repeated) {
+				if a.Group == b.Group && a.Group != "" || repeated {
 					t.Fatalf("%s and %s straddle the split", a.ID, b.ID)
 				}
 			}

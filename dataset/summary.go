@@ -13,8 +13,10 @@ type Summary struct {
 func Summarize(examples []*Example) Summary {
 	s := Summary{Examples: len(examples), Themes: map[string]int{}, Hash: Hash(examples)}
 	clusters := map[string]bool{}
+	for _, cluster := range FindClusters(examples) {
+		clusters[cluster] = true
+	}
 	for _, e := range examples {
-		clusters[e.Cluster()] = true
 		s.Criteria += len(e.Rubric)
 		if theme := e.Theme(); theme != "" {
 			s.Themes[theme]++
