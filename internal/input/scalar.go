@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -81,23 +82,57 @@ var (
 	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d{3})+\.\d+|(,\d{3}){2,})$`)
 )
 
-// Number returns a finite number. It may be in quotes, have a decimal comma, or be a percentage.
+// Number returns a finite number, as [ParseNumber] reads it.
 func (r Record) Number() (float64, error) {
-	text, err := r.scalar("a number")
+	text, err := r.required("a number")
 	if err != nil {
 		return 0, err
 	}
-	if !r.Present() {
-		return 0, r.Errorf("is missing")
+	number, err := parseNumber(text, r.at.decimalComma)
+	if err != nil {
+		return 0, r.Errorf("%w", err)
 	}
+	return number, nil
+}
+
+// Bool returns a truth value, as [ParseBool] reads it.
+func (r Record) Bool() (bool, error) {
+	text, err := r.required("true or false")
+	if err != nil {
+		return false, err
+	}
+	truth, err := parseBool(text, r.at.decimalComma)
+	if err != nil {
+		return false, r.Errorf("%w", err)
+	}
+	return truth, nil
+}
+
+func (r Record) required(want string) (string, error) {
+	text, err := r.scalar(want)
+	if err == nil && !r.Present() {
+		err = r.Errorf("is missing")
+	}
+	return text, err
+}
+
+// ParseNumber reads a finite number, which may have a decimal comma or separators of thousands, or be a percentage.
+// Its error goes on from the value's name: `must be a number, not "x"`.
+func ParseNumber(text string) (float64, error) { return parseNumber(text, false) }
+
+// ParseBool reads true or false, yes or no, on or off, met or not met, 1 or 0, in any letter case.
+// Its error goes on from the value's name, like that of [ParseNumber].
+func ParseBool(text string) (bool, error) { return parseBool(text, false) }
+
+func parseNumber(text string, decimalComma bool) (float64, error) {
 	digits, percent := strings.CutSuffix(numberMarks.Replace(strings.TrimSpace(width.Narrow.String(text))), "%")
 	digits = strings.TrimSpace(digits)
 	switch {
 	case !strings.Contains(digits, ","):
 	case grouped.MatchString(digits):
 		digits = strings.ReplaceAll(digits, ",", "")
-	case thousands.MatchString(digits) && !r.at.decimalComma:
-		return 0, r.Errorf("is ambiguous: write %s as %s or %s", quote(text),
+	case thousands.MatchString(digits) && !decimalComma:
+		return 0, fmt.Errorf("is ambiguous: write %s as %s or %s", quote(text),
 			strings.Replace(digits, ",", "", 1), strings.Replace(digits, ",", ".", 1))
 	default:
 		digits = strings.Replace(digits, ",", ".", 1)
@@ -107,29 +142,22 @@ func (r Record) Number() (float64, error) {
 	}
 	number, err := strconv.ParseFloat(digits, 64)
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) || strings.ContainsAny(digits, "xX_") {
-		return 0, r.Errorf("must be a number, not %s", quote(text))
+		return 0, fmt.Errorf("must be a number, not %s", quote(text))
 	}
 	return number, nil
 }
 
-// Bool returns a truth value: true or false, yes or no, met or not met, 1 or 0, in any letter case.
-func (r Record) Bool() (bool, error) {
-	text, err := r.scalar("true or false")
-	if err != nil {
-		return false, err
-	}
+func parseBool(text string, decimalComma bool) (bool, error) {
 	switch Keyword(text) {
-	case "true", "t", "yes", "y", "met":
+	case "true", "t", "yes", "y", "on", "met":
 		return true, nil
-	case "false", "f", "no", "n", "not_met", "unmet":
+	case "false", "f", "no", "n", "off", "not_met", "unmet":
 		return false, nil
-	case "":
-		return false, r.Errorf("is missing")
 	}
-	if number, err := r.Number(); err == nil && (number == 0 || number == 1) {
+	if number, err := parseNumber(text, decimalComma); err == nil && (number == 0 || number == 1) {
 		return number == 1, nil
 	}
-	return false, r.Errorf("must be true or false, not %s", quote(text))
+	return false, fmt.Errorf("must be true or false, not %s", quote(text))
 }
 
 // Strings returns a list of names or labels, without blank ones.
