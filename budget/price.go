@@ -9,13 +9,13 @@ type Price struct {
 	CacheWrite  float64 `yaml:"cache_write,omitempty" json:"cache_write,omitempty"`   // zero means the Input price
 	Output      float64 `yaml:"output" json:"output"`
 
-	Long *LongPrice `yaml:"-" json:"long,omitempty"`
+	Long *LongPrice `yaml:"long,omitempty" json:"long,omitempty"`
 }
 
 // LongPrice replaces a Price, for the whole call, when the input is above a number of tokens.
 type LongPrice struct {
-	Above int64 `json:"above"`
-	Price
+	Above int64 `yaml:"above" json:"above"`
+	Price `yaml:",inline"`
 }
 
 // tier returns the rates of a call with this many input tokens.
@@ -28,7 +28,8 @@ func (p Price) tier(input int64) Price {
 
 // Scale returns p with every rate multiplied by factor.
 func (p Price) Scale(factor float64) Price {
-	scaled := Price{Input: p.Input * factor, CachedInput: p.CachedInput * factor, CacheWrite: p.CacheWrite * factor, Output: p.Output * factor}
+	scale := func(rate float64) float64 { return roundUSD(rate * factor) }
+	scaled := Price{scale(p.Input), scale(p.CachedInput), scale(p.CacheWrite), scale(p.Output), nil}
 	if p.Long != nil {
 		scaled.Long = &LongPrice{p.Long.Above, p.Long.Scale(factor)}
 	}
@@ -42,6 +43,14 @@ type Usage struct {
 	CacheWrite int64 `json:"cache_write,omitempty"`
 	Output     int64 `json:"output"` // all output, with reasoning
 	Reasoning  int64 `json:"reasoning,omitempty"`
+}
+
+// Add returns the sum of two counts.
+func (u Usage) Add(v Usage) Usage {
+	return Usage{
+		u.Input + v.Input, u.Cached + v.Cached, u.CacheWrite + v.CacheWrite,
+		u.Output + v.Output, u.Reasoning + v.Reasoning,
+	}
 }
 
 // Cost returns what one call with this usage takes from a budget.
