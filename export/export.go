@@ -106,7 +106,7 @@ func (r *Run) offer(dir string) (files []File, err error) {
 		return nil, err
 	}
 	files = append(files, evaluations(r.stored)...)
-	if r.stored.Task() == (evaluator.Rubric{}).Name() {
+	if traits := evaluator.TraitsNamed(r.stored.Task()); traits.IgnoresCase && traits.PerCriterion {
 		files = append(files, allResults(r.stored, comparison)...)
 	}
 	return files, nil

@@ -34,14 +34,14 @@ func (c *crosstab) agreement() CriterionAgreement {
 	}
 }
 
-// panel is a pair of judges, with their verdicts counted against each other.
-type panel struct {
+// judgePair is a pair of judges, with their verdicts counted against each other.
+type judgePair struct {
 	a, b  int
 	all   crosstab
 	byTag map[string]*crosstab
 }
 
-func (p *panel) add(example *dataset.Example, a, b *evaluator.Grade) {
+func (p *judgePair) add(example *dataset.Example, a, b *evaluator.Grade) {
 	if a == nil || b == nil {
 		return
 	}
@@ -63,8 +63,8 @@ func (p *panel) add(example *dataset.Example, a, b *evaluator.Grade) {
 	}
 }
 
-// agreement takes the differences that each of the panel's judges found.
-func (t *tally) agreement(p *panel, underA, underB []Difference) Agreement {
+// agreement takes the differences that each of the judgePair's judges found.
+func (t *tally) agreement(p *judgePair, underA, underB []Difference) Agreement {
 	a, b := t.judges[p.a], t.judges[p.b]
 	agreement := Agreement{
 		A: a.name, B: b.name, Varies: varies(a.Judge, b.Judge),
@@ -78,8 +78,8 @@ func (t *tally) agreement(p *panel, underA, underB []Difference) Agreement {
 	agreement.Shift = t.estimate(func(i int) (float64, bool) {
 		from := len(x)
 		for e := range t.entrants {
-			for repeat, first := range t.columns[p.a][e].marks[i] {
-				if second := t.columns[p.b][e].marks[i][repeat]; !math.IsNaN(first.score + second.score) {
+			for repeat, first := range t.columns[p.a][e].answers[i] {
+				if second := t.columns[p.b][e].answers[i][repeat]; !math.IsNaN(first.score + second.score) {
 					x, y = append(x, first.score), append(y, second.score)
 				}
 			}

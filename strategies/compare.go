@@ -8,13 +8,10 @@ import (
 	"io/fs"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/fault"
-	"hone/llm"
 	"hone/run"
 )
 
@@ -41,17 +38,17 @@ func Grade(ctx context.Context, r *run.Run, config Config) (*Result, error) {
 // publishEvery is the least time between two results of a live run.
 const publishEvery = 5 * time.Second
 
-// comparison is one sitting of a run.
+// comparison is the state of one call to Compare, Generate or Grade.
 type comparison struct {
 	*grid
 	run        *run.Run
 	tally      *tally
 	provenance evaluator.Provenance
-	// earlier is what the last sitting published. It stands until this one has come as far.
+	// earlier is what the last call published. It stands until this one has come as far.
 	earlier Result
 }
 
-// errBehind abandons the files of a sitting that stopped before it had caught up with the last one.
+// errBehind abandons the files of a call that stopped before it had caught up with the last one.
 var errBehind = errors.New("the run stopped short of its earlier result")
 
 func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Result, error) {
@@ -64,24 +61,23 @@ func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Resu
 		return nil, err
 	}
 	c := &comparison{grid: g, run: r, tally: newTally(g), provenance: g.describe()}
-	resumed, err := g.freeze(r, c.provenance.DataHash)
-	if err != nil {
+	if err := g.freeze(r, c.provenance.DataHash); err != nil {
 		return nil, err
 	}
 	if err := run.ReadResult(r.Dir(), &c.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 
-	stopped, err := c.probe(ctx, plan.Models), errBehind
+	stopped, err := r.Probe(ctx, plan.Models), errBehind
 	switch {
 	case stopped != nil:
 	case g.onlyTabulates(plan):
-		if stopped, err = c.collect(ctx, io.Discard, resumed); stopped == nil && err == nil {
+		if stopped, err = c.collect(ctx, io.Discard); stopped == nil && err == nil {
 			err = g.stored.shareWith(r)
 		}
 	default:
 		err = r.WriteFile(evaluator.EvaluationsFile, func(w io.Writer) (err error) {
-			stopped, err = c.collect(ctx, w, resumed)
+			stopped, err = c.collect(ctx, w)
 			return err
 		})
 	}
@@ -102,24 +98,20 @@ func (g *grid) describe() evaluator.Provenance {
 	return evaluator.Describe(g.task, g.data, g.targets, judges)
 }
 
-func (c *comparison) probe(ctx context.Context, models map[llm.Role][]*llm.Model) error {
-	c.run.Announce(run.Activity{Stage: "checking the models", Total: len(c.order)})
-	var group errgroup.Group
-	for role, models := range models {
-		for _, model := range models {
-			group.Go(func() error { return c.run.Client().Probe(ctx, role, model) })
-		}
-	}
-	return group.Wait()
-}
-
 // collect works through the sample, and writes each finished example's evaluations to w.
 // It returns why the work stopped short, if it did, and whether the file must be abandoned.
-func (c *comparison) collect(ctx context.Context, w io.Writer, resumed bool) (stopped, err error) {
+func (c *comparison) collect(ctx context.Context, w io.Writer) (stopped, err error) {
 	var finished []*dataset.Example
 	due := time.Now().Add(publishEvery)
 	c.announce(0)
-	stopped = c.schedule(ctx, c.run, resumed, func(s slate) error {
+	items := func(yield func(run.Item[exampleResult], error) bool) {
+		for _, example := range c.order {
+			if !yield(c.item(c.run.Client(), example), nil) {
+				return
+			}
+		}
+	}
+	stopped = run.Schedule(ctx, c.run, items, func(s exampleResult) error {
 		if _, err = w.Write(s.lines); err != nil {
 			return err
 		}

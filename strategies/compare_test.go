@@ -56,12 +56,12 @@ func TestRefusesBeforeSpending(t *testing.T) {
 		"repeats is 101":            func(_ *rig, c *Config, _ *budget.Amount) { c.Repeats = 101 },
 		"no known price":            func(_ *rig, c *Config, _ *budget.Amount) { c.Targets[1].Price = nil },
 		"holds no run":              func(g *rig, c *Config, _ *budget.Amount) { c.Audit = g.t.TempDir() },
-		"has no rubric to grade by": func(_ *rig, c *Config, _ *budget.Amount) { c.Examples[3].Rubric = nil },
+		"has no rubric to grade it": func(_ *rig, c *Config, _ *budget.Amount) { c.Examples[3].Rubric = nil },
 	} {
 		g, caps := newRig(t), plenty
 		config := g.config(5)
 		change(g, &config, &caps)
-		_, err := g.sit(t.Context(), Compare, config, caps)
+		_, err := g.call(t.Context(), Compare, config, caps)
 		refused(t, err, want)
 		same(t, want+": the bill", g.bill, budget.Amount{})
 	}
@@ -138,22 +138,22 @@ func TestAResumeRepeatsNoCallAndEndsAsAnUnbrokenRun(t *testing.T) {
 	want := unbroken.must(Compare, unbroken.config(20), plenty)
 
 	g := newRig(t)
-	for sitting, reason := range []error{context.Canceled, llm.ErrPaused, context.Canceled} {
+	for attempt, reason := range []error{context.Canceled, llm.ErrPaused, context.Canceled} {
 		ctx, interrupt := context.WithCancel(t.Context())
 		var calls atomic.Int32
 		g.intercept = func(string, llm.Request) (*llm.Reply, error) {
 			if calls.Add(1) > 25 {
-				if sitting == 1 {
+				if attempt == 1 {
 					return nil, &llm.Error{Class: llm.OutOfCredit, Message: "no credit"}
 				}
 				interrupt()
 			}
 			return nil, nil
 		}
-		result, err := g.sit(ctx, Compare, g.config(20), plenty)
+		result, err := g.call(ctx, Compare, g.config(20), plenty)
 		interrupt()
 		if !errors.Is(err, reason) || result.Stopped != run.StopFor(reason) {
-			t.Fatalf("sitting %d: %v", sitting, err)
+			t.Fatalf("attempt %d: %v", attempt, err)
 		}
 	}
 	g.intercept = nil
@@ -171,7 +171,7 @@ func contents(t *testing.T, dir, name string) string {
 	return string(data)
 }
 
-func TestASittingThatGetsNowhereKeepsTheEarlierResult(t *testing.T) {
+func TestAResumeThatGetsNowhereKeepsTheEarlierResult(t *testing.T) {
 	g := newRig(t)
 	config := g.config(10)
 	first := g.must(Compare, config, plenty)
@@ -187,12 +187,12 @@ func TestASittingThatGetsNowhereKeepsTheEarlierResult(t *testing.T) {
 		same(t, "evaluations", contents(t, g.dir, evaluator.EvaluationsFile), evaluations)
 	}
 
-	_, err := g.sit(t.Context(), Compare, config, budget.Amount{USD: first.Spent.USD + 0.002})
+	_, err := g.call(t.Context(), Compare, config, budget.Amount{USD: first.Spent.USD + 0.002})
 	refused(t, err, "does not cover one example")
 	check()
 
 	g.intercept = func(string, llm.Request) (*llm.Reply, error) { return nil, &llm.Error{Class: llm.OutOfCredit} }
-	if _, err := g.sit(t.Context(), Compare, config, plenty); !errors.Is(err, llm.ErrPaused) {
+	if _, err := g.call(t.Context(), Compare, config, plenty); !errors.Is(err, llm.ErrPaused) {
 		t.Fatal(err)
 	}
 	check()
@@ -210,10 +210,10 @@ func TestAResumeNamesWhatChanged(t *testing.T) {
 	} {
 		config := g.config(3)
 		change(&config)
-		_, err := g.sit(t.Context(), Compare, config, plenty)
+		_, err := g.call(t.Context(), Compare, config, plenty)
 		refused(t, err, want)
 	}
-	_, err := g.sit(t.Context(), Generate, g.config(3), plenty)
+	_, err := g.call(t.Context(), Generate, g.config(3), plenty)
 	refused(t, err, "holds a run of compare")
 	same(t, "calls", g.calls, calls)
 }

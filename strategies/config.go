@@ -39,7 +39,7 @@ type Config struct {
 	Judges         []evaluator.Judge
 	AllowSelfJudge bool
 	// LengthPenalty is that of the length-adjusted score. Default: that of the stored answers' run,
-	// or else the main set's for the rubric task and none for any other.
+	// or else the task's.
 	LengthPenalty *float64
 	// Audit is the folder of an audit. It adds a calibrated score to the rows of each judge that it covers.
 	Audit string
@@ -49,9 +49,10 @@ type Config struct {
 func (c Config) forKind(kind string) Config {
 	c.Task, c.Repeats = evaluator.OrDefault(c.Task), cmp.Or(c.Repeats, 1)
 	if len(c.Prompts) == 0 {
-		c.Prompts = prompts.BuiltinFor(c.Task.Name())
+		c.Prompts = prompts.For(c.Task)
 	}
-	if _, scores := c.Task.(evaluator.Scorer); scores && len(c.Judges) == 0 {
+	traits := evaluator.TraitsOf(c.Task)
+	if !traits.NeedsJudge && len(c.Judges) == 0 {
 		c.Judges = []evaluator.Judge{{}}
 	}
 	c.Judges = slices.Clone(c.Judges)
@@ -69,10 +70,7 @@ func (c Config) forKind(kind string) Config {
 	default:
 		c.Stored = nil
 	}
-	if c.Task.Name() == (evaluator.Rubric{}).Name() {
-		c.LengthPenalty = cmp.Or(c.LengthPenalty, new(evaluator.LengthPenalty("main")))
-	}
-	c.LengthPenalty = cmp.Or(c.LengthPenalty, new(0.0))
+	c.LengthPenalty = cmp.Or(c.LengthPenalty, &traits.LengthPenalty)
 	return c
 }
 
@@ -108,23 +106,19 @@ func (c Config) check(kind string) error {
 }
 
 func (c Config) checkJudges() error {
-	_, scores := c.Task.(evaluator.Scorer)
+	traits := evaluator.TraitsOf(c.Task)
 	for _, judge := range c.Judges {
 		switch {
-		case judge.Model == nil && !scores:
+		case judge.Model == nil && traits.NeedsJudge:
 			return fault.Misusef("a judge has no model")
 		case judge.Grading != evaluator.ByCriterion && judge.Grading != evaluator.ByRubric:
 			return fault.Misusef("grading is %q, and must be %s or %s", judge.Grading, evaluator.ByCriterion, evaluator.ByRubric)
 		}
 	}
-	if _, byRubric := c.Task.(evaluator.Rubric); byRubric {
-		for _, example := range c.Examples {
-			if example != nil && len(example.Rubric) == 0 && len(c.Judges) > 0 {
-				return fault.Misusef("example %q has no rubric to grade by", example.ID)
-			}
-		}
+	if len(c.Judges) == 0 {
+		return nil
 	}
-	return nil
+	return traits.CheckExamples(c.Examples)
 }
 
 // distinct refuses items that a table could not tell apart.

@@ -11,8 +11,8 @@ func (e Entrant) peers(other Entrant) bool {
 	return (e.Prompt == other.Prompt) != (e.Target == other.Target)
 }
 
-// matches returns the pairs of entrants whose difference is tested.
-func (g *grid) matches() (pairs [][2]int) {
+// testedPairs returns the pairs of entrants whose difference is tested.
+func (g *grid) testedPairs() (pairs [][2]int) {
 	alone := make([]bool, len(g.entrants))
 	for b, entrant := range g.entrants {
 		alone[b] = !slices.ContainsFunc(g.entrants, entrant.peers)
@@ -29,7 +29,7 @@ func (g *grid) matches() (pairs [][2]int) {
 func (t *tally) differences(judge int) []Difference {
 	var differences []Difference
 	var p []float64
-	for _, pair := range t.matches() {
+	for _, pair := range t.testedPairs() {
 		if a, b := pair[0], pair[1]; t.columns[judge][a].graded && t.columns[judge][b].graded {
 			d := t.difference(judge, a, b)
 			differences, p = append(differences, d), append(p, d.P)
@@ -48,31 +48,26 @@ func (t *tally) differences(judge int) []Difference {
 func (t *tally) difference(judge, a, b int) Difference {
 	first, second := t.columns[judge][a], t.columns[judge][b]
 	d := Difference{Judge: first.Judge, A: t.entrants[a], B: t.entrants[b]}
-	d.Estimate = t.estimate(func(i int) (float64, bool) {
-		x, hasX := first.score.at(i)
-		y, hasY := second.score.at(i)
-		return x - y, hasX && hasY
-	})
+	var paired stats.Paired
+	t.pair(&paired, first, second)
+	d.Estimate, d.Missing, d.Withheld = paired.Estimate(), paired.Missing.Total(), paired.Withheld()
 	if d.Mean < 0 {
-		d.A, d.B, d.Mean, d.Low, d.High = d.B, d.A, -d.Mean, -d.High, -d.Low
+		d.A, d.B, d.Estimate = d.B, d.A, d.Negated()
 	}
-	var lost losses
-	lost.add(first, second)
-	d.Missing, d.Withheld = lost.first+lost.second+lost.both, lost.withhold()
 	return d
 }
 
-// losses counts pairs of answers by the side that has no score. It counts every repeat,
-// since an example whose worst repeats are lost still has a score, and too high a one.
-type losses struct{ neither, first, second, both int }
-
-func (l *losses) add(first, second *column) {
-	for i := range first.marks {
-		a, b := unscored(first.marks[i]), unscored(second.marks[i])
-		both := min(a, b)
-		l.first, l.second, l.both = l.first+a-both, l.second+b-both, l.both+both
-		l.neither += max(len(first.marks[i]), len(second.marks[i])) - max(a, b)
+// pair adds the scores of two columns to paired, example by example.
+func (t *tally) pair(paired *stats.Paired, first, second *column) {
+	for i, cluster := range t.clusters {
+		paired.AddRepeats(cluster, scoresOf(first.answers[i]), scoresOf(second.answers[i]))
 	}
 }
 
-func (l *losses) withhold() string { return stats.Withhold(l.neither, l.first, l.second, l.both) }
+func scoresOf(answers []answerScore) []float64 {
+	scores := make([]float64, len(answers))
+	for i, answer := range answers {
+		scores[i] = answer.score
+	}
+	return scores
+}

@@ -12,51 +12,49 @@ import (
 	"hone/run"
 )
 
-// freeze fixes what a run's results depend on, and reports whether an earlier sitting has done so.
+// freeze fixes what a run's results depend on.
 // Prompts, targets and judges may come and go, but a name keeps the meaning that it first had.
-func (g *grid) freeze(r *run.Run, dataHash string) (resumed bool, err error) {
+func (g *grid) freeze(r *run.Run, dataHash string) error {
 	if kind := r.Status().Kind; IsKind(kind) && kind != g.kind {
-		return false, fault.WithHint(fault.Misusef("%s holds a run of %s, not of %s", r.Dir(), kind, g.kind),
+		return fault.WithHint(fault.Misusef("%s holds a run of %s, not of %s", r.Dir(), kind, g.kind),
 			"name a new folder; to grade its answers there without buying them again: "+shell.Command("grade", r.Dir())+" --judge MODEL")
 	}
-	err = r.Freeze(g.kind, map[string]any{"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed})
+	err := r.Freeze(g.kind, map[string]any{"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed})
 	if err != nil {
-		return false, err
+		return err
 	}
 
 	var changed []string
 	unknown := map[string][]byte{}
-	for _, m := range g.meanings() {
+	for _, m := range g.definitions() {
 		key, sum := "compare/meaning/"+m.name, sha256.Sum256([]byte(m.text))
 		switch first, found, err := r.Load(key); {
 		case err != nil:
-			return false, err
+			return err
 		case !found:
 			unknown[key] = sum[:]
 		case string(first) != string(sum[:]):
 			changed = append(changed, m.name)
-		default:
-			resumed = true
 		}
 	}
 	if len(changed) > 0 {
-		return false, fault.WithHint(fault.Misusef("the run in %s began with another version of %s", r.Dir(), strings.Join(changed, ", ")),
+		return fault.WithHint(fault.Misusef("the run in %s began with another version of %s", r.Dir(), strings.Join(changed, ", ")),
 			"put it back, give the new version a name of its own, or start a new run in another folder")
 	}
 	for key, sum := range unknown {
 		if err := r.Save(key, sum); err != nil {
-			return false, err
+			return err
 		}
 	}
-	return resumed, nil
+	return nil
 }
 
-type meaning struct{ name, text string }
+type namedDefinition struct{ name, text string }
 
-func (g *grid) meanings() []meaning {
-	var meanings []meaning
+func (g *grid) definitions() []namedDefinition {
+	var definitions []namedDefinition
 	add := func(what, name, text string) {
-		meanings = append(meanings, meaning{what + " " + strconv.Quote(name), text})
+		definitions = append(definitions, namedDefinition{what + " " + strconv.Quote(name), text})
 	}
 	if g.stored == nil {
 		for _, prompt := range g.prompts {
@@ -75,5 +73,5 @@ func (g *grid) meanings() []meaning {
 			add("the judge", judge.name, definition(judge.Judge))
 		}
 	}
-	return meanings
+	return definitions
 }

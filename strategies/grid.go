@@ -66,7 +66,7 @@ func newGrid(kind string, c Config) (*grid, error) {
 		g.prompts, g.targets = append(g.prompts, Prompt{Name: Ideal.Prompt}), append(g.targets, &llm.Model{Name: Ideal.Target})
 		g.entrants = append(g.entrants, Ideal)
 	}
-	g.seatJudges(c)
+	g.mergeJudges(c)
 	if err := evaluator.CheckJudges(g.targets, g.judgeModels(), c.AllowSelfJudge); err != nil {
 		return nil, err
 	}
@@ -99,25 +99,25 @@ func (g *grid) calibrate(dir string) error {
 	return refusal
 }
 
-// seatJudges keeps the stored judges beside the new ones, so that the two can be compared.
+// mergeJudges keeps the stored judges beside the new ones, so that the two can be compared.
 // A new judge takes over the grades of a stored one that is the same in every setting.
-func (g *grid) seatJudges(c Config) {
+func (g *grid) mergeJudges(c Config) {
 	if g.stored != nil {
 		for _, judge := range g.stored.judges {
 			g.judges = append(g.judges, gridJudge{Judge: judge, name: judge.Name()})
 		}
 	}
 	for _, judge := range c.Judges {
-		seat := gridJudge{Judge: judge, name: judge.Name(), callable: true}
-		at := slices.IndexFunc(g.judges, func(j gridJudge) bool { return j.name == seat.name })
+		added := gridJudge{Judge: judge, name: judge.Name(), callable: true}
+		at := slices.IndexFunc(g.judges, func(j gridJudge) bool { return j.name == added.name })
 		if at >= 0 && definition(g.judges[at].Judge) == definition(judge) {
-			g.judges[at] = seat
+			g.judges[at] = added
 			continue
 		}
 		if at >= 0 {
 			g.judges[at] = g.judges[at].earlier(g.judges)
 		}
-		g.judges = append(g.judges, seat)
+		g.judges = append(g.judges, added)
 	}
 }
 

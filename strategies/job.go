@@ -1,32 +1,30 @@
 package strategies
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
-
-	"golang.org/x/sync/errgroup"
 
 	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/llm"
+	"hone/run"
 )
 
 // job is one answer or one grade that an example needs. The plan and the run work from the same list of them.
 type job struct {
+	run.Job
 	entrant, repeat int // repeat counts the entrant's answers to this example
 	judge           int // or noJudge, to answer
-	model           *llm.Model
-	estimate        budget.Amount
 }
 
 const noJudge = -1
 
 // jobs lists what an example needs and the stored answers do not hold.
-func (g *grid) jobs(example *dataset.Example) []job {
-	var jobs []job
+func (g *grid) jobs(example *dataset.Example) []*job {
+	var jobs []*job
+	using := evaluator.Evaluator{Task: g.task}
 	type shape struct {
 		judge    int
 		target   *llm.Model
@@ -43,17 +41,17 @@ func (g *grid) jobs(example *dataset.Example) []job {
 			q.Regraded, asked[j] = asked[j], true
 			key := shape{j, q.Target, q.AnswerTokens, q.Regraded}
 			if _, known := estimates[key]; !known {
-				_, estimates[key] = g.task.Estimate(q, judge.Judge)
+				_, estimates[key] = using.Estimate(q, judge.Judge)
 			}
-			jobs = append(jobs, job{entrant, repeat, j, judge.Model, estimates[key]})
+			jobs = append(jobs, g.newJob(entrant, repeat, j, judge.Model, estimates[key]))
 		}
 	}
 
 	for e, q := range g.questions {
 		q.Example = example
-		answer, _ := g.task.Estimate(q, evaluator.Judge{})
+		answer, _ := using.Estimate(q, evaluator.Judge{})
 		for repeat := range g.repeats {
-			jobs = append(jobs, job{e, repeat, noJudge, q.Target, answer})
+			jobs = append(jobs, g.newJob(e, repeat, noJudge, q.Target, answer))
 			grade(e, repeat, q, 0)
 		}
 	}
@@ -68,68 +66,70 @@ func (g *grid) jobs(example *dataset.Example) []job {
 		}
 	}
 	if g.ideal {
-		grade(len(g.entrants)-1, 0, evaluator.Question{Example: example, AnswerTokens: llm.LikelyTokens(len(example.Ideal))}, 0)
+		q := evaluator.Question{Example: example, AnswerTokens: llm.LikelyTokens(len(example.Ideal))}
+		grade(len(g.entrants)-1, 0, q, 0)
 	}
 	return jobs
 }
 
-// id names a job among those of its example, whatever else the grid holds.
-func (g *grid) id(j job) uint64 {
-	judge := ""
-	if j.judge != noJudge {
-		judge = g.judges[j.judge].name
+// newJob gives a job an ID that does not depend on what else the grid holds.
+func (g *grid) newJob(entrant, repeat, judge int, model *llm.Model, estimate budget.Amount) *job {
+	j := &job{run.Job{Model: model, Estimate: estimate}, entrant, repeat, judge}
+	if judge != noJudge {
+		j.Use = g.judges[judge].name
 	}
 	hash := fnv.New64a()
-	fmt.Fprintf(hash, "%q %d %q", g.entrants[j.entrant], j.repeat, judge)
-	return hash.Sum64()
+	fmt.Fprintf(hash, "%q %d %q", g.entrants[entrant], repeat, j.Use)
+	j.ID = hash.Sum64()
+	return j
 }
 
-// fill does an example's jobs, and tells the gate of each. It buys all answers before any grade,
+func (j *job) role() llm.Role {
+	if j.judge == noJudge {
+		return llm.Target
+	}
+	return llm.Judge
+}
+
+func runJobs(jobs []*job) []*run.Job {
+	inner := make([]*run.Job, len(jobs))
+	for i, j := range jobs {
+		inner[i] = &j.Job
+	}
+	return inner
+}
+
+// itemKey is where the runner saves which of an example's jobs it has admitted.
+func itemKey(example *dataset.Example) string { return "compare/admitted/" + example.ID }
+
+// item returns an example as work for the runner. It buys all answers before any grade,
 // since grades cost far more and one overflowing context makes them all useless.
-func (g *grid) fill(ctx context.Context, using evaluator.Evaluator, gate *gate, example *dataset.Example, jobs []job) (slate, error) {
-	var answers, grades []job
-	for _, j := range jobs {
-		if j.judge == noJudge {
-			answers = append(answers, j)
-		} else {
-			grades = append(grades, j)
-		}
-	}
-	s, err := g.blank(example)
-	doAll := func(jobs []job) {
-		pointless := err != nil || s.tooLong()
-		var group errgroup.Group
+func (g *grid) item(client *llm.Client, example *dataset.Example) run.Item[exampleResult] {
+	jobs, using := g.jobs(example), evaluator.Evaluator{Client: client, Task: g.task}
+	work := func(do func([]*run.Job) error) (exampleResult, error) {
+		s, err := g.blank(example)
+		batches := map[llm.Role][]*run.Job{}
 		for _, j := range jobs {
-			if pointless {
-				gate.finish(j, nil)
-				continue
-			}
-			group.Go(func() error {
-				cost, err := g.do(ctx, using, s, j)
-				if err != nil {
-					gate.close()
-				}
-				gate.finish(j, cost)
-				return err
-			})
+			j.Do = func(ctx context.Context) (*budget.Amount, error) { return g.do(ctx, using, &s, j) }
+			batches[j.role()], s.lines = append(batches[j.role()], &j.Job), nil
 		}
-		err = cmp.Or(err, group.Wait())
+		for _, role := range []llm.Role{llm.Target, llm.Judge} {
+			if err == nil && !s.tooLong() {
+				err = do(batches[role])
+			}
+		}
+		if err == nil {
+			err = s.finish()
+		}
+		return s, err
 	}
-	if len(answers) > 0 {
-		gate.whileWaiting(len(grades), func() { doAll(answers) })
+	return run.Item[exampleResult]{
+		Key: itemKey(example), Jobs: runJobs(jobs), Answers: len(g.entrants) * g.repeats, Do: work,
 	}
-	doAll(grades)
-	if len(jobs) > 0 {
-		s.lines = nil
-	}
-	if err == nil {
-		err = s.finish()
-	}
-	return s, err
 }
 
-// do puts a job's result in its place on the slate. It returns the cost, if the result is whole.
-func (g *grid) do(ctx context.Context, using evaluator.Evaluator, s slate, j job) (*budget.Amount, error) {
+// do puts a job's result in its place. It returns the cost, if the result is whole.
+func (g *grid) do(ctx context.Context, using evaluator.Evaluator, s *exampleResult, j *job) (*budget.Amount, error) {
 	evaluation := &s.evaluations[j.entrant][j.repeat]
 	if j.judge == noJudge {
 		q := g.questions[j.entrant]

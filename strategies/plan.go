@@ -9,6 +9,7 @@ import (
 	"hone/internal/fault"
 	"hone/internal/stats"
 	"hone/llm"
+	"hone/run"
 )
 
 // Plan is what a budget is expected to buy.
@@ -51,22 +52,21 @@ func (g *grid) plan(caps budget.Amount) (Plan, error) {
 		Kind: g.kind, Budget: caps, Entrants: g.entrants, Judges: g.judgeNames(), Repeats: g.repeats, Sample: g.sample,
 		Related: evaluator.Relations(g.targets, g.judgeModels()), Models: map[llm.Role][]*llm.Model{},
 	}
-	gate := newGate(caps, func() (_, _ budget.Amount) { return p.WholeSample, budget.Amount{} }, 0)
 	for i, example := range g.order {
 		jobs := g.jobs(example)
 		for _, j := range jobs {
-			if role := j.role(); j.model != nil && !slices.Contains(p.Models[role], j.model) {
-				p.Models[role] = append(p.Models[role], j.model)
-				p.WholeSample = p.WholeSample.Add(j.model.Estimate(llm.Request{}, probeTokens))
+			if role := j.role(); j.Model != nil && !slices.Contains(p.Models[role], j.Model) {
+				p.Models[role] = append(p.Models[role], j.Model)
+				p.WholeSample = p.WholeSample.Add(j.Model.Estimate(llm.Request{}, probeTokens))
 			}
 		}
-		bought := p.Examples == i && gate.fits(jobs)
+		bought := p.Examples == i && run.Fits(caps, p.WholeSample, runJobs(jobs))
 		for _, j := range jobs {
-			p.WholeSample = p.WholeSample.Add(j.estimate)
+			p.WholeSample = p.WholeSample.Add(j.Estimate)
 			switch {
 			case !bought:
 			case j.judge == noJudge:
-				p.Answers, p.AnswerCost = p.Answers+1, p.AnswerCost.Add(j.estimate)
+				p.Answers, p.AnswerCost = p.Answers+1, p.AnswerCost.Add(j.Estimate)
 			default:
 				p.Grades++
 			}
@@ -75,8 +75,8 @@ func (g *grid) plan(caps budget.Amount) (Plan, error) {
 			p.Examples, p.Estimate = i+1, p.WholeSample
 		}
 	}
-	if tests := len(g.matches()); tests > 0 && len(g.judges) > 0 && g.task.Name() == (evaluator.Rubric{}).Name() {
-		p.Detectable = stats.DetectableAt(stats.Alpha/float64(tests), p.Examples, evaluator.PairSD)
+	if tests := len(g.testedPairs()); tests > 0 && len(g.judges) > 0 {
+		p.Detectable = stats.DetectableAt(stats.Alpha/float64(tests), p.Examples, evaluator.TraitsOf(g.task).PairSD)
 	}
 	if err := llm.CheckPrices(caps, slices.Concat(p.Models[llm.Target], p.Models[llm.Judge])...); err != nil {
 		return p, err
@@ -91,13 +91,6 @@ func (g *grid) plan(caps budget.Amount) (Plan, error) {
 
 // probeTokens is about the length of the reply to a probe.
 const probeTokens = 16
-
-func (j job) role() llm.Role {
-	if j.judge == noJudge {
-		return llm.Target
-	}
-	return llm.Judge
-}
 
 func (g *grid) judgeNames() []string {
 	names := make([]string, len(g.judges))

@@ -29,8 +29,8 @@ func (g *grid) relation(judge int, target string) string {
 	return sameFamily
 }
 
-// akin reports whether two judges may share a bias, so that neither can show the other's.
-func akin(a, b evaluator.Judge) bool {
+// relatedJudges reports whether two judges may share a bias, so that neither can show the other's.
+func relatedJudges(a, b evaluator.Judge) bool {
 	return a.Model == nil || b.Model == nil || len(evaluator.Relations([]*llm.Model{a.Model}, []*llm.Model{b.Model})) > 0
 }
 
@@ -64,7 +64,7 @@ func (t *tally) preference(judge int, target string) (p Preference, ok bool) {
 	var others []int
 	var withheld, against bool
 	for other := range t.judges {
-		if other == judge || akin(t.judges[judge].Judge, t.judges[other].Judge) {
+		if other == judge || relatedJudges(t.judges[judge].Judge, t.judges[other].Judge) {
 			continue
 		}
 		lead, lopsided := t.extraLead(judge, other, target)
@@ -80,7 +80,7 @@ func (t *tally) preference(judge int, target string) (p Preference, ok bool) {
 		return p, false
 	}
 
-	twoOpinions := !slices.ContainsFunc(others[1:], func(other int) bool { return !akin(t.judges[other].Judge, t.judges[others[0]].Judge) })
+	twoOpinions := !slices.ContainsFunc(others[1:], func(other int) bool { return !relatedJudges(t.judges[other].Judge, t.judges[others[0]].Judge) })
 	switch {
 	case withheld:
 		p.Verdict = stats.Withheld
@@ -120,11 +120,11 @@ func (t *tally) extraLead(judge, other int, target string) (lead Estimate, withh
 		}
 		return stats.Average(own) - stats.Average(rivals), len(own) > 0 && len(rivals) > 0
 	})
-	var lost losses
+	var paired stats.Paired
 	for e := range t.entrants {
 		if a, b := t.columns[judge][e], t.columns[other][e]; a.graded && b.graded {
-			lost.add(a, b)
+			t.pair(&paired, a, b)
 		}
 	}
-	return lead, lost.withhold() != ""
+	return lead, paired.Withheld() != ""
 }

@@ -87,7 +87,7 @@ func (g *rig) config(examples int) Config {
 
 var plenty = budget.Amount{USD: 100}
 
-func (g *rig) sit(ctx context.Context, do engine, config Config, caps budget.Amount) (*Result, error) {
+func (g *rig) call(ctx context.Context, do engine, config Config, caps budget.Amount) (*Result, error) {
 	r, err := run.Open(g.dir, run.Options{Budget: caps, Concurrency: g.slots, NoCalls: caps == budget.Amount{}})
 	if err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (g *rig) sit(ctx context.Context, do engine, config Config, caps budget.Amo
 
 func (g *rig) must(do engine, config Config, caps budget.Amount) *Result {
 	g.t.Helper()
-	result, err := g.sit(g.t.Context(), do, config, caps)
+	result, err := g.call(g.t.Context(), do, config, caps)
 	if err != nil {
 		g.t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"hone/internal/stats"
 )
 
+// Tuning constants, both guesses.
 const (
 	// leastCoverage is the share of its answers that a row must have scores for to be ranked.
 	leastCoverage = 0.8
@@ -44,8 +45,8 @@ func (t *tally) calibrated(calibration *audit.Calibration, c *column, shared []b
 		return nil
 	}
 	sums := calibration.NewTally()
-	for i, marks := range c.marks {
-		for _, m := range marks {
+	for i, answers := range c.answers {
+		for _, m := range answers {
 			if shared[i] && !math.IsNaN(m.score) {
 				sums.Add(t.examples[i], evaluator.Grade{Score: m.score, Verdicts: m.verdicts})
 			}
@@ -88,19 +89,11 @@ func (t *tally) shared(columns []*column) (shared []bool, ranked map[*column]boo
 
 func (c *column) coverage() float64 {
 	var asked, scored int
-	for _, marks := range c.marks {
-		asked, scored = asked+len(marks), scored+len(marks)-unscored(marks)
+	for _, answers := range c.answers {
+		_, missing := stats.MeanPresent(scoresOf(answers))
+		asked, scored = asked+len(answers), scored+len(answers)-missing
 	}
 	return float64(scored) / float64(max(asked, 1))
-}
-
-func unscored(marks []mark) (n int) {
-	for _, m := range marks {
-		if math.IsNaN(m.score) {
-			n++
-		}
-	}
-	return n
 }
 
 // rank orders rows by their means, those without a rank last. Equal means share a rank.
@@ -148,13 +141,13 @@ func (t *tally) row(c *column, shared []bool) Row {
 
 	var scores [][]float64 // by example, then repeat
 	byToolCalls := map[int][]float64{}
-	for i, marks := range c.marks {
+	for i, answers := range c.answers {
 		if _, scored := c.score.at(i); !scored || !shared[i] {
 			row.Without = append(row.Without, t.examples[i].ID)
 			continue
 		}
-		repeats := make([]float64, 0, len(marks))
-		for _, m := range marks {
+		repeats := make([]float64, 0, len(answers))
+		for _, m := range answers {
 			if !math.IsNaN(m.score) {
 				repeats, byToolCalls[m.toolCalls] = append(repeats, m.score), append(byToolCalls[m.toolCalls], m.score)
 			}

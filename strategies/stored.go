@@ -153,8 +153,8 @@ func (s *Stored) meanBytes(example *dataset.Example) int {
 	return bytes / max(answers, 1)
 }
 
-// load puts the stored evaluations of an example on its slate. It is safe for concurrent use.
-func (s *Stored) load(into *slate) (err error) {
+// load puts the stored evaluations of an example in its result. It is safe for concurrent use.
+func (s *Stored) load(into *exampleResult) (err error) {
 	entrants, size := s.index[into.example.ID], 0
 	for _, at := range slices.Concat(entrants...) {
 		size += int(at.size) + 1

@@ -31,7 +31,7 @@ func (s *Stored) readFile(path string) error {
 	at := entry{file: int32(len(s.files))}
 	s.files = append(s.files, file)
 
-	from, first := &origin{name: input.Name(path), met: map[string]bool{}}, len(s.entrants)
+	from, first := &source{name: input.Name(path), met: map[string]bool{}}, len(s.entrants)
 	var metrics input.Record
 	layout := input.Layout{
 		Columns: []string{strings.Join(idNames, "|"), strings.Join(completionNames, "|")},

@@ -30,8 +30,8 @@ type header struct {
 	} `json:"grades"`
 }
 
-// origin is a source of answers, with what it says of the prompts and models that it names.
-type origin struct {
+// source is a source of answers, with what it says of the prompts and models that it names.
+type source struct {
 	name    string
 	prompts []Prompt
 	targets []*llm.Model
@@ -40,7 +40,7 @@ type origin struct {
 }
 
 // add indexes the line of an evaluation, whose example must be known.
-func (s *Stored) add(from *origin, line []byte, at entry) error {
+func (s *Stored) add(from *source, line []byte, at entry) error {
 	var h header
 	if _, err := json.Parse(line, &h, json.DontCopyRawMessage); err != nil {
 		return err
@@ -84,7 +84,7 @@ func (s *Stored) add(from *origin, line []byte, at entry) error {
 	return nil
 }
 
-func (s *Stored) entrant(from *origin, entrant Entrant) (int, error) {
+func (s *Stored) entrant(from *source, entrant Entrant) (int, error) {
 	if e, known := s.entrantNumbers[entrant]; known {
 		if s.sources[e] != from.name {
 			return 0, fault.WithHint(
@@ -94,9 +94,9 @@ func (s *Stored) entrant(from *origin, entrant Entrant) (int, error) {
 		return e, nil
 	}
 	var samePrompt, sameTarget bool
-	s.prompts, samePrompt = enrol(s.prompts, from.prompts, Prompt{Name: entrant.Prompt},
+	s.prompts, samePrompt = register(s.prompts, from.prompts, Prompt{Name: entrant.Prompt},
 		func(p Prompt) string { return p.Name }, func(a, b Prompt) bool { return a.Text == b.Text || a.Text == "" || b.Text == "" })
-	s.targets, sameTarget = enrol(s.targets, from.targets, &llm.Model{Name: entrant.Target},
+	s.targets, sameTarget = register(s.targets, from.targets, &llm.Model{Name: entrant.Target},
 		func(m *llm.Model) string { return m.Name }, llm.Same)
 	if !samePrompt || !sameTarget {
 		return 0, fmt.Errorf("means another prompt or model by %q or %q than an earlier source does", entrant.Prompt, entrant.Target)
@@ -106,7 +106,7 @@ func (s *Stored) entrant(from *origin, entrant Entrant) (int, error) {
 	return len(s.entrants) - 1, nil
 }
 
-func (s *Stored) judge(from *origin, name string, grading evaluator.Grading) (int, error) {
+func (s *Stored) judge(from *source, name string, grading evaluator.Grading) (int, error) {
 	if from.met[name] {
 		return s.judgeNumbers[name], nil
 	}
@@ -115,7 +115,7 @@ func (s *Stored) judge(from *origin, name string, grading evaluator.Grading) (in
 		described[i].Grading = cmp.Or(grading, evaluator.ByCriterion)
 	}
 	var same bool
-	s.judges, same = enrol(s.judges, described, evaluator.Judge{Model: &llm.Model{Name: name}, Grading: grading},
+	s.judges, same = register(s.judges, described, evaluator.Judge{Model: &llm.Model{Name: name}, Grading: grading},
 		evaluator.Judge.Name, func(a, b evaluator.Judge) bool { return definition(a) == definition(b) })
 	switch {
 	case !same:
@@ -128,9 +128,9 @@ func (s *Stored) judge(from *origin, name string, grading evaluator.Grading) (in
 	return s.judgeNumbers[name], nil
 }
 
-// enrol adds an item to the list, as its source describes it or else bare.
+// register adds an item to the list, as its source describes it or else bare.
 // If the list has one of that name, it reports whether the two are the same.
-func enrol[T any](list, described []T, item T, name func(T) string, same func(a, b T) bool) ([]T, bool) {
+func register[T any](list, described []T, item T, name func(T) string, same func(a, b T) bool) ([]T, bool) {
 	named := func(other T) bool { return name(other) == name(item) }
 	if at := slices.IndexFunc(described, named); at >= 0 {
 		item = described[at]

@@ -53,17 +53,17 @@ func (s *Stored) readRun(dir string) error {
 // shareWith makes the one stored file a run's evaluations. Where it can it links the file, which may
 // run to gigabytes. That is safe, since a run replaces its files and never changes one.
 func (s *Stored) shareWith(r *run.Run) error {
-	source, path := s.files[0], filepath.Join(r.Dir(), evaluator.EvaluationsFile)
-	read, err := source.Stat()
+	file, path := s.files[0], filepath.Join(r.Dir(), evaluator.EvaluationsFile)
+	read, err := file.Stat()
 	if err != nil {
 		return err
 	}
-	_ = os.Link(source.Name(), path) // judged by its effect: the name may since have passed to another file
+	_ = os.Link(file.Name(), path) // judged by its effect: the name may since have passed to another file
 	if linked, err := os.Stat(path); err == nil && os.SameFile(read, linked) {
 		return nil
 	}
 	return r.WriteFile(evaluator.EvaluationsFile, func(w io.Writer) error {
-		_, err := io.Copy(w, io.NewSectionReader(source, 0, read.Size()))
+		_, err := io.Copy(w, io.NewSectionReader(file, 0, read.Size()))
 		return err
 	})
 }
@@ -79,7 +79,7 @@ func wholeLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return advance, data[:advance], nil
 }
 
-func (s *Stored) describeRun(dir string) (*origin, error) {
+func (s *Stored) describeRun(dir string) (*source, error) {
 	var head struct {
 		run.Summary
 		Provenance evaluator.Provenance `json:"provenance"`
@@ -91,7 +91,7 @@ func (s *Stored) describeRun(dir string) (*origin, error) {
 		return nil, fault.Misusef("%s holds answers to the task %s, and an earlier source to %s", dir, head.Provenance.Task, s.task)
 	}
 	s.task, s.simulated = head.Provenance.Task, s.simulated || head.Simulated
-	from := &origin{name: dir, targets: head.Provenance.Targets, judges: head.Provenance.Judges, met: map[string]bool{}}
+	from := &source{name: dir, targets: head.Provenance.Targets, judges: head.Provenance.Judges, met: map[string]bool{}}
 	if !IsKind(head.Kind) {
 		return from, nil
 	}
@@ -116,7 +116,7 @@ func (s *Stored) readRunExamples(dir string) error {
 		return err
 	}
 	var data map[string]*dataset.Example
-	if s.task != (evaluator.Rubric{}).Name() {
+	if !evaluator.TraitsNamed(s.task).IgnoresCase {
 		if data, err = s.data(); err != nil {
 			return err
 		}

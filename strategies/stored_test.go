@@ -189,7 +189,7 @@ func TestAResumeRefusesChangedAnswers(t *testing.T) {
 	g := newRig(t)
 	grade := func(content string) error {
 		config := Config{Stored: storedAt(t, tinyData(), answersFile(t, "a.csv", "prompt_id,completion\n"+content)), Judges: g.judges("judge-x")}
-		_, err := g.sit(t.Context(), Grade, config, plenty)
+		_, err := g.call(t.Context(), Grade, config, plenty)
 		return err
 	}
 	same(t, "at first", grade("1,Rest.\n2,Drink.\n"), nil)

@@ -44,7 +44,7 @@ func (l layout) tabulate(t *testing.T, score func(place) float64) *Result {
 	t.Helper()
 	tally := newTally(l.grid())
 	for i := range l.examples {
-		s := slate{example: &dataset.Example{ID: fmt.Sprint(i), Group: fmt.Sprint(i)}}
+		s := exampleResult{example: &dataset.Example{ID: fmt.Sprint(i), Group: fmt.Sprint(i)}}
 		if l.group != nil {
 			s.example.Group = l.group(i)
 		}
@@ -98,7 +98,7 @@ func TestARowWorkedByHand(t *testing.T) {
 	g.lengthPenalty = 0.1
 	tally := newTally(g)
 	// The scores are 0.6 and -1: the mean is -0.2, and axis y has 0 and -2.5.
-	tally.add(slate{example: example, evaluations: [][]evaluator.Evaluation{{answer(3000, 2, 1, 0, 0), answer(2000, 0, 0, 0, 1)}}})
+	tally.add(exampleResult{example: example, evaluations: [][]evaluator.Evaluation{{answer(3000, 2, 1, 0, 0), answer(2000, 0, 0, 0, 1)}}})
 
 	point := func(mean float64) Estimate { return Estimate{N: 1, Mean: mean, Low: mean, High: mean, P: 1} }
 	same(t, "rows", report(t, tally).Rows, []Row{{
@@ -134,7 +134,7 @@ func TestLosingItsHardExamplesLiftsNoRow(t *testing.T) {
 	} {
 		result := layout{prompts: two, targets: one, judges: judged, examples: 100}.tabulate(t, func(p place) float64 {
 			if p.prompt == "b" && p.example < lost {
-				return none
+				return stats.None
 			}
 			return float64(p.example) / 100
 		})
@@ -150,7 +150,7 @@ func TestLosingItsHardExamplesLiftsNoRow(t *testing.T) {
 func TestLosingItsWorstRepeatsWinsNoVerdict(t *testing.T) {
 	result := layout{prompts: two, targets: one, judges: judged, examples: 40, repeats: 2}.tabulate(t, func(p place) float64 {
 		if p.prompt == "b" && p.repeat == 0 && p.example < 12 {
-			return none
+			return stats.None
 		}
 		return float64(p.repeat)
 	})
@@ -235,7 +235,7 @@ func TestKappaCountsTheCriteriaThatBothJudged(t *testing.T) {
 	example.Rubric[0].Tags = []string{"cluster:c", "level:cluster"}
 	met, unmet := evaluator.Verdict{Credit: 1}, evaluator.Verdict{}
 	tally := newTally(layout{prompts: one, targets: one, judges: two}.grid())
-	tally.add(slate{example: example, evaluations: [][]evaluator.Evaluation{{{Grades: []evaluator.Grade{
+	tally.add(exampleResult{example: example, evaluations: [][]evaluator.Evaluation{{{Grades: []evaluator.Grade{
 		{Judge: "a", Verdicts: []evaluator.Verdict{met, met, unmet, unmet, met}},
 		{Judge: "b", Verdicts: []evaluator.Verdict{met, unmet, unmet, unmet, {Missing: true}}},
 	}}}}})
@@ -248,7 +248,7 @@ func TestVarianceDividesAmongItsSources(t *testing.T) {
 	sign := map[string]float64{"a": -1, "b": 1}
 	result := layout{prompts: two, targets: two, judges: two, examples: 3}.tabulate(t, func(p place) float64 {
 		if p.example == 2 && p.judge == "b" {
-			return none
+			return stats.None
 		}
 		example := float64(2*p.example - 1)
 		return 8*example + 4*sign[p.target] + 3*sign[p.prompt] + sign[p.judge] + sign[p.prompt]*sign[p.judge] + 3*example*sign[p.target]

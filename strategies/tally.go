@@ -12,10 +12,8 @@ import (
 	"hone/llm"
 )
 
-// series has a value for each example so far, or NaN.
+// series has a value for each example so far, or [stats.None].
 type series []float64
-
-var none = math.NaN()
 
 func (s series) at(example int) (value float64, ok bool) {
 	if example >= len(s) {
@@ -30,13 +28,13 @@ func (s series) withMean(example int, repeats []float64) series {
 		return s
 	}
 	for len(s) < example {
-		s = append(s, none)
+		s = append(s, stats.None)
 	}
 	return append(s, stats.Average(repeats))
 }
 
-// mark is what is kept of one answer under one judge.
-type mark struct {
+// answerScore is what is kept of one answer under one judge.
+type answerScore struct {
 	score     float64 // NaN when missing
 	toolCalls int
 	verdicts  []evaluator.Verdict // without explanations, and only for a judge that is calibrated
@@ -44,9 +42,9 @@ type mark struct {
 
 // column is what is kept of one entrant under one judge.
 type column struct {
-	Row             // its names, and sums
-	graded bool     // whether the judge was ever asked
-	marks  [][]mark // by example, then repeat
+	Row                     // its names, and sums
+	graded  bool            // whether the judge was ever asked
+	answers [][]answerScore // by example, then repeat
 
 	score, adjusted, agreement series
 	tags, measures             map[string]series
@@ -59,9 +57,9 @@ type tally struct {
 	clusters []string // of the examples
 	tooLong  int
 
-	outputs []Output    // by entrant; the means are still sums
-	columns [][]*column // by judge, then entrant
-	panels  []*panel    // for each pair of judges
+	outputs    []Output     // by entrant; the means are still sums
+	columns    [][]*column  // by judge, then entrant
+	judgePairs []*judgePair // for each pair of judges
 }
 
 func newTally(g *grid) *tally {
@@ -76,13 +74,13 @@ func newTally(g *grid) *tally {
 		}
 		t.columns = append(t.columns, columns)
 		for earlier := range j {
-			t.panels = append(t.panels, &panel{a: earlier, b: j, byTag: map[string]*crosstab{}})
+			t.judgePairs = append(t.judgePairs, &judgePair{a: earlier, b: j, byTag: map[string]*crosstab{}})
 		}
 	}
 	return t
 }
 
-func (t *tally) add(s slate) {
+func (t *tally) add(s exampleResult) {
 	if s.tooLong() {
 		t.tooLong++
 		return
@@ -94,7 +92,7 @@ func (t *tally) add(s slate) {
 		for i, evaluation := range repeats {
 			forLength[i] = evaluator.LengthAdjusted(0, evaluation.Text, t.lengthPenalty)
 			t.outputs[e].add(evaluation.Answer)
-			for _, p := range t.panels {
+			for _, p := range t.judgePairs {
 				p.add(s.example, gradeBy(evaluation, t.judges[p.a].name), gradeBy(evaluation, t.judges[p.b].name))
 			}
 		}
@@ -124,12 +122,12 @@ func (o *Output) add(a evaluator.Answer) {
 
 // add takes an example's repeats, and what the length of each adds to its score.
 func (c *column) add(example *dataset.Example, repeats []evaluator.Evaluation, forLength []float64, keepVerdicts bool) {
-	marks := make([]mark, len(repeats))
+	answers := make([]answerScore, len(repeats))
 	var scores, adjusted []float64
 	var verdicts [][]evaluator.Verdict
 	tags, measures := map[string][]float64{}, map[string][]float64{}
 	for i, evaluation := range repeats {
-		marks[i] = mark{score: none, toolCalls: evaluation.ToolCalls}
+		answers[i] = answerScore{score: stats.None, toolCalls: evaluation.ToolCalls}
 		grade := gradeBy(evaluation, c.Judge)
 		if grade == nil {
 			continue
@@ -138,9 +136,9 @@ func (c *column) add(example *dataset.Example, repeats []evaluator.Evaluation, f
 		if grade.Missing != "" {
 			continue
 		}
-		marks[i].score = grade.Score
+		answers[i].score = grade.Score
 		if keepVerdicts {
-			marks[i].verdicts = unexplained(grade.Verdicts)
+			answers[i].verdicts = unexplained(grade.Verdicts)
 		}
 		scores, verdicts = append(scores, grade.Score), append(verdicts, grade.Verdicts)
 		adjusted = append(adjusted, grade.Score+forLength[i])
@@ -154,8 +152,8 @@ func (c *column) add(example *dataset.Example, repeats []evaluator.Evaluation, f
 		}
 	}
 
-	at := len(c.marks)
-	c.marks = append(c.marks, marks)
+	at := len(c.answers)
+	c.answers = append(c.answers, answers)
 	c.score, c.adjusted = c.score.withMean(at, scores), c.adjusted.withMean(at, adjusted)
 	c.agreement = c.agreement.withMean(at, sameVerdicts(verdicts))
 	for tag, values := range tags {
@@ -226,7 +224,7 @@ func (t *tally) report(result *Result) {
 		differences[j] = t.differences(j)
 	}
 	result.Differences = slices.Concat(differences...)
-	for _, p := range t.panels {
+	for _, p := range t.judgePairs {
 		result.Agreements = append(result.Agreements, t.agreement(p, differences[p.a], differences[p.b]))
 	}
 	result.Variance, result.Preferences = t.variance(), t.preferences()

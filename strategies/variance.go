@@ -91,7 +91,7 @@ func (t *tally) fullGrid() []cell {
 		}
 		prompts[entrant.Prompt], targets[entrant.Target] = true, true
 		for _, columns := range t.columns {
-			scores := slices.Repeat([]float64{none}, len(t.examples))
+			scores := slices.Repeat([]float64{stats.None}, len(t.examples))
 			copy(scores, columns[e].score)
 			cells = append(cells, cell{[...]string{entrant.Target, entrant.Prompt, columns[e].Judge}, scores})
 		}

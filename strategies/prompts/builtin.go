@@ -3,6 +3,8 @@ package prompts
 import (
 	"embed"
 	"strings"
+
+	"hone/evaluator"
 )
 
 // Each built-in prompt has a sentence to a line, and each sentence stands alone,
@@ -14,34 +16,48 @@ var promptTexts embed.FS
 // Builtin returns the built-in prompts: baseline, which is HealthBench's own,
 // then safety-first, concise, step-by-step and patient-centred.
 func Builtin() []Prompt {
-	return builtinPrompts("baseline", "safety-first", "concise", "step-by-step", "patient-centred")
-}
-
-// BuiltinFor returns the built-in prompts for the task with this name: its own, or else [Builtin].
-func BuiltinFor(task string) []Prompt {
-	if task == "forecast" {
-		return builtinPrompts("forecast-minimal", "forecast-guideline", "forecast-timeline", "forecast-thorough")
-	}
-	return Builtin()
-}
-
-// builtinPrompts returns the embedded prompts with these names.
-func builtinPrompts(names ...string) []Prompt {
-	prompts := make([]Prompt, len(names))
-	for i, name := range names {
-		prompts[i], _ = LookUp(name)
+	var prompts []Prompt
+	for _, name := range []string{"baseline", "safety-first", "concise", "step-by-step", "patient-centred"} {
+		text, _ := promptTexts.ReadFile("builtin/" + name + ".md") // a test reads them all
+		// A checkout on Windows may have changed the line ends, and with them every call's key.
+		lines := strings.ReplaceAll(string(text), "\r\n", "\n")
+		prompts = append(prompts, Prompt{Name: name, Text: strings.TrimSpace(lines)})
 	}
 	return prompts
 }
 
-// LookUp returns the built-in prompt, of any task, with this name:
+// For returns the prompts that come with a task, or else [Builtin].
+func For(task evaluator.Task) []Prompt {
+	var prompts []Prompt
+	for _, p := range evaluator.TraitsOf(task).Prompts {
+		prompts = append(prompts, Prompt{Name: p.Name, Text: p.Text})
+	}
+	if prompts == nil {
+		return Builtin()
+	}
+	return prompts
+}
+
+// LookUp returns the built-in prompt, of any registered task, with this name:
 // in any letter case and with - or _ between its words.
 func LookUp(name string) (prompt Prompt, found bool) {
 	name = strings.NewReplacer("_", "-", " ", "-", "centered", "centred").Replace(strings.ToLower(name))
-	text, err := promptTexts.ReadFile("builtin/" + name + ".md")
-	if err != nil {
-		return Prompt{}, false
+	for _, task := range evaluator.Registered() {
+		for _, p := range For(task) {
+			if p.Name == name {
+				return p, true
+			}
+		}
 	}
-	// A checkout on Windows may have changed the line ends, and with them every call's key.
-	return Prompt{Name: name, Text: strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))}, true
+	return Prompt{}, false
+}
+
+// BuiltinFor is [For] for the registered task with this name.
+func BuiltinFor(name string) []Prompt {
+	for _, task := range evaluator.Registered() {
+		if task.Name() == name {
+			return For(task)
+		}
+	}
+	return Builtin()
 }

@@ -9,17 +9,17 @@ import (
 	"hone/internal/jsonl"
 )
 
-// slate is everything that was asked about one example.
-type slate struct {
+// exampleResult is everything that was asked about one example.
+type exampleResult struct {
 	example     *dataset.Example
 	evaluations [][]evaluator.Evaluation // by entrant, then repeat
 	lines       []byte                   // the same as JSON Lines, or nil once they have changed
 }
 
-// blank returns an example's slate with what is known before any job is done.
+// blank returns an example's result with what is known before any job is done.
 // Each evaluation has a place for every judge's grade.
-func (g *grid) blank(example *dataset.Example) (slate, error) {
-	s := slate{example: example, evaluations: make([][]evaluator.Evaluation, len(g.entrants))}
+func (g *grid) blank(example *dataset.Example) (exampleResult, error) {
+	s := exampleResult{example: example, evaluations: make([][]evaluator.Evaluation, len(g.entrants))}
 	for e := range g.questions {
 		s.evaluations[e] = make([]evaluator.Evaluation, g.repeats)
 	}
@@ -48,7 +48,7 @@ func (g *grid) blank(example *dataset.Example) (slate, error) {
 }
 
 // finish removes the places that no grade has taken, and brings the lines up to date.
-func (s *slate) finish() (err error) {
+func (s *exampleResult) finish() (err error) {
 	changed := s.lines == nil
 	for _, repeats := range s.evaluations {
 		for i := range repeats {
@@ -69,7 +69,7 @@ func appendLine(lines []byte, evaluation evaluator.Evaluation) ([]byte, error) {
 }
 
 // tooLong reports whether any model's context overflowed, which fails the example for all.
-func (s *slate) tooLong() bool {
+func (s *exampleResult) tooLong() bool {
 	for _, repeats := range s.evaluations {
 		for _, e := range repeats {
 			if e.TooLong || slices.ContainsFunc(e.Grades, func(g evaluator.Grade) bool { return g.TooLong }) {

@@ -69,13 +69,3 @@ func TestPlanIsWithinAQuarterOfTheBill(t *testing.T) {
 		}
 	}
 }
-
-func TestTheGateAllowsForWhatFailedAttemptsWillCost(t *testing.T) {
-	example := []job{{estimate: budget.Amount{Calls: 20}}}
-	for wasted, want := range map[int64]bool{0: true, 10: true, 40: false} {
-		spent := func() (_, _ budget.Amount) { return budget.Amount{Calls: 75}, budget.Amount{Calls: wasted} }
-		if got := newGate(budget.Amount{Calls: 100}, spent, 1).admit(example, example); got != want {
-			t.Errorf("with %d of 75 calls wasted, 20 more are admitted: %v", wasted, got)
-		}
-	}
-}
