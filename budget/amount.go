@@ -1,6 +1,6 @@
 // Package budget keeps a run inside its caps. An [Amount] is a cap or a cost, a [Price] turns
-// tokens into one, a [Ledger] admits only calls whose worst case fits, and a [Limiter] paces
-// the requests to one endpoint.
+// tokens into one, [Lookup] finds a model's list price, and a [Ledger] admits only calls whose
+// worst case fits.
 package budget
 
 import (

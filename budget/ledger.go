@@ -15,7 +15,7 @@ var ErrExhausted = errors.New("the budget is spent")
 // Ledger admits work only while its worst-case cost fits under the caps. It is safe for concurrent use.
 type Ledger struct {
 	caps    Amount
-	started time.Time // as if all earlier sittings had run without a break
+	started time.Time // as if the run had never been stopped
 
 	mu      sync.Mutex
 	spent   Amount

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hone/budget"
+	"hone/llm/internal/gate"
 )
 
 const defaultTimeout = 10 * time.Minute
@@ -38,7 +39,7 @@ func (f *failure) treatment() Class {
 // attemptOnce sends the request once, and returns when the outcome is durable.
 // It returns an error if it could not send the request or journal the outcome.
 func (c *call) attemptOnce(ctx context.Context) (reply Reply, failed *failure, err error) {
-	leave, err := c.client.prefixes.enter(ctx, c.prefixes)
+	leave, err := c.client.prefixes.Enter(ctx, c.prefixes)
 	if err != nil {
 		return Reply{}, nil, err
 	}
@@ -75,7 +76,7 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	if failed != nil && failed.Class == RateLimited {
 		limiter.Throttled(sent, failed.RetryAfter)
 	}
-	result := outcome{sent: req, reply: tidy(c.withoutThinking(reply))}
+	result := settlement{sent: req, reply: tidy(c.withoutThinking(reply))}
 	result.billed = failed == nil || failed.Class == Unusable || reply.Usage != (budget.Usage{})
 	result.lost = !result.billed && failed.MaybeBilled
 	if result.billed {
@@ -91,30 +92,30 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	if failed == nil || !failed.adapted {
 		c.observe(failed, result.billed)
 	}
-	return result.reply, failed, client.books.settle(c, worst, result), nil
+	return result.reply, failed, client.accounts.settle(c, worst, result), nil
 }
 
 // reserve clears an attempt for sending: its worst case is held, the rate allows it, and the
 // journal would count it as spent if the process died.
-func (c *call) reserve(ctx context.Context, req Request, limiter *budget.Limiter) (bound, error) {
-	books := c.client.books
+func (c *call) reserve(ctx context.Context, req Request, limiter *gate.Limiter) (bound, error) {
+	accounts := c.client.accounts
 	for {
-		known := books.overrun(c.model)
+		known := accounts.overrun(c.model)
 		worst := known.bound(c.model, req)
 		if err := c.cleared(ctx); err != nil {
 			return bound{}, err
 		}
-		if err := books.ledger.Reserve(ctx, worst.Cost); err != nil {
+		if err := accounts.ledger.Reserve(ctx, worst.Cost); err != nil {
 			return bound{}, err
 		}
 		err := limiter.Wait(ctx, int(likely.input(req))+req.MaxTokens) // providers count the whole cap
-		if err = cmp.Or(err, c.cleared(ctx)); err == nil && books.overrun(c.model) == known {
-			if err = books.send(c, worst); err == nil {
+		if err = cmp.Or(err, c.cleared(ctx)); err == nil && accounts.overrun(c.model) == known {
+			if err = accounts.send(c, worst); err == nil {
 				return worst, nil
 			}
 			c.client.halt(err)
 		}
-		books.ledger.Settle(worst.Cost, budget.Amount{})
+		accounts.ledger.Settle(worst.Cost, budget.Amount{})
 		if err != nil {
 			return bound{}, err
 		}

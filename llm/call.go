@@ -48,10 +48,10 @@ func (c *Client) newCall(m *Model, req Request) *call {
 
 // do returns the journaled reply, or else the one that fetch gets.
 func (c *call) do(ctx context.Context, fetch func(context.Context) (Reply, error)) (reply Reply, err error) {
-	if err := CheckPrices(c.client.books.ledger.Caps(), c.model); err != nil {
+	if err := CheckPrices(c.client.accounts.ledger.Caps(), c.model); err != nil {
 		return Reply{}, err
 	}
-	err = c.client.keys.with(ctx, c.key, func() (err error) {
+	err = c.client.keys.With(ctx, c.key, func() (err error) {
 		if c.record, err = load[record](c.client.journal, c.key); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"hone/budget"
 	"hone/internal/fault"
+	"hone/llm/internal/gate"
 )
 
 // DefaultConcurrency is how many attempts a [Client] keeps in flight unless told otherwise.
@@ -22,7 +23,7 @@ var errClosed = errors.New("the run is closed")
 // Options configures a [Client].
 type Options struct {
 	Caps        budget.Amount // with none set, the Client makes no calls
-	Elapsed     time.Duration // what earlier sittings used of the time cap
+	Elapsed     time.Duration // what earlier processes used of the time cap
 	Concurrency int
 }
 
@@ -31,15 +32,15 @@ type Options struct {
 // Cancelling a call's context drains it: no new attempt starts, and one in flight finishes and is journaled.
 type Client struct {
 	journal     Journal
-	books       *books
+	accounts    *accounts
 	traits      *traitStore
 	concurrency int
 	slots       *semaphore.Weighted
-	keys        keyLocks
-	prefixes    prefixGate
+	keys        gate.Keys
+	prefixes    gate.Prefixes
 	traffic     traffic
 
-	limiters sync.Map // endpoint → *budget.Limiter
+	limiters sync.Map // endpoint → *gate.Limiter
 	healths  sync.Map // model name → *health
 
 	// running ends, for good, when no further attempt may start. Its cause says why.
@@ -53,14 +54,15 @@ func NewClient(journal Journal, options Options) (*Client, error) {
 	if options.Concurrency < 0 {
 		return nil, fault.Misusef("concurrency must be at least 1, got %d", options.Concurrency)
 	}
-	books, err := openBooks(journal, options.Caps, options.Elapsed)
+	accounts, err := openAccounts(journal, options.Caps, options.Elapsed)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{journal: journal, books: books, concurrency: cmp.Or(options.Concurrency, DefaultConcurrency)}
+	c := &Client{journal: journal, accounts: accounts, concurrency: cmp.Or(options.Concurrency, DefaultConcurrency)}
 	if c.traits, err = openTraits(journal); err != nil {
 		return nil, err
 	}
+	c.keys.Shared = Missing
 	c.slots = semaphore.NewWeighted(int64(c.concurrency))
 	c.running, c.halt = context.WithCancelCause(context.Background())
 	if err := options.Caps.Check(); err != nil {
@@ -89,10 +91,10 @@ func (c *Client) Close() {
 func (c *Client) Concurrency() int { return c.concurrency }
 
 // Spent returns what the run has used of its budget, over all resumes.
-func (c *Client) Spent() budget.Amount { return c.books.ledger.Spent() }
+func (c *Client) Spent() budget.Amount { return c.accounts.ledger.Spent() }
 
 // Lost returns the charge for the attempts that were in flight when the previous process died.
-func (c *Client) Lost() budget.Amount { return c.books.lost }
+func (c *Client) Lost() budget.Amount { return c.accounts.lost }
 
 // Call returns the model's reply to req, from the journal if it is there. Otherwise it waits for a
 // slot, first come, first served, and tries until it has a usable reply. A refusal is a reply.
@@ -119,8 +121,8 @@ func (c *Client) pause(cause error, hint string) error {
 	return context.Cause(c.running)
 }
 
-func (c *Client) limiter(m *Model) *budget.Limiter {
-	limiter := lazily(&c.limiters, cmp.Or(m.Endpoint, m.Name), budget.NewLimiter)
+func (c *Client) limiter(m *Model) *gate.Limiter {
+	limiter := lazily(&c.limiters, cmp.Or(m.Endpoint, m.Name), gate.NewLimiter)
 	limiter.Restrict(m.RPM, m.TPM)
 	return limiter
 }

@@ -10,7 +10,10 @@ import (
 // BytesPerToken is what estimates assume of text.
 const BytesPerToken = 4
 
-const defaultMaxTokens = 1024
+const (
+	defaultMaxTokens = 1024
+	usualMinCached   = 1000 // tokens: about OpenAI's minimum
+)
 
 // sizing says how many tokens the parts of a request take.
 type sizing struct {
@@ -109,4 +112,9 @@ func (m *Model) finalize(req Request) Request {
 	req.MaxTokens = cmp.Or(m.MaxTokens, cmp.Or(req.MaxTokens, defaultMaxTokens)+m.ReasoningTokens)
 	req.Temperature = cmp.Or(m.Temperature, req.Temperature)
 	return req
+}
+
+// cacheableBytes returns about the shortest prefix that the model's server caches.
+func (m *Model) cacheableBytes() int {
+	return cmp.Or(m.MinCachedTokens, usualMinCached) * BytesPerToken
 }

@@ -86,14 +86,14 @@ func (c *Client) Journaled(m *Model, req Request) (bool, error) {
 // CountEvaluation takes one evaluation from the budget, once for each key, also across crashes.
 func (c *Client) CountEvaluation(ctx context.Context, key string) error {
 	key = keyOf(evaluationKeys, key)
-	err := c.keys.with(ctx, key, func() error {
+	err := c.keys.With(ctx, key, func() error {
 		if _, counted, err := c.journal.Get(key); err != nil || counted {
 			return err
 		}
 		if err := c.stopped(ctx); err != nil {
 			return err
 		}
-		return c.books.countEvaluation(key)
+		return c.accounts.countEvaluation(key)
 	})
 	if err == nil {
 		addToMeters(ctx, key, budget.Amount{Evaluations: 1})
@@ -105,7 +105,7 @@ func (c *Client) CountEvaluation(ctx context.Context, key string) error {
 // are no model's reply, such as a tool's. A failure is not journaled.
 func (c *Client) Once(ctx context.Context, key string, do func(context.Context) ([]byte, error)) (result []byte, err error) {
 	key = keyOf(onceKeys, key)
-	err = c.keys.with(ctx, key, func() (err error) {
+	err = c.keys.With(ctx, key, func() (err error) {
 		var found bool
 		if result, found, err = c.journal.Get(key); err != nil || found {
 			return err

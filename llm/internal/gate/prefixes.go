@@ -1,7 +1,6 @@
-package llm
+package gate
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -10,26 +9,19 @@ import (
 const (
 	cacheLife    = 5 * time.Minute // the shortest time for which providers keep a prefix
 	warmPrefixes = 8192            // the gate remembers at least this many, and at most twice as many
-
-	usualMinCached = 1000 // tokens: about OpenAI's minimum
 )
 
-// cacheableBytes returns about the shortest prefix that the model's server caches.
-func (m *Model) cacheableBytes() int {
-	return cmp.Or(m.MinCachedTokens, usualMinCached) * BytesPerToken
-}
-
-// prefixGate lets the first request with a cacheable prefix go alone. Providers serve a prefix from
+// Prefixes lets the first request with a cacheable prefix go alone. Providers serve a prefix from
 // their cache only once a reply has begun, so requests sent together would each pay in full.
-type prefixGate struct {
+type Prefixes struct {
 	mu          sync.Mutex
 	warming     map[string]chan struct{} // closed when the first request has finished
 	warm, older map[string]time.Time     // when each was last used
 }
 
-// enter waits until each prefix is cached or is this request's to cache. Prefixes come shortest
+// Enter waits until each prefix is cached or is this request's to cache. Prefixes come shortest
 // first, so two requests never wait for each other. The caller calls leave when its attempt is over.
-func (g *prefixGate) enter(ctx context.Context, prefixes []string) (leave func(cached bool), err error) {
+func (g *Prefixes) Enter(ctx context.Context, prefixes []string) (leave func(cached bool), err error) {
 	var mine []string
 	leave = func(cached bool) { g.leave(prefixes, mine, cached) }
 	for _, prefix := range prefixes {
@@ -53,7 +45,7 @@ func (g *prefixGate) enter(ctx context.Context, prefixes []string) (leave func(c
 }
 
 // claim returns what to wait for, if another request is first with the prefix.
-func (g *prefixGate) claim(prefix string) (warming chan struct{}, first bool) {
+func (g *Prefixes) claim(prefix string) (warming chan struct{}, first bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if time.Since(g.warm[prefix]) < cacheLife || time.Since(g.older[prefix]) < cacheLife {
@@ -69,7 +61,7 @@ func (g *prefixGate) claim(prefix string) (warming chan struct{}, first bool) {
 	return nil, true
 }
 
-func (g *prefixGate) leave(prefixes, mine []string, cached bool) {
+func (g *Prefixes) leave(prefixes, mine []string, cached bool) {
 	if len(prefixes) == 0 {
 		return
 	}

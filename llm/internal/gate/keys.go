@@ -1,13 +1,17 @@
-package llm
+// Package gate holds the waits that a request passes on its way to a server. None knows what a request says.
+package gate
 
 import (
 	"context"
 	"sync"
 )
 
-// keyLocks lets one goroutine at a time work on a journal key, so that those who ask for the same
+// Keys lets one goroutine at a time work on a journal key, so that those who ask for the same
 // thing together find the first one's result in the journal.
-type keyLocks struct {
+type Keys struct {
+	// Shared reports whether an error is also the result of those who waited for the key.
+	Shared func(error) bool
+
 	held sync.Map // key → *keyLock
 }
 
@@ -16,8 +20,8 @@ type keyLock struct {
 	err      error
 }
 
-// with calls do while holding key. A [Missing] result is shared with those who waited for it.
-func (k *keyLocks) with(ctx context.Context, key string, do func() error) error {
+// With calls do while holding key.
+func (k *Keys) With(ctx context.Context, key string, do func() error) error {
 	mine := &keyLock{released: make(chan struct{})}
 	for ctx.Err() == nil {
 		holder, busy := k.held.LoadOrStore(key, mine)
@@ -29,7 +33,7 @@ func (k *keyLocks) with(ctx context.Context, key string, do func() error) error 
 		}
 		select {
 		case <-holder.(*keyLock).released:
-			if err := holder.(*keyLock).err; Missing(err) {
+			if err := holder.(*keyLock).err; k.Shared(err) {
 				return err
 			}
 		case <-ctx.Done():

@@ -35,20 +35,20 @@ type account struct {
 	Open budget.Amount `json:"open,omitzero"` // the worst case of the attempts in flight
 }
 
-// books keeps the ledger and the journal in step. Each change to an account is written together
+// accounts keeps the ledger and the journal in step. Each change to an account is written together
 // with the record that causes it, so the totals never need to be added up again.
-type books struct {
+type accounts struct {
 	ledger  *budget.Ledger
 	journal Journal
 	lost    budget.Amount // what was in flight when the last process died
 
 	mu       sync.Mutex // also orders the writes, so that the newest total is written last
-	accounts map[string]*account
+	byKey    map[string]*account
 	overruns map[string]overrun // by model
 }
 
-func openBooks(journal Journal, caps budget.Amount, elapsed time.Duration) (*books, error) {
-	b := &books{journal: journal, accounts: map[string]*account{}, overruns: map[string]overrun{}}
+func openAccounts(journal Journal, caps budget.Amount, elapsed time.Duration) (*accounts, error) {
+	as := &accounts{journal: journal, byKey: map[string]*account{}, overruns: map[string]overrun{}}
 	evaluations, err := load[int64](journal, evaluationsKey)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func openBooks(journal Journal, caps budget.Amount, elapsed time.Duration) (*boo
 			return nil, err
 		}
 		if a.Open != (budget.Amount{}) {
-			b.lost = b.lost.Add(a.Open)
+			as.lost = as.lost.Add(a.Open)
 			a.lose(a.Open)
 			a.Open = budget.Amount{}
 			var settled entries
@@ -74,38 +74,38 @@ func openBooks(journal Journal, caps budget.Amount, elapsed time.Duration) (*boo
 				return nil, err
 			}
 		}
-		b.accounts[key] = &a
+		as.byKey[key] = &a
 		spent = spent.Add(a.Spent)
 	}
-	b.ledger = budget.NewLedger(caps, spent)
+	as.ledger = budget.NewLedger(caps, spent)
 
 	if stored, err = journal.List(overrunKeys); err != nil {
 		return nil, err
 	}
 	for key, data := range stored {
-		if b.overruns[strings.TrimPrefix(key, overrunKeys)], err = decode[overrun](data); err != nil {
+		if as.overruns[strings.TrimPrefix(key, overrunKeys)], err = decode[overrun](data); err != nil {
 			return nil, err
 		}
 	}
-	return b, nil
+	return as, nil
 }
 
-func (b *books) overrun(m *Model) overrun {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.overruns[m.Name]
+func (as *accounts) overrun(m *Model) overrun {
+	as.mu.Lock()
+	defer as.mu.Unlock()
+	return as.overruns[m.Name]
 }
 
 // send records an attempt as lost, which is what it is if the process dies before it is settled.
 // The attempt may go out once send has returned.
-func (b *books) send(c *call, worst bound) error {
+func (as *accounts) send(c *call, worst bound) error {
 	inFlight := c.record
 	inFlight.Lost = append(slices.Clip(inFlight.Lost), worst)
-	return b.post(c, inFlight, func(a *account, _ *entries) { a.Open = a.Open.Add(worst.Cost) })()
+	return as.post(c, inFlight, func(a *account, _ *entries) { a.Open = a.Open.Add(worst.Cost) })()
 }
 
-// An outcome is how an attempt ended, as far as the accounts go.
-type outcome struct {
+// A settlement is how an attempt ended, as far as the accounts go.
+type settlement struct {
 	sent      Request
 	reply     Reply // with its Cost, if it was billed
 	billed    bool
@@ -115,16 +115,16 @@ type outcome struct {
 }
 
 // settle closes an attempt's reservation and updates the call's record, in one write.
-func (b *books) settle(c *call, worst bound, o outcome) (wait func() error) {
+func (as *accounts) settle(c *call, worst bound, o settlement) (wait func() error) {
 	var refund budget.Amount
 	switch {
 	case o.lost:
 		c.record.Lost = append(c.record.Lost, worst)
 	case o.kept:
-		refund = b.overcharge(c, o.reply.Usage.Input)
+		refund = as.overcharge(c, o.reply.Usage.Input)
 		c.record = record{Reply: &o.reply}
 	}
-	return b.post(c, c.record, func(a *account, also *entries) {
+	return as.post(c, c.record, func(a *account, also *entries) {
 		before := a.Spent
 		a.Open = a.Open.Sub(worst.Cost)
 		a.lose(budget.Amount{}.Sub(refund))
@@ -133,16 +133,16 @@ func (b *books) settle(c *call, worst bound, o outcome) (wait func() error) {
 		}
 		if o.billed {
 			a.bill(o)
-			if wider := b.overruns[a.Model].after(c.model, o.sent, o.reply); wider != b.overruns[a.Model] {
-				b.overruns[a.Model] = wider
+			if wider := as.overruns[a.Model].after(c.model, o.sent, o.reply); wider != as.overruns[a.Model] {
+				as.overruns[a.Model] = wider
 				also.add(overrunKeys+a.Model, wider)
 			}
 		}
-		b.ledger.Settle(worst.Cost, a.Spent.Sub(before))
+		as.ledger.Settle(worst.Cost, a.Spent.Sub(before))
 	})
 }
 
-func (a *account) bill(o outcome) {
+func (a *account) bill(o settlement) {
 	a.Spent = a.Spent.Add(o.reply.Cost)
 	if !o.confirmed {
 		a.Unconfirmed = a.Unconfirmed.Add(o.reply.Cost)
@@ -159,10 +159,10 @@ func (a *account) bill(o outcome) {
 
 // overcharge returns how much too much a call's lost attempts were charged, now that the server
 // has counted the same input.
-func (b *books) overcharge(c *call, input int64) (excess budget.Amount) {
+func (as *accounts) overcharge(c *call, input int64) (excess budget.Amount) {
 	for _, lost := range c.record.Lost {
 		if input > 0 && input < lost.Input {
-			most := b.overrun(c.model).ceiling(c.model, input, lost.Output)
+			most := as.overrun(c.model).ceiling(c.model, input, lost.Output)
 			excess = excess.Add(budget.Amount{USD: max(lost.Cost.USD-most.USD, 0), Tokens: lost.Input - input})
 		}
 	}
@@ -170,48 +170,48 @@ func (b *books) overcharge(c *call, input int64) (excess budget.Amount) {
 }
 
 // post changes a call's account, and journals it with the call's record and whatever change adds.
-func (b *books) post(c *call, r record, change func(a *account, also *entries)) (wait func() error) {
+func (as *accounts) post(c *call, r record, change func(a *account, also *entries)) (wait func() error) {
 	key := accountKeys + string(c.request.Role) + "/" + c.model.Name
 	var also entries
 	also.add(c.key, r) // outside the lock, as a reply may be long
 
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	a := b.accounts[key]
+	as.mu.Lock()
+	defer as.mu.Unlock()
+	a := as.byKey[key]
 	if a == nil {
 		a = &account{Account: Account{Role: c.request.Role, Model: c.model.Name}}
-		b.accounts[key] = a
+		as.byKey[key] = a
 	}
 	if provider, says := c.model.Provider.(interface{ Simulated() bool }); says && provider.Simulated() {
 		a.Simulated = true
 	}
 	change(a, &also)
 	also.add(key, a)
-	return also.putIn(b.journal)
+	return also.putIn(as.journal)
 }
 
-func (b *books) countEvaluation(key string) error {
-	b.mu.Lock()
-	if err := b.ledger.Spend(budget.Amount{Evaluations: 1}); err != nil {
-		b.mu.Unlock()
+func (as *accounts) countEvaluation(key string) error {
+	as.mu.Lock()
+	if err := as.ledger.Spend(budget.Amount{Evaluations: 1}); err != nil {
+		as.mu.Unlock()
 		return err
 	}
-	total := strconv.AppendInt(nil, b.ledger.Spent().Evaluations, 10)
-	wait := b.journal.Put(map[string][]byte{key: nil, evaluationsKey: total})
-	b.mu.Unlock()
+	total := strconv.AppendInt(nil, as.ledger.Spent().Evaluations, 10)
+	wait := as.journal.Put(map[string][]byte{key: nil, evaluationsKey: total})
+	as.mu.Unlock()
 	return wait()
 }
 
 // Accounts returns what each model has cost in each role, over all resumes, sorted by role and model.
 func (c *Client) Accounts() []Account {
-	c.books.mu.Lock()
-	defer c.books.mu.Unlock()
-	accounts := make([]Account, 0, len(c.books.accounts))
-	for _, a := range c.books.accounts {
-		accounts = append(accounts, a.Account)
+	c.accounts.mu.Lock()
+	defer c.accounts.mu.Unlock()
+	all := make([]Account, 0, len(c.accounts.byKey))
+	for _, a := range c.accounts.byKey {
+		all = append(all, a.Account)
 	}
-	slices.SortFunc(accounts, func(a, b Account) int {
+	slices.SortFunc(all, func(a, b Account) int {
 		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Model, b.Model))
 	})
-	return accounts
+	return all
 }

@@ -1,4 +1,4 @@
-package budget
+package gate
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
+// Tuning of the search for a server's rate. All are guesses, tried against the simulated servers of the tests.
 const (
 	// A stray 429 is left to its own call, so that a server which refuses a few requests at any
 	// rate does not slow the rest. Each 429 adds 1 to the pressure and each request lets some off.
