@@ -47,6 +47,6 @@ func requestOf(cmd *cobra.Command) launch.Request {
 	return launch.Request{
 		Console: consoleOf(cmd), Flags: cmd.Flags(),
 		ConfigFile: valueOf(cmd, "config"), Dir: valueOf(cmd, "run"), DryRun: isOn(cmd, "dry-run"),
-		OnOpen: func() { runIsOpen.Store(true) },
+		OnOpen: protectRun,
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,9 +64,17 @@ func TestScripts(t *testing.T) {
 				os.WriteFile(filepath.Join(env.WorkDir, "hone.yaml"), []byte(os.Expand(scriptConfig, env.Getenv)), 0o600))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": withScript((*script).exits), "start": withScript((*script).start), "signal": withScript((*script).signal),
-			"await": withScript((*script).await), "ends": withScript((*script).ends), "server": withScript((*script).serve),
-			"field": withScript((*script).field), "replace": withScript((*script).replace), "nowhere": withScript((*script).nowhere),
+			"exits":   withScript((*script).exits),
+			"start":   withScript((*script).start),
+			"signal":  withScript((*script).signal),
+			"unplug":  withScript((*script).unplug),
+			"await":   withScript((*script).await),
+			"ends":    withScript((*script).ends),
+			"server":  withScript((*script).serve),
+			"field":   withScript((*script).field),
+			"replace": withScript((*script).replace),
+			"nowhere": withScript((*script).nowhere),
+			"digest":  withScript((*script).digest),
 		},
 	})
 }
@@ -78,6 +87,7 @@ type script struct {
 	server    *modelServer
 	variables []string
 	process   *exec.Cmd // the one that start began
+	reader    *os.File  // of its output, if that is piped
 }
 
 func withScript(command func(*script, []string)) func(*testscript.TestScript, bool, []string) {
@@ -107,7 +117,12 @@ func (s *script) checkExit(err error, want string) {
 }
 
 // start hone ARGS runs the command in the background, with its output in started.out and started.err.
+// start piped hone ARGS sends both to a pipe instead.
 func (s *script) start(args []string) {
+	piped := args[0] == "piped"
+	if piped {
+		args = args[1:]
+	}
 	create := func(name string) *os.File {
 		file, err := os.Create(s.MkAbs(name))
 		s.Check(err)
@@ -117,15 +132,26 @@ func (s *script) start(args []string) {
 	process := exec.Command(args[0], args[1:]...)
 	process.Dir, process.Env = s.MkAbs("."), s.variables
 	process.Stdout, process.Stderr = create("started.out"), create("started.err")
+	if piped {
+		reader, writer, err := os.Pipe()
+		s.Check(err)
+		defer writer.Close()
+		s.reader, process.Stdout, process.Stderr = reader, writer, writer
+	}
 	s.Check(process.Start())
 	s.Defer(func() { _ = process.Process.Kill() })
 	s.process = process
 }
 
-// signal INT|TERM|KILL signals the started command.
-func (s *script) signal(args []string) {
-	s.Check(s.process.Process.Signal(map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM, "KILL": os.Kill}[args[0]]))
+// unplug closes the reading end of the started command's pipe.
+func (s *script) unplug([]string) { s.Check(s.reader.Close()) }
+
+var signalNames = map[string]os.Signal{
+	"INT": os.Interrupt, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP, "ALRM": syscall.SIGALRM, "KILL": os.Kill,
 }
+
+// signal NAME signals the started command.
+func (s *script) signal(args []string) { s.Check(s.process.Process.Signal(signalNames[args[0]])) }
 
 // ends CODE waits for the started command. One that was killed has the code -1.
 func (s *script) ends(args []string) {
@@ -232,6 +258,16 @@ func (s *script) nowhere(args []string) {
 	s.Check(filepath.WalkDir(s.MkAbs(args[0]), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && strings.Contains(s.ReadFile(path), args[1]) {
 			return fmt.Errorf("%s holds %q", path, args[1])
+		}
+		return err
+	}))
+}
+
+// digest FOLDER prints the name and the hash of every file under the folder.
+func (s *script) digest(args []string) {
+	s.Check(filepath.WalkDir(s.MkAbs(args[0]), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			fmt.Fprintf(s.Stdout(), "%s %x\n", entry.Name(), sha256.Sum256([]byte(s.ReadFile(path))))
 		}
 		return err
 	}))
