@@ -4,14 +4,16 @@ import "hone/forecast"
 
 // SearchSettings are the settings that only a search reads.
 type SearchSettings struct {
-	Writer       string  `yaml:"writer,omitempty" help:"the 'MODEL' that edits prompts (default: the first judge)"`
-	Algorithm    string  `yaml:"algorithm,omitempty" oneof:"directives,capo" help:"the 'ALGORITHM': directives (default) or capo"`
-	Objective    string  `yaml:"objective,omitempty" help:"the 'FIGURE' to raise: score (default), length-adjusted, axis:NAME or theme:NAME"`
-	Holdout      *int    `yaml:"holdout,omitempty" help:"confirm on at most 'N' examples (default 500); 0 skips confirmation"`
-	HoldoutShare float64 `yaml:"holdout_share,omitempty" check:"share" help:"the 'SHARE' of the budget set aside for confirmation (default 0.4)"`
-	MaxWords     int     `yaml:"max_words,omitempty" check:"positive" help:"keep prompts within 'N' words (default 400, or more for long seeds)"`
-	SteerByMean  bool    `yaml:"steer_by_mean,omitempty" help:"steer by the mean of all judges, not by the first"`
-	SpendAll     bool    `yaml:"spend_all,omitempty" help:"keep searching when more is unlikely to pay"`
+	Baseline     BaselineSource `yaml:"baseline,omitempty" help:"the 'PROMPT' in use, as a file or a seed's name: the winner holds it whole"`
+	Edit         string         `yaml:"edit,omitempty" oneof:"add,any" help:"the 'EDITS' allowed to your own prompts: add (default), or any, which also drops and rewords"`
+	Writer       string         `yaml:"writer,omitempty" help:"the 'MODEL' that edits prompts (default: the first judge)"`
+	Algorithm    string         `yaml:"algorithm,omitempty" oneof:"directives,capo" help:"the 'ALGORITHM': directives (default) or capo"`
+	Objective    string         `yaml:"objective,omitempty" help:"the 'FIGURE' to raise: score (default), length-adjusted, axis:NAME or theme:NAME"`
+	Holdout      *int           `yaml:"holdout,omitempty" help:"confirm on at most 'N' examples (default 500); 0 skips confirmation"`
+	HoldoutShare float64        `yaml:"holdout_share,omitempty" check:"share" help:"the 'SHARE' of the budget set aside for confirmation (default 0.4)"`
+	MaxWords     int            `yaml:"max_words,omitempty" check:"positive" help:"keep prompts within 'N' words (default 400, or more for long seeds)"`
+	SteerByMean  bool           `yaml:"steer_by_mean,omitempty" help:"steer by the mean of all judges, not by the first"`
+	SpendAll     bool           `yaml:"spend_all,omitempty" help:"keep searching when more is unlikely to pay"`
 }
 
 // CompareSettings are the settings that only compare, generate and grade read.

@@ -9,6 +9,7 @@ import (
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/run"
 	"hone/strategies/prompts"
 )
 
@@ -27,6 +28,9 @@ type DataSource string
 // PromptSource is a built-in prompt's name, or the [Path] of a prompt, a folder of them or a search.
 type PromptSource string
 
+// BaselineSource is the name of a prompt, or the [Path] of a file or a search that holds one.
+type BaselineSource string
+
 // InstructionSource is a built-in instruction's name, or a [Path].
 type InstructionSource string
 
@@ -43,6 +47,23 @@ func (d DataSource) Builtin() bool {
 func (p PromptSource) Builtin() bool {
 	_, found := prompts.LookUp(string(p))
 	return found
+}
+
+// Builtin reports whether b is a name. One that is a file's has been made a path when it was loaded.
+func (b BaselineSource) Builtin() bool {
+	return b != "-" && !filepath.IsAbs(string(b)) && !strings.HasPrefix(string(b), "./")
+}
+
+// findFile makes b a path if it names a file or a run in dir. Any other folder may be called like a prompt by chance.
+func (b *BaselineSource) findFile(dir string) {
+	name := string(*b)
+	if !b.Builtin() || PromptSource(name).Builtin() {
+		return
+	}
+	path, _ := filepath.Abs(join(dir, name)) // if it fails, so does Stat
+	if info, err := os.Stat(path); err == nil && (!info.IsDir() || run.Exists(path)) {
+		*b = BaselineSource(path)
+	}
 }
 
 // Builtin reports whether i names a built-in instruction.

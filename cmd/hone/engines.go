@@ -8,7 +8,7 @@ It needs no key and no network, and spends no money. Its figures say nothing abo
 	example: `  hone demo
   hone demo --task forecast
   hone demo --target small --target large --budget 20`,
-	settings:      []string{"task", "targets", "judges", "budget", "prompts", "algorithm", "holdout", "seed", "concurrency"},
+	settings:      []string{"task", "targets", "judges", "budget", "prompts", "baseline", "edit", "algorithm", "holdout", "seed", "concurrency"},
 	noDefaultFile: true,
 }
 
@@ -23,7 +23,7 @@ It never spends more than the budget. Stop it at any moment, and continue with h
   hone search --config hone.yaml --dry-run
   hone search --prompts mine.md --data hard --budget 25 --budget 2h --run runs/hard`,
 	settings: []string{
-		"targets", "judges", "budget", "data", "prompts", "writer", "task", "algorithm", "objective", "length_penalty", "audit",
+		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "writer", "task", "algorithm", "objective", "length_penalty", "audit",
 		"grading", "instructions", "steer_by_mean", "allow_self_judge", "holdout", "holdout_share", "max_words", "spend_all",
 		"seed", "concurrency",
 	},

@@ -22,7 +22,7 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 		if config.Targets, err = b.loadTargets(); err != nil {
 			return config, err
 		}
-		if config.Prompts, err = b.loadPrompts(); err != nil {
+		if config.Prompts, err = b.loadPrompts(b.Prompts); err != nil {
 			return config, err
 		}
 	}

@@ -15,13 +15,13 @@ import (
 )
 
 // loadPrompts returns the prompts, which are the built-in ones unless others are named.
-func (b *Builder) loadPrompts() ([]prompts.Prompt, error) {
-	if len(b.Prompts) == 0 {
+func (b *Builder) loadPrompts(sources []configs.PromptSource) ([]prompts.Prompt, error) {
+	if len(sources) == 0 {
 		return prompts.BuiltinFor(b.Task), nil
 	}
 	var refs []string
 	var winners []prompts.Prompt
-	for _, source := range b.Prompts {
+	for _, source := range sources {
 		if source.Builtin() || !run.Exists(string(source)) {
 			refs = append(refs, string(source))
 			continue

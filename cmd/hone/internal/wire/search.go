@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"hone/audit"
@@ -9,13 +10,14 @@ import (
 	"hone/evaluator"
 	"hone/internal/fault"
 	"hone/search"
+	"hone/strategies/prompts"
 )
 
 // Search returns the search that the settings describe.
 func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 	config := search.Config{
 		Algorithm: search.Algorithm(b.Algorithm), Seed: b.Seed, Grading: evaluator.Grading(b.Grading),
-		SteerByMean: b.SteerByMean, AllowSelfJudge: b.AllowSelfJudge,
+		Edit: search.Editing(b.Edit), SteerByMean: b.SteerByMean, AllowSelfJudge: b.AllowSelfJudge,
 		HoldoutShare: b.HoldoutShare, MaxWords: b.MaxWords, SpendAll: b.SpendAll,
 	}
 	if b.Holdout != nil {
@@ -37,7 +39,7 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 			return config, err
 		}
 	}
-	if config.Seeds, err = b.loadPrompts(); err != nil {
+	if config.Seeds, config.Baseline, err = b.seeds(); err != nil {
 		return config, err
 	}
 	if config.Task, err = b.loadTask(); err != nil {
@@ -45,6 +47,41 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 	}
 	config.Examples, err = b.loadExamples(ctx) // last, since it may download
 	return config, err
+}
+
+// seeds returns the prompts to start from, and the name of the baseline if one is set.
+// A baseline that is a file or a built-in prompt joins the others, and a file stands alone when there are none.
+func (b *Builder) seeds() (seeds []prompts.Prompt, baseline string, err error) {
+	baseline = string(b.Baseline)
+	sources, source := b.Prompts, configs.PromptSource(baseline)
+	if baseline != "" && !b.Baseline.Builtin() {
+		own, err := b.loadPrompts([]configs.PromptSource{source})
+		if err != nil {
+			return nil, "", err
+		}
+		if len(own) != 1 {
+			return nil, "", fault.WithHint(fault.Misusef("the baseline %s holds %d prompts", source, len(own)),
+				"give it to --prompts, and the name of one of them to --baseline")
+		}
+		if baseline = own[0].Name; !slices.Contains(sources, source) {
+			sources = append(slices.Clip(sources), source)
+		}
+	}
+	if seeds, err = b.loadPrompts(sources); err != nil || baseline == "" {
+		return seeds, "", err
+	}
+	var names []string
+	for _, seed := range seeds {
+		if strings.EqualFold(seed.Name, baseline) {
+			return seeds, seed.Name, nil
+		}
+		names = append(names, seed.Name)
+	}
+	if builtin, found := prompts.LookUp(baseline); found {
+		return append(seeds, builtin), builtin.Name, nil
+	}
+	return nil, "", fault.WithHint(fault.Misusef("the baseline %q is neither a file nor a seed's name", baseline),
+		configs.Suggest(baseline, names))
 }
 
 func (b *Builder) searchModels(config *search.Config) (err error) {

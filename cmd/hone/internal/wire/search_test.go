@@ -39,7 +39,7 @@ func builderOf(t *testing.T, text string, args ...string) *Builder {
 func builderOfFile(t *testing.T, file string, args ...string) *Builder {
 	t.Helper()
 	flags, settings := pflag.NewFlagSet("", pflag.ContinueOnError), new(configs.Config)
-	configs.AddFlags(flags, "data", "holdout")
+	configs.AddFlags(flags, "data", "holdout", "prompts", "baseline")
 	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +77,7 @@ func dataFile(t *testing.T) string {
 
 func TestEveryFieldOfASearchHasASetting(t *testing.T) {
 	data := dataFile(t)
-	const rest = "writer: vllm/c\nalgorithm: capo\nseed: 4\nobjective: axis:accuracy\ngrading: rubric\n" +
+	const rest = "baseline: concise\nedit: any\nwriter: vllm/c\nalgorithm: capo\nseed: 4\nobjective: axis:accuracy\ngrading: rubric\n" +
 		"steer_by_mean: yes\nallow_self_judge: yes\nholdout_share: 30%\nmax_words: 50\nspend_all: yes\ninstructions: "
 	set := map[string]bool{}
 	for _, holdout := range []string{"0", "20"} {
@@ -96,6 +96,44 @@ func TestEveryFieldOfASearchHasASetting(t *testing.T) {
 		if !isSet {
 			t.Errorf("no setting reaches search.Config.%s", name)
 		}
+	}
+}
+
+func TestTheBaselineIsAFileOrASeedsName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, path := range []string{"prod.md", "drafts/a.md", "drafts/b.md", "a/unrelated.md"} {
+		if err := run.WriteFile(".", path, func(w io.Writer) error {
+			_, err := io.WriteString(w, "Be like "+path)
+			return err
+		}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for args, want := range map[string]string{
+		"--prompts drafts":                        " of a b",
+		"--baseline prod.md":                      "prod of prod",
+		"--baseline prod.md --prompts drafts":     "prod of a b prod",
+		"--baseline drafts/b.md --prompts drafts": "b of a b",
+		"--baseline A --prompts drafts":           "a of a b",
+		"--baseline a --prompts drafts":           "a of a b",
+		"--baseline concise --prompts prod.md":    "concise of prod concise",
+	} {
+		seeds, got, err := builderOf(t, "", strings.Fields(args)...).seeds()
+		got += " of"
+		for _, seed := range seeds {
+			got += " " + seed.Name
+		}
+		if err != nil || got != want {
+			t.Errorf("%s: got %q and %v, want %q", args, got, err, want)
+		}
+	}
+	for args, want := range map[string]string{
+		"--baseline prd --prompts prod.md": "did you mean prod?",
+		"--baseline missing.md":            "neither a file nor a seed's name",
+		"--baseline ./drafts":              "holds 2 prompts",
+	} {
+		_, _, err := builderOf(t, "", strings.Fields(args)...).seeds()
+		checkRefusal(t, err, want)
 	}
 }
 
