@@ -1,14 +1,14 @@
 package configs
 
 import (
+	"cmp"
 	"fmt"
-	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
 
 	"hone/budget"
 	"hone/internal/fault"
@@ -38,42 +38,47 @@ func (c *Config) Caps() (budget.Amount, error) {
 var (
 	commaInNumber = regexp.MustCompile(`\d,\d`)
 	namedUnit     = regexp.MustCompile(`(?i)^(.*?)\s*(usd|dollars?|\$|tokens?|calls?|evaluations?|evals?)$`)
-	timeUnit      = regexp.MustCompile(`\d\s*((?i:h|s|min)[a-zA-Z]*|m)$`) // 2M is no time, but a number without its unit
-	unitKeys      = map[string]string{"u": "usd", "d": "usd", "$": "usd", "t": "tokens", "c": "calls", "e": "evaluations"}
+	// 2M is no time, but a number without its unit.
+	timeUnit = regexp.MustCompile(`\d\s*((?i:h|s|min)[a-zA-Z]*|m)$`)
+	unitKeys = map[string]string{"u": "usd", "d": "usd", "$": "usd", "t": "tokens", "c": "calls", "e": "evaluations"}
 )
 
-// UnmarshalText reads caps such as "10" or "$10, 500 calls, 2h" over the ones that b holds.
-func (b *Budget) UnmarshalText(text []byte) error {
-	if commaInNumber.Match(text) {
-		return fault.WithHint(fmt.Errorf("the comma in %q can be read in several ways", text),
+// capsByUnit checks caps such as "10" or "$10, 500 calls, 2h", and returns each amount's text by its unit's key.
+func capsByUnit(text string) (map[string]any, error) {
+	if commaInNumber.MatchString(text) {
+		return nil, fault.WithHint(fmt.Errorf("the comma in %q can be read in several ways", text),
 			"write numbers as 1500 or 2.5, and put a space after a comma between two caps")
 	}
-	units := settingsOf(reflect.TypeFor[Budget]())
-	var named []string
-	for part := range strings.SplitSeq(string(text), ",") {
+	caps := map[string]any{}
+	for part := range strings.SplitSeq(strings.ReplaceAll(text, noBreakSpace, " "), ",") {
 		key, amount := splitCap(strings.TrimSpace(part))
-		if slices.Contains(named, key) {
-			return fault.WithHint(fmt.Errorf("%q caps %s twice", text, key), budgetHint)
+		if caps[key] != nil {
+			return nil, fault.WithHint(fmt.Errorf("%q caps %s twice", text, key), budgetHint)
 		}
-		named = append(named, key)
-		unit := units[slices.IndexFunc(units, func(s setting) bool { return s.key == key })]
-		if err := setScalar(reflect.ValueOf(b).Elem().FieldByIndex(unit.field.Index), amount, unit); err != nil {
-			// A shell turns $10 into 0.
-			return fault.WithHint(err, budgetHint+"; in a shell, leave out the $")
+		unit := settingNamed("budget." + key)
+		if _, err := unit.parse(amount, unit.field.Type); err != nil {
+			return nil, fault.WithHint(err, budgetHint+"; in a shell, leave out the $") // which turns $10 into 0
 		}
+		caps[key] = amount
 	}
-	return nil
+	return caps, nil
 }
 
-func (b *Budget) readFlag(flags *pflag.FlagSet) error {
+// readBudgetFlag replaces the caps that --budget names.
+func (c *Config) readBudgetFlag(flags *pflag.FlagSet) error {
 	if !flags.Changed("budget") {
 		return nil
 	}
-	caps := flags.Lookup("budget").Value.(pflag.SliceValue).GetSlice()
-	if err := b.UnmarshalText([]byte(strings.Join(caps, ", "))); err != nil {
+	caps, err := capsByUnit(strings.Join(flags.Lookup("budget").Value.(pflag.SliceValue).GetSlice(), ", "))
+	if err != nil {
 		return fault.Misusef("--budget: %w", err)
 	}
-	return nil
+	v := viper.New()
+	v.Set("budget", caps)
+	for unit := range caps {
+		err = cmp.Or(err, settingNamed("budget."+unit).decode(v, c, origin{name: "--budget"}))
+	}
+	return err
 }
 
 // splitCap returns the key of a cap's unit, and its amount.

@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"cmp"
 	"os"
 	"reflect"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
-	"go.yaml.in/yaml/v3"
 
 	"hone/internal/fault"
 	"hone/llm/provider"
@@ -33,69 +33,64 @@ func FindFile() string {
 // Load reads settings over those that c holds: first the file, unless that is "", then HONE_* variables,
 // then the flags that [AddFlags] defined. Paths become absolute: those in the file start from its folder.
 func (c *Config) Load(file string, flags *pflag.FlagSet) error {
-	if file != "" {
-		if err := c.readFile(file); err != nil {
-			return err
-		}
-	}
-	if err := c.checkVariables(); err != nil {
+	v, inFile, err := readFile(file)
+	if err != nil {
 		return err
 	}
-	// A whole budget in one variable is weaker than a variable for one unit, and --budget is stronger.
-	if caps := os.Getenv(budgetVariable); caps != "" {
-		if err := c.Budget.UnmarshalText([]byte(caps)); err != nil {
+	// A whole budget in one variable beats the file, and is weaker than a variable for one unit.
+	if text := os.Getenv(budgetVariable); text != "" {
+		caps, err := capsByUnit(text)
+		if err := cmp.Or(err, v.MergeConfigMap(map[string]any{"budget": caps})); err != nil {
 			return fault.Misusef("%s: %w", budgetVariable, err)
 		}
 	}
-	if err := c.override(flags); err != nil {
-		return err
-	}
-	return c.Budget.readFlag(flags)
-}
-
-// override applies each flag or variable that is set. Viper says which wins, but never sees
-// the file: it would lower the case of its keys, those of extra_body too.
-func (c *Config) override(flags *pflag.FlagSet) error {
-	winners := viper.NewWithOptions(viper.KeyDelimiter("::"))
+	earlier := c.Models
 	for _, s := range allSettings {
-		if s.field.Type == reflect.TypeFor[[]provider.Spec]() {
-			continue
-		}
-		winners.MustBindEnv(append([]string{s.key}, s.variables()...)...)
-		from := origin{dir: "."}
-		if flag := flags.Lookup(s.flag()); flag != nil && flag.Changed {
-			if err := winners.BindPFlag(s.key, flag); err != nil {
-				return err
-			}
-			from.name = "--" + flag.Name
-		} else if i := slices.IndexFunc(s.variables(), func(name string) bool { return os.Getenv(name) != "" }); i >= 0 {
-			from.name = s.variables()[i]
-		}
-		if !winners.IsSet(s.key) {
-			continue
-		}
-		texts, isList := winners.Get(s.key).([]string)
-		if !isList {
-			texts = []string{winners.GetString(s.key)}
-		}
-		if strings.TrimSpace(strings.Join(texts, "")) == "" {
-			return fault.Misusef("%s has no value", from.name)
-		}
-		node := textNode(texts[0], 0)
-		if isList {
-			node = &yaml.Node{Kind: yaml.SequenceNode}
-			for _, text := range texts {
-				node.Content = append(node.Content, textNode(text, 0))
-			}
-		}
-		if err := from.decode(node, s.in(c), s); err != nil {
+		if err := c.load(s, v, flags, inFile); err != nil {
 			return err
 		}
-		if !slices.Contains(c.overridden, s.key) {
+	}
+	if v.IsSet("models") {
+		if err := c.checkModels(inFile); err != nil {
+			return err
+		}
+		c.keepModels(earlier)
+	}
+	return cmp.Or(c.checkVariables(), c.readBudgetFlag(flags))
+}
+
+// load sets one setting, if its flag, a variable or the file has it.
+func (c *Config) load(s setting, v *viper.Viper, flags *pflag.FlagSet, from origin) error {
+	name, err := s.bind(v, flags)
+	if err != nil || !v.IsSet(s.key) {
+		return err
+	}
+	if name != "" {
+		from = origin{name: name, dir: "."}
+		if strings.TrimSpace(strings.Join(v.GetStringSlice(s.key), "")) == "" {
+			return fault.Misusef("%s has no value", name)
+		}
+		if !c.Overridden(s.key) {
 			c.overridden = append(c.overridden, s.key)
 		}
 	}
-	return nil
+	return s.decode(v, c, from)
+}
+
+// bind gives Viper the setting's flag and variables, and returns the name of the one that beats the file, if any.
+func (s setting) bind(v *viper.Viper, flags *pflag.FlagSet) (name string, err error) {
+	if t := s.field.Type; t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct {
+		return "", nil // only a file can hold it
+	}
+	if flag := flags.Lookup(s.flag()); flag != nil && flag.Changed {
+		return "--" + flag.Name, v.BindPFlag(s.key, flag)
+	}
+	for _, name := range s.variables() {
+		if os.Getenv(name) != "" {
+			return name, v.BindEnv(s.key, name)
+		}
+	}
+	return "", nil
 }
 
 // checkVariables refuses a variable that is a slip of a setting's, since it would be ignored in silence.
@@ -112,7 +107,8 @@ func (c *Config) checkVariables() error {
 			continue
 		}
 		meant := nearest(name, known)
-		if levenshtein.ComputeDistance(name, meant) <= min(2, len(meant)/5) || strings.HasPrefix(name, budgetVariable+"_") {
+		isSlip := levenshtein.ComputeDistance(name, meant) <= min(2, len(meant)/5)
+		if isSlip || strings.HasPrefix(name, budgetVariable+"_") {
 			return fault.WithHint(fault.Misusef("the variable %s names no setting", name), Suggest(name, known))
 		}
 	}

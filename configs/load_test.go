@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -135,18 +136,18 @@ func TestFaultsInAFileAreNamed(t *testing.T) {
 		"budget: {dollars: 5}":                   {`budget: unknown key "dollars"`, "usd, tokens"},
 		"budget: {usd:5}":                        {"a space after the colon"},
 		"budget: {usd: 1,500}":                   {"a comma starts a new key"},
-		"budget:\n  usd: 1,500":                  {`hone.yaml:2: budget.usd: "1,500" is not a number`},
+		"budget:\n  usd: 1,500":                  {`hone.yaml:2: budget.usd: it is ambiguous`},
 		"budget: {usd: 0}":                       {"must be above 0", "never means unlimited"},
 		"budget: {usd: 5, calls: -1}":            {"budget.calls", "negative"},
-		"budget: {usd: .inf}":                    {"not a number"},
-		"budget: {usd: 5%}":                      {"not a number"},
+		"budget: {usd: .inf}":                    {"must be a number"},
+		"budget: {usd: 5%}":                      {"must be a number"},
 		"budget: {time: 30}":                     {"budget.time", "give its unit"},
 		"budget: {calls: 2.000}":                 {"two ways"},
 		"budget: {tokens: 1e30}":                 {"too large"},
 		"concurrency: 2.9":                       {`"2.9" is not a whole number`},
 		"concurrency: 0":                         {"must be above 0"},
 		"holdout_share: 40":                      {"between 0 and 1"},
-		"spend_all: maybe":                       {"neither true nor false"},
+		"spend_all: maybe":                       {"must be true or false"},
 		"algorithm: cappo":                       {"did you mean capo?"},
 		"writer: [a, b]":                         {"writer: it takes a single value"},
 		"seed: 1\nseed: 2":                       {"line 2", "already defined"},
@@ -167,6 +168,42 @@ func TestFaultsInAFileAreNamed(t *testing.T) {
 			_, err := loadText(t, text)
 			checkRefusal(t, err, parts...)
 		})
+	}
+}
+
+func TestNoBreakSpacesStayInsideValues(t *testing.T) {
+	const text = "prompts:~[\"/a~b.md\",~/c~d.md]~#~two\nbudget:~500~calls,~2~hours\nmodels:\n~~-~name:~m\n" +
+		"~~~~provider: vllm\n~~~~extra_body:\n~~~~~~stop:~['Note:~x',~\"a\\tb c\"]\n~~~~~~note:~|\n~~~~~~~~5~mg,~#1\n"
+	spaced := strings.NewReplacer("~", "\u00a0").Replace
+	want := &Config{
+		Prompts: []PromptSource{PromptSource(spaced("/a~b.md")), PromptSource(spaced("/c~d.md"))},
+		Budget:  Budget{Calls: 500, Time: 2 * time.Hour},
+		Models: []provider.Spec{{Name: "m", Provider: "vllm", ExtraBody: map[string]any{
+			"stop": []any{spaced("Note:~x"), "a\tb c"}, "note": spaced("5~mg,~#1\n"),
+		}}},
+	}
+	if diff := cmp.Diff(want, mustLoadText(t, spaced(text)), sameSettings); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestALongInputPriceIsReadWholeAndSaved(t *testing.T) {
+	const model = "models:\n  - name: m\n    provider: vllm\n    price: {input: 1, output: 2, long: {%s}}"
+	c := mustLoadText(t, fmt.Sprintf(model, "above: 200k, input: $3, output: 4"))
+	want := &budget.Price{Input: 1, Output: 2, Long: &budget.LongPrice{
+		Above: 200_000, Price: budget.Price{Input: 3, Output: 4},
+	}}
+	if diff := cmp.Diff(want, saveAndRead(t, c, t.TempDir()).Settings.Models[0].Price); diff != "" {
+		t.Error(diff)
+	}
+	for long, said := range map[string]string{
+		"input: 3, output: 4":                     "hone.yaml:4: models.price.long: it needs above, input and output",
+		"above: 9, input: 3":                      "it needs above, input and output",
+		"above: 9, input: 3, output: x":           "hone.yaml:4: models.price.long.output: it must be a number",
+		"above: 9, input: 3, output: 4, long: {}": `unknown key "long"`,
+	} {
+		_, err := loadText(t, fmt.Sprintf(model, long))
+		checkRefusal(t, err, said)
 	}
 }
 

@@ -39,6 +39,16 @@ func (c *Config) checkModels(from origin) error {
 	return nil
 }
 
+// keepModels adds the earlier entries that a file did not replace, so that one for a resume need hold only those
+// that moved.
+func (c *Config) keepModels(earlier []provider.Spec) {
+	for _, spec := range earlier {
+		if !slices.Contains(c.modelNames(), nameOf(spec)) {
+			c.Models = append(c.Models, spec)
+		}
+	}
+}
+
 func (c *Config) modelNames() []string {
 	names := make([]string, len(c.Models))
 	for i, spec := range c.Models {

@@ -90,7 +90,7 @@ func (s *Saved) Resume(file string, flags *pflag.FlagSet) (c *Config, unheeded B
 	}
 	asked := c.Budget
 	c.Budget = s.Settings.Budget
-	if err := c.Budget.readFlag(flags); err != nil {
+	if err := c.readBudgetFlag(flags); err != nil {
 		return nil, Budget{}, err
 	}
 	if asked != c.Budget {

@@ -23,7 +23,9 @@ func settingsOf(section reflect.Type) []setting {
 		key, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 		switch {
 		case options == "inline":
-			found = append(found, nested("", field)...)
+			// A long-input price inlines a price, but has no long-input price of its own.
+			recurs := func(s setting) bool { return s.field.Type == reflect.PointerTo(section) }
+			found = append(found, slices.DeleteFunc(nested("", field), recurs)...)
 		case key != "" && key != "-":
 			found = append(found, setting{key, field})
 		}
@@ -87,6 +89,16 @@ func keysUnder(prefix string, section reflect.Type) []string {
 func (s setting) in(c *Config) reflect.Value {
 	return reflect.ValueOf(c).Elem().FieldByIndex(s.field.Index)
 }
+
+func keysOf(settings []setting) []string {
+	keys := make([]string, len(settings))
+	for i, s := range settings {
+		keys[i] = s.key
+	}
+	return keys
+}
+
+func (s setting) hasFlag() bool { return s.field.Tag.Get("help") != "" }
 
 func (s setting) flag() string {
 	return cmp.Or(s.field.Tag.Get("flag"), strings.NewReplacer("_", "-", ".", "-").Replace(s.key))

@@ -46,10 +46,11 @@ func unknownKey(written, key string, known []string) error {
 }
 
 func hintForKey(key string, known []string) string {
+	_, notNumber := parseDecimal(key)
 	switch {
 	case strings.HasSuffix(key, "key"):
 		return "keys stay out of files: put it in a variable, and name that in the model's api_key_env"
-	case decimal.MatchString(key):
+	case notNumber == nil:
 		return "inside { }, a comma starts a new key: write numbers as 1500 or 2.5"
 	}
 	if nearest(key, known) == "" {
