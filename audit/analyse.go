@@ -13,18 +13,20 @@ import (
 	"hone/internal/stats"
 )
 
-// contestant is a judge that is being measured, with its place among an item's outcomes.
-type contestant struct {
+// comparedJudge is a judge that is being measured, with its place among an item's judgements.
+type comparedJudge struct {
 	*JudgeResult
 	index int
 }
 
 // analyse measures the judges on the records that were put to all of them.
-func (d *docket) analyse() *Result {
-	judged := d.judged()
+func (set *recordSet) analyse() *Result {
+	judged := set.judged()
 	result := &Result{
-		Data:   Data{Hash: d.hash, Seed: d.seed, Records: len(d.items), Judged: len(judged), Unmatched: d.unmatched},
-		Judges: slices.Clone(d.judges),
+		Data: Data{
+			Hash: set.hash, Seed: set.seed, Records: len(set.items), Judged: len(judged), Unmatched: set.unmatched,
+		},
+		Judges: slices.Clone(set.judges),
 		Choice: Choice{Reason: "no record has a verdict from every judge"},
 	}
 	compared, judges := dropFailures(judged, result.Judges)
@@ -36,7 +38,7 @@ func (d *docket) analyse() *Result {
 	result.Experts = compared.experts()
 	result.AlwaysMet = compared.agreements(func(*item) bool { return true })
 
-	draws := resampleMacroF1(conversations, judges, d.seed)
+	draws := resampleMacroF1(conversations, judges, set.seed)
 	for i, judge := range judges {
 		met := verdictsOf(judge.index)
 		judge.Met, judge.Skill = compared.metRate(met), skill(conversations, met)
@@ -48,7 +50,9 @@ func (d *docket) analyse() *Result {
 			judge.MacroF1.Low = max(judge.MacroF1.Low, 0)
 		}
 		if judge.Judge != nil && judge.Judge.Model.Price != nil {
-			judge.USDPerThousand = new(judged.interval(func(it *item) float64 { return 1000 * it.outcomes[judge.index].USD }))
+			judge.USDPerThousand = new(judged.interval(func(it *item) float64 {
+				return 1000 * it.judgements[judge.index].USD
+			}))
 		}
 	}
 	result.Pairs = compared.pairs(judges, draws, len(conversations))
@@ -59,31 +63,31 @@ func (d *docket) analyse() *Result {
 
 // dropFailures counts each judge's failures, and returns the records on which none failed.
 // A judge that fails on most is withheld instead, so that it does not take the records from the others.
-func dropFailures(judged items, all []JudgeResult) (compared items, judges []contestant) {
+func dropFailures(judged items, all []JudgeResult) (compared items, judges []comparedJudge) {
 	for i := range all {
 		judge := &all[i]
 		for _, it := range judged {
-			if it.outcomes[i].Missing {
+			if it.judgements[i].Missing {
 				judge.Failures++
 			}
 		}
 		if 2*judge.Failures > len(judged) {
 			judge.Withheld = fmt.Sprintf("it gave no usable verdict on %d of %d records", judge.Failures, len(judged))
 		} else {
-			judges = append(judges, contestant{judge, i})
+			judges = append(judges, comparedJudge{judge, i})
 		}
 	}
 	if len(judges) == 0 {
 		return nil, nil
 	}
 	return slices.DeleteFunc(slices.Clone(judged), func(it *item) bool {
-		return slices.ContainsFunc(judges, func(j contestant) bool { return it.outcomes[j.index].Missing })
+		return slices.ContainsFunc(judges, func(j comparedJudge) bool { return it.judgements[j.index].Missing })
 	}), judges
 }
 
 // resampleMacroF1 returns each judge's macro-F1 on the same bootstrap samples of conversations,
 // or nil when those are too few to resample.
-func resampleMacroF1(conversations []items, judges []contestant, seed uint64) [][]float64 {
+func resampleMacroF1(conversations []items, judges []comparedJudge, seed uint64) [][]float64 {
 	if len(conversations) < calibration.MinLabels {
 		return nil
 	}
@@ -124,7 +128,7 @@ func aroundDraws(value float64, draws []float64, conversations int) (interval *I
 	return &Interval{value, max(value-half, -1), min(value+half, 1)}, 2 * t.Survival(math.Abs(value))
 }
 
-func (s items) pairs(judges []contestant, draws [][]float64, conversations int) []Pair {
+func (s items) pairs(judges []comparedJudge, draws [][]float64, conversations int) []Pair {
 	var pairs []Pair
 	var pValues []float64
 	for i, a := range judges {
@@ -150,10 +154,12 @@ func (s items) pairs(judges []contestant, draws [][]float64, conversations int) 
 	return pairs
 }
 
-func (s items) flips(a, b contestant) Pair {
-	pair := Pair{A: a.Name, B: b.Name, SameModel: a.Judge != nil && b.Judge != nil && a.Judge.Model.Name == b.Judge.Model.Name}
+func (s items) flips(a, b comparedJudge) Pair {
+	pair := Pair{
+		A: a.Name, B: b.Name, SameModel: a.Judge != nil && b.Judge != nil && a.Judge.Model.Name == b.Judge.Model.Name,
+	}
 	for _, it := range s {
-		switch metA, metB := it.outcomes[a.index].Met(), it.outcomes[b.index].Met(); {
+		switch metA, metB := it.judgements[a.index].Met(), it.judgements[b.index].Met(); {
 		case metB && !metA:
 			pair.ToMet++
 		case metA && !metB:

@@ -2,7 +2,7 @@
 //
 // [Run] puts labelled records to judges, or takes verdicts made elsewhere, and reports their agreement with
 // the experts and with each other. The records are HealthBench's, labelled by physicians ([ReadMeta]), or a
-// blinded sample of your own run ([WriteSample]) that your own experts have labelled ([ReadLabels]).
+// blinded sample of your own run (package labels) that your own experts have labelled ([ReadLabels]).
 //
 // A finished audit then serves other runs: [Exclusions] lists the criteria that a search should not chase,
 // and [LoadCalibration] moves a judge's scores onto the experts' scale.
@@ -13,7 +13,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"slices"
 
 	"hone/audit/calibration"
 	"hone/budget"
@@ -21,9 +20,6 @@ import (
 	"hone/internal/fault"
 	"hone/run"
 )
-
-// MaxJudges is the most judges in one audit.
-const MaxJudges = 32
 
 // Config says what to audit. With no Judges, an audit calls no model and needs no budget.
 type Config struct {
@@ -46,21 +42,23 @@ func (c Config) check() error {
 		return fault.Misusef("there are no records to audit")
 	case c.Sample < 0:
 		return fault.Misusef("the sample cannot be negative")
-	case len(c.Judges) > MaxJudges:
-		return fault.Misusef("an audit takes at most %d judges, not %d", MaxJudges, len(c.Judges))
+	case len(c.Judges) > maxJudges:
+		return fault.Misusef("an audit takes at most %d judges, not %d", maxJudges, len(c.Judges))
 	}
 	if err := (calibration.Options{Splits: c.Splits}).Check(); err != nil {
 		return err
 	}
+	listed := map[string]bool{}
 	for i, judge := range c.Judges {
 		switch {
 		case judge.Model == nil:
 			return fault.Misusef("judge %d has no model", i+1)
 		case judge.Grading == evaluator.ByRubric:
 			return fault.Misusef("an audit grades one criterion at a time, so it cannot use rubric grading")
-		case slices.ContainsFunc(c.Judges[:i], func(other evaluator.Judge) bool { return other.Name() == judge.Name() }):
+		case listed[judge.Name()]:
 			return fault.Misusef("judge %q is listed twice", judge.Name())
 		}
+		listed[judge.Name()] = true
 	}
 	return nil
 }
@@ -71,7 +69,7 @@ func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
 	g := &grader{run: r, judges: c.Judges}
 	defer g.close()
 	r.Announce(run.Activity{Stage: "reading records"})
-	d, err := newDocket(c, g.keep)
+	set, err := readRecordSet(c, g.keep)
 	if err != nil {
 		return nil, err
 	}
@@ -79,17 +77,17 @@ func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
 		Data   string            `json:"data"`
 		Judges []evaluator.Judge `json:"judges"`
 		Seed   uint64            `json:"seed"`
-	}{d.hash, c.Judges, c.Seed}
+	}{set.hash, c.Judges, c.Seed}
 	if err := r.Freeze(Kind, frozen); err != nil {
 		return nil, err
 	}
 
-	stopped := g.grade(ctx, d)
+	stopped := g.grade(ctx, set)
 	if run.StopFor(stopped).Finished() {
-		d.splits = c.Splits // they take seconds, which an interrupt should not wait for
+		set.splits = c.Splits // they take seconds, which an interrupt should not wait for
 	}
 	r.Announce(run.Activity{Stage: "calibrating"})
-	result, err := d.publish(context.WithoutCancel(ctx), r, run.StopFor(stopped))
+	result, err := set.publish(context.WithoutCancel(ctx), r, run.StopFor(stopped))
 	if errors.Is(stopped, budget.ErrExhausted) {
 		stopped = nil
 	}
@@ -97,14 +95,14 @@ func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
 }
 
 // publish writes the run's result. Once the run has stopped, it also calibrates and writes the verdicts.
-func (d *docket) publish(ctx context.Context, r *run.Run, stop run.Stop) (*Result, error) {
-	result := d.analyse()
+func (set *recordSet) publish(ctx context.Context, r *run.Run, stop run.Stop) (*Result, error) {
+	result := set.analyse()
 	if stop != run.Running {
-		if err := cmp.Or(d.writeFiles(r), d.calibrate(ctx, result)); err != nil {
+		if err := cmp.Or(set.writeFiles(r), set.calibrate(ctx, result)); err != nil {
 			return nil, err
 		}
 	}
 	result.Summary = r.Summarize(stop)
-	result.Simulated = result.Simulated || d.simulated
+	result.Simulated = result.Simulated || set.simulated
 	return result, r.Publish(result)
 }

@@ -43,11 +43,12 @@ func Calibrate(ctx context.Context, dir string, opts calibration.Options) (*Cali
 	return all, nil
 }
 
-func (d *docket) calibrate(ctx context.Context, result *Result) (err error) {
-	judged := d.judged()
+func (set *recordSet) calibrate(ctx context.Context, result *Result) (err error) {
+	judged := set.judged()
 	for i := range result.Judges {
 		judge := &result.Judges[i]
-		judge.Calibration, err = calibrateJudge(ctx, *judge, d.lines(i, judged), calibration.Options{Splits: d.splits, Seed: d.seed})
+		judge.Calibration, err = calibrateJudge(ctx, *judge, set.lines(i, judged),
+			calibration.Options{Splits: set.splits, Seed: set.seed})
 		if err != nil {
 			return err
 		}
@@ -57,15 +58,17 @@ func (d *docket) calibrate(ctx context.Context, result *Result) (err error) {
 
 // calibrateJudge calibrates each format that a judge has to each endpoint.
 // It measures coverage for the first alone: yes-or-no scores against yes-or-no labels, the coarsest of the four.
-func calibrateJudge(ctx context.Context, judge JudgeResult, lines []verdictLine, opts calibration.Options) ([]Calibrated, error) {
+func calibrateJudge(
+	ctx context.Context, judge JudgeResult, lines []verdictLine, opts calibration.Options,
+) ([]Calibrated, error) {
 	if judge.Withheld != "" {
 		return nil, nil
 	}
 	lines = slices.DeleteFunc(lines, func(line verdictLine) bool { return !line.Compared })
 	cells := make([]Calibrated, 0, 4)
 	var group errgroup.Group
-	for _, format := range []Format{Binary, Probability} {
-		for _, endpoint := range []Endpoint{Majority, Share} {
+	for _, format := range []string{binary, probability} {
+		for _, endpoint := range []string{majority, share} {
 			rows, opts := rowsOf(lines, format, endpoint), opts
 			if len(rows) == 0 {
 				continue
@@ -88,17 +91,17 @@ func calibrateJudge(ctx context.Context, judge JudgeResult, lines []verdictLine,
 }
 
 // rowsOf leaves out the lines that have no score in the format.
-func rowsOf(lines []verdictLine, format Format, endpoint Endpoint) []calibration.Row {
+func rowsOf(lines []verdictLine, format, endpoint string) []calibration.Row {
 	var rows []calibration.Row
 	for _, line := range lines {
-		if line.Met == nil || format == Probability && line.Probability == nil {
+		if line.Met == nil || format == probability && line.Probability == nil {
 			continue
 		}
 		row := calibration.Row{
 			Policy: line.Judge, Conversation: line.PromptID, Criterion: line.Category,
 			Score: indicator(*line.Met), Label: new(line.Experts.at(endpoint)),
 		}
-		if format == Probability {
+		if format == probability {
 			row.Score = *line.Probability
 		}
 		rows = append(rows, row)

@@ -18,7 +18,9 @@ func confusionOf(verdict bool, met, notMet float64) confusion {
 }
 
 func (c confusion) plus(d confusion) confusion {
-	return confusion{c.bothMet + d.bothMet, c.onlyVerdict + d.onlyVerdict, c.onlyLabel + d.onlyLabel, c.neither + d.neither}
+	return confusion{
+		c.bothMet + d.bothMet, c.onlyVerdict + d.onlyVerdict, c.onlyLabel + d.onlyLabel, c.neither + d.neither,
+	}
 }
 
 func (c confusion) disagreements() float64 { return c.onlyVerdict + c.onlyLabel }
@@ -47,9 +49,6 @@ func (c confusion) agreement() Agreement {
 	}
 }
 
-// usefulSkill is the least Youden's J that the records must rule out before a judge is said to be at chance.
-const usefulSkill = 0.2
-
 // skillOf takes one table for each conversation, in which a record counts once, shared among its labels.
 func skillOf(conversations []confusion) Skill {
 	var all confusion
@@ -62,7 +61,8 @@ func skillOf(conversations []confusion) Skill {
 	independent := hits*(1-hits)/met + falseAlarms*(1-falseAlarms)/notMet
 	clustered := 0.0
 	for _, c := range conversations {
-		influence := (c.bothMet-hits*(c.bothMet+c.onlyLabel))/met - (c.onlyVerdict-falseAlarms*(c.onlyVerdict+c.neither))/notMet
+		influence := (c.bothMet-hits*(c.bothMet+c.onlyLabel))/met -
+			(c.onlyVerdict-falseAlarms*(c.onlyVerdict+c.neither))/notMet
 		clustered += influence * influence
 	}
 	j, half := hits-falseAlarms, stats.Z*math.Sqrt(max(independent, clustered))
@@ -71,10 +71,8 @@ func skillOf(conversations []confusion) Skill {
 		skill.Value = all.bothMet/(met-2) - all.onlyVerdict/(notMet-2)
 	}
 	skill.Low, skill.High = min(skill.Low, skill.Value), max(skill.High, skill.Value)
-	// With next to no label of one kind, the imagined records would decide.
-	const fewest = 5
 	switch {
-	case min(met, notMet) < fewest+2:
+	case min(met, notMet) < fewestOfEachKind+2:
 	case skill.Low > 0:
 		skill.Finding = AboveChance
 	case skill.High < usefulSkill:

@@ -25,7 +25,9 @@ func Exclusions(dir string, judge evaluator.Judge) ([]string, error) {
 	}
 	var excluded, candidates []string
 	for _, c := range result.Criteria {
-		atChance := slices.ContainsFunc(c.Judges, func(j CriterionJudge) bool { return j.Judge == name && j.Skill.Finding == AtChance })
+		atChance := slices.ContainsFunc(c.Judges, func(j CriterionJudge) bool {
+			return j.Judge == name && j.Skill.Finding == AtChance
+		})
 		if !atChance {
 			continue
 		}
@@ -63,7 +65,8 @@ func readAuditOf(dir string, judge evaluator.Judge) (result *Result, name string
 	switch {
 	case found == nil:
 		return nil, "", fault.WithHint(
-			fault.Misusef("the audit in %s is of %s, and says nothing about judge %q", dir, strings.Join(audited, ", "), judge.Name()),
+			fault.Misusef("the audit in %s is of %s, and says nothing about judge %q",
+				dir, strings.Join(audited, ", "), judge.Name()),
 			"audit this judge, with the same model and instruction, or use one that was audited")
 	case result.Data.Compared == 0 || found.Withheld != "":
 		return nil, "", fault.Misusef("the audit in %s has too few verdicts of judge %q", dir, found.Name)

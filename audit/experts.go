@@ -6,9 +6,6 @@ import (
 	"hone/internal/stats"
 )
 
-// rankedAbove is the weight above which the benchmark ranks an expert.
-const rankedAbove = 50
-
 // expertTables pairs each expert's labels with those of the others on the same records.
 // Experts without a name share one table.
 func (s items) expertTables() map[string]confusion {
@@ -79,7 +76,7 @@ func (s items) experts() Experts {
 	return experts
 }
 
-func (s items) themes(judges []contestant) []Theme {
+func (s items) themes(judges []comparedJudge) []Theme {
 	var themes []Theme
 	for name, records := range s.by(func(it *item) string { return it.theme }) {
 		if name != "" {
@@ -91,7 +88,7 @@ func (s items) themes(judges []contestant) []Theme {
 
 // theme weighs the criteria's macro-F1 as the benchmark does. That of a handful of records is far too low,
 // since it is undefined when they all agree, so criteria with so few share one table.
-func (s items) theme(name string, judges []contestant) Theme {
+func (s items) theme(name string, judges []comparedJudge) Theme {
 	var groups []items
 	var sparse items
 	for _, records := range s.byCategory() {
@@ -117,7 +114,8 @@ func (s items) theme(name string, judges []contestant) Theme {
 	theme := Theme{Name: name, Records: len(s), Experts: Peers{MacroF1: peers.mean(), Scores: ranked(experts)}}
 	for i, judge := range judges {
 		score := scores[i].mean()
-		theme.Judges = append(theme.Judges, Standing{Judge: judge.Name, MacroF1: score, Percentile: theme.Experts.percentile(score)})
+		theme.Judges = append(theme.Judges,
+			Standing{Judge: judge.Name, MacroF1: score, Percentile: theme.Experts.percentile(score)})
 	}
 	return theme
 }

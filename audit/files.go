@@ -37,14 +37,15 @@ type verdictLine struct {
 }
 
 // lines returns a judge's verdicts on the given records.
-func (d *docket) lines(judge int, judged items) []verdictLine {
-	compared, _ := dropFailures(judged, slices.Clone(d.judges))
+func (set *recordSet) lines(judge int, judged items) []verdictLine {
+	compared, _ := dropFailures(judged, slices.Clone(set.judges))
 	lines := make([]verdictLine, len(judged))
 	for i, it := range judged {
-		o := it.outcomes[judge]
+		o := it.judgements[judge]
 		lines[i] = verdictLine{
-			Judge: d.judges[judge].Name, PromptID: it.promptID, CompletionID: it.completionID,
-			Category: it.category, CriterionID: it.criterion, Probability: o.Confidence, Explanation: o.Explanation, Experts: it.rates(),
+			Judge: set.judges[judge].Name, PromptID: it.promptID, CompletionID: it.completionID,
+			Category: it.category, CriterionID: it.criterion, Probability: o.Confidence, Explanation: o.Explanation,
+			Experts: it.rates(),
 		}
 		if !o.Missing {
 			lines[i].Met = new(o.Met())
@@ -56,14 +57,15 @@ func (d *docket) lines(judge int, judged items) []verdictLine {
 	return lines
 }
 
-func (d *docket) writeFiles(r *run.Run) error {
-	if err := r.WriteFile(CriteriaFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(d.texts) }); err != nil {
+func (set *recordSet) writeFiles(r *run.Run) error {
+	writeTexts := func(w io.Writer) error { return json.NewEncoder(w).Encode(set.texts) }
+	if err := r.WriteFile(CriteriaFile, writeTexts); err != nil {
 		return err
 	}
 	return r.WriteFile(VerdictsFile, func(w io.Writer) error {
-		judged := d.judged()
-		for judge := range d.judges {
-			if err := jsonl.Write(w, slices.Values(d.lines(judge, judged))); err != nil {
+		judged := set.judged()
+		for judge := range set.judges {
+			if err := jsonl.Write(w, slices.Values(set.lines(judge, judged))); err != nil {
 				return err
 			}
 		}
@@ -79,9 +81,11 @@ func readResult(dir string) (*Result, error) {
 	}
 	switch {
 	case summary.Kind != Kind:
-		return nil, fault.WithHint(fault.Misusef("%s holds a %s run, not an audit", dir, summary.Kind), "make one with: hone audit")
+		return nil, fault.WithHint(fault.Misusef("%s holds a %s run, not an audit", dir, summary.Kind),
+			"make one with: hone audit")
 	case summary.Stopped == run.Running:
-		return nil, fault.WithHint(fault.Misusef("the audit in %s has not ended", dir), "wait for it, or continue it with: "+shell.Command("resume", dir))
+		return nil, fault.WithHint(fault.Misusef("the audit in %s has not ended", dir),
+			"wait for it, or continue it with: "+shell.Command("resume", dir))
 	}
 	var result Result
 	return &result, run.ReadResult(dir, &result)

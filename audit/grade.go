@@ -14,9 +14,6 @@ import (
 	"hone/run"
 )
 
-// firstProgress is the number of records at which a live run first publishes figures. It does so again at each doubling.
-const firstProgress = 100
-
 // grader puts records to the judges.
 type grader struct {
 	run    *run.Run
@@ -29,10 +26,10 @@ type grader struct {
 
 // graded is a record that has come back from the judges.
 type graded struct {
-	item     *item
-	outcomes []*outcome
-	cost     budget.Amount
-	err      error
+	item       *item
+	judgements []*judgement
+	cost       budget.Amount
+	err        error
 }
 
 func (g *grader) keep(it *item, record Record) (err error) {
@@ -57,12 +54,12 @@ func (g *grader) close() {
 }
 
 // grade goes through the sample in its order, until it ends or the run must stop.
-func (g *grader) grade(ctx context.Context, d *docket) error {
-	pending, err := g.restore(d.sample)
+func (g *grader) grade(ctx context.Context, set *recordSet) error {
+	pending, err := g.restore(set.sample)
 	if err != nil || len(pending) == 0 {
 		return err
 	}
-	if _, err := d.publish(ctx, g.run, run.Running); err != nil {
+	if _, err := set.publish(ctx, g.run, run.Running); err != nil {
 		return err
 	}
 	for _, model := range evaluator.Models(g.judges) {
@@ -74,10 +71,10 @@ func (g *grader) grade(ctx context.Context, d *docket) error {
 	// Twice the slots keep them busy, and few enough records are open that a stop leaves a prefix of the order.
 	window := 2 * g.run.Concurrency()
 	results := make(chan graded, window)
-	done, open := len(d.sample)-len(pending), 0
+	done, open := len(set.sample)-len(pending), 0
 	nextProgress := max(firstProgress, 2*done)
 	for {
-		g.run.Announce(run.Activity{Stage: "grading", Done: done, Total: len(d.sample)})
+		g.run.Announce(run.Activity{Stage: "grading", Done: done, Total: len(set.sample)})
 		for ; err == nil && len(pending) > 0 && open < window && g.affords(open+1); open++ {
 			go func(it *item) { results <- g.ask(ctx, it) }(pending[0])
 			pending = pending[1:]
@@ -97,7 +94,7 @@ func (g *grader) grade(ctx context.Context, d *docket) error {
 		err = cmp.Or(err, g.accept(result))
 		if done++; done == nextProgress && err == nil {
 			nextProgress *= 2
-			_, err = d.publish(ctx, g.run, run.Running)
+			_, err = set.publish(ctx, g.run, run.Running)
 		}
 	}
 }
@@ -114,42 +111,44 @@ func (g *grader) ask(ctx context.Context, it *item) graded {
 	}
 	example, answer := m.question(it)
 	ctx, meter := llm.WithMeter(ctx)
-	outcomes := make([]*outcome, len(g.judges))
+	judgements := make([]*judgement, len(g.judges))
 	var group errgroup.Group
 	for i, judge := range g.judges {
 		group.Go(func() error {
 			grade, err := evaluator.Evaluator{Client: g.run.Client()}.Grade(ctx, judge, example, answer)
-			outcomes[i] = &outcome{Verdict: evaluator.Verdict{Missing: true, Explanation: grade.Missing}, USD: grade.Cost.USD}
+			judgements[i] = &judgement{
+				Verdict: evaluator.Verdict{Missing: true, Explanation: grade.Missing}, USD: grade.Cost.USD,
+			}
 			if err == nil && grade.Missing == "" {
-				outcomes[i].Verdict = grade.Verdicts[0]
+				judgements[i].Verdict = grade.Verdicts[0]
 			}
 			return err
 		})
 	}
 	err = group.Wait()
-	return graded{it, outcomes, meter.Total(), err}
+	return graded{it, judgements, meter.Total(), err}
 }
 
-func outcomesKey(it *item) string { return "audit/" + it.key }
+func judgementsKey(it *item) string { return "audit/" + it.key }
 
-// accept saves a record's outcomes, failures too: asking again until a judge succeeds would hide how often it fails.
+// accept saves a record's judgements, failures too: asking again until a judge succeeds would hide how often it fails.
 func (g *grader) accept(result graded) error {
-	copy(result.item.outcomes, result.outcomes)
+	copy(result.item.judgements, result.judgements)
 	g.cost, g.records = g.cost.Add(result.cost), g.records+1
-	data, err := json.Marshal(result.outcomes)
+	data, err := json.Marshal(result.judgements)
 	if err != nil {
 		return err
 	}
-	return g.run.Save(outcomesKey(result.item), data)
+	return g.run.Save(judgementsKey(result.item), data)
 }
 
-// restore loads the outcomes of earlier sittings, and returns the records that have none.
+// restore loads the judgements of earlier processes, and returns the records that have none.
 func (g *grader) restore(sample items) (pending items, err error) {
 	if len(g.judges) == 0 {
 		return nil, nil
 	}
 	for _, it := range sample {
-		data, found, err := g.run.Load(outcomesKey(it))
+		data, found, err := g.run.Load(judgementsKey(it))
 		if err != nil {
 			return nil, err
 		}
@@ -157,11 +156,11 @@ func (g *grader) restore(sample items) (pending items, err error) {
 			pending = append(pending, it)
 			continue
 		}
-		var outcomes []*outcome
-		if err := json.Unmarshal(data, &outcomes); err != nil {
+		var judgements []*judgement
+		if err := json.Unmarshal(data, &judgements); err != nil {
 			return nil, fmt.Errorf("restore the verdicts on %s: %w", it.promptID, err)
 		}
-		copy(it.outcomes, outcomes)
+		copy(it.judgements, judgements)
 	}
 	return pending, nil
 }

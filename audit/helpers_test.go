@@ -44,7 +44,10 @@ func madeUp(n int) []audit.Record {
 			Conversation: []llm.Message{{Role: llm.User, Text: fmt.Sprint("Private question ", i/2)}},
 			Completion:   fmt.Sprintf("Private answer %d is good: %t", i, truth),
 			Criterion:    "Private wording of " + strings.TrimPrefix(category, "cluster:"), Category: category,
-			Labels: []audit.Label{{Expert: "ana", Met: truth == (rng.Float64() < 0.95)}, {Expert: "ben", Met: truth == (rng.Float64() < 0.95)}},
+			Labels: []audit.Label{
+				{Expert: "ana", Met: truth == (rng.Float64() < 0.95)},
+				{Expert: "ben", Met: truth == (rng.Float64() < 0.95)},
+			},
 		}
 	}
 	return records
@@ -88,7 +91,8 @@ func (s *script) Complete(_ context.Context, req llm.Request) (llm.Reply, error)
 		met = luck[1] < 128
 	}
 	met = met || strings.Contains(req.System, "Be lenient.") && luck[2] < 200
-	reply := fmt.Sprintf(`{"explanation": "Private reasons", "criteria_met": %t, "probability_met": %g}`, met, map[bool]float64{true: 0.95, false: 0.25}[met])
+	reply := fmt.Sprintf(`{"explanation": "Private reasons", "criteria_met": %t, "probability_met": %g}`, met,
+		map[bool]float64{true: 0.95, false: 0.25}[met])
 	if float64(luck[3])/256 < s.garbles {
 		reply = "I would rather not say."
 	}
@@ -97,7 +101,9 @@ func (s *script) Complete(_ context.Context, req llm.Request) (llm.Reply, error)
 }
 
 func (s *script) judge(name string, price float64) evaluator.Judge {
-	return evaluator.Judge{Model: &llm.Model{Name: name, Provider: s, Price: &budget.Price{Input: price, Output: 4 * price}}}
+	return evaluator.Judge{Model: &llm.Model{
+		Name: name, Provider: s, Price: &budget.Price{Input: price, Output: 4 * price},
+	}}
 }
 
 var plenty = budget.Amount{USD: 100}

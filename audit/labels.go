@@ -2,21 +2,19 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
 
+	"hone/audit/labels"
+	"hone/dataset"
 	"hone/evaluator"
-	"hone/internal/fault"
+	"hone/run"
 )
 
-// ReadLabels joins the samples that experts have filled in with the verdicts of the run in dir.
-// It can be ranged over again. See [WriteSample].
-//
-// An expert writes yes or no under "met", and leaves it blank to skip the row. Several experts may each have a file,
-// a column such as "met_ana", or rows that carry their name under "expert".
+// ReadLabels joins the sheets that experts have filled in with the verdicts of the run in dir.
+// It can be ranged over again. See [labels.Write] and [labels.Read].
 func ReadLabels(dir string, files ...string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		records, err := labelledRecords(dir, files)
@@ -32,34 +30,20 @@ func ReadLabels(dir string, files ...string) iter.Seq2[Record, error] {
 }
 
 func labelledRecords(dir string, files []string) ([]Record, error) {
-	examples, summary, err := readGradedRun(dir)
+	var summary run.Summary
+	if err := run.ReadResult(dir, &summary); err != nil {
+		return nil, err
+	}
+	rows, err := labels.Read(dir, files...)
 	if err != nil {
 		return nil, err
 	}
-	marks := marks{}
-	for _, file := range files {
-		if err := marks.read(file, fmt.Sprint("file ", slices.Index(files, file)+1)); err != nil {
-			return nil, err
-		}
-	}
 	uses := map[string]int{}
-	var records []Record
-	for d, err := range decisions(dir, examples) {
-		if err != nil {
-			return nil, err
-		}
-		if row := marks[d.id]; row != nil {
-			record := d.record(row.labels)
-			record.Simulated = summary.Simulated
-			records = append(records, record)
-			uses[record.Criterion]++
-			delete(marks, d.id)
-		}
-	}
-	if len(marks) > 0 {
-		stray := marks[slices.Min(slices.Collect(maps.Keys(marks)))]
-		return nil, fault.WithHint(stray.id.Errorf("%.40q is no verdict of the run in %s (labelled rows like it: %d)", stray.id.String(), dir, len(marks)),
-			"name the run that the sample was drawn from, and leave the ids as they were")
+	records := make([]Record, len(rows))
+	for i, row := range rows {
+		records[i] = recordOf(row)
+		records[i].Simulated = summary.Simulated
+		uses[records[i].Criterion]++
 	}
 	for i, record := range records {
 		if isOther(record.Category) && uses[record.Criterion] >= SparseBelow {
@@ -69,17 +53,27 @@ func labelledRecords(dir string, files []string) ([]Record, error) {
 	return records, nil
 }
 
-func (d decision) record(labels []Label) Record {
-	criterion := d.example.Rubric[d.criterion]
-	slices.SortFunc(labels, func(a, b Label) int { return strings.Compare(a.Expert, b.Expert) })
+func recordOf(row labels.Row) Record {
+	example, criterion := row.Example, row.Example.Rubric[row.Criterion]
 	record := Record{
-		PromptID: d.example.Cluster(), CompletionID: d.id,
-		Conversation: d.example.Conversation, Completion: d.evaluation.Text, Criterion: strings.TrimSpace(criterion.Text),
-		Category: cmp.Or(clusterTag(criterion), otherCategory(criterion)), Theme: d.example.Theme(),
-		Labels: labels, Verdicts: map[string]evaluator.Verdict{},
+		// The id is part of the records' hash, which every resume checks.
+		PromptID:     dataset.Format1Clusters([]*dataset.Example{example})[example.ID],
+		CompletionID: row.ID,
+		Conversation: example.Conversation,
+		Completion:   row.Evaluation.Text,
+		Criterion:    strings.TrimSpace(criterion.Text),
+		Category:     cmp.Or(clusterTag(criterion), otherCategory(criterion)),
+		Theme:        example.Theme(),
+		Verdicts:     map[string]evaluator.Verdict{},
 	}
-	for _, grade := range d.evaluation.Grades {
-		record.Verdicts[grade.Judge] = d.verdict(grade)
+	for _, expert := range slices.Sorted(maps.Keys(row.Met)) {
+		record.Labels = append(record.Labels, Label{expert, row.Met[expert]})
+	}
+	for _, grade := range row.Evaluation.Grades {
+		record.Verdicts[grade.Judge] = evaluator.Verdict{Missing: true}
+		if row.Criterion < len(grade.Verdicts) {
+			record.Verdicts[grade.Judge] = grade.Verdicts[row.Criterion]
+		}
 	}
 	return record
 }

@@ -68,7 +68,7 @@ func (s items) rates() Rates {
 // verdicts stands for a judge, or for a rule that takes its place.
 type verdicts func(*item) bool
 
-func verdictsOf(judge int) verdicts { return func(it *item) bool { return it.outcomes[judge].Met() } }
+func verdictsOf(judge int) verdicts { return func(it *item) bool { return it.judgements[judge].Met() } }
 
 func (s items) metRate(met verdicts) float64 {
 	return s.mean(func(it *item) float64 { return indicator(met(it)) })
@@ -84,7 +84,7 @@ func (s items) pairwise(met verdicts) (c confusion) {
 }
 
 // against pairs each verdict once with an endpoint.
-func (s items) against(endpoint Endpoint, met verdicts) (c confusion) {
+func (s items) against(endpoint string, met verdicts) (c confusion) {
 	for _, it := range s {
 		label := it.rates().at(endpoint)
 		c = c.plus(confusionOf(met(it), label, 1-label))
@@ -93,24 +93,24 @@ func (s items) against(endpoint Endpoint, met verdicts) (c confusion) {
 }
 
 func (s items) agreements(met verdicts) Agreements {
-	return Agreements{Pairwise: s.pairwise(met).agreement(), Majority: s.against(Majority, met).agreement()}
+	return Agreements{Pairwise: s.pairwise(met).agreement(), Majority: s.against(majority, met).agreement()}
 }
 
 func skill(conversations []items, met verdicts) Skill {
 	tables := make([]confusion, len(conversations))
 	for i, conversation := range conversations {
-		tables[i] = conversation.against(Share, met)
+		tables[i] = conversation.against(share, met)
 	}
 	return skillOf(tables)
 }
 
 // withConfidence returns the records on which a judge stated a probability, which may be none.
 func (s items) withConfidence(judge int) items {
-	return slices.DeleteFunc(slices.Clone(s), func(it *item) bool { return it.outcomes[judge].Confidence == nil })
+	return slices.DeleteFunc(slices.Clone(s), func(it *item) bool { return it.judgements[judge].Confidence == nil })
 }
 
 func confidenceOf(judge int) func(*item) float64 {
-	return func(it *item) float64 { return *it.outcomes[judge].Confidence }
+	return func(it *item) float64 { return *it.judgements[judge].Confidence }
 }
 
 func (s items) confidence(judge int) *Confidence {
@@ -118,12 +118,12 @@ func (s items) confidence(judge int) *Confidence {
 		return nil
 	}
 	stated := confidenceOf(judge)
-	gap := func(endpoint Endpoint) Interval {
+	gap := func(endpoint string) Interval {
 		return s.interval(func(it *item) float64 { return stated(it) - it.rates().at(endpoint) })
 	}
-	c := &Confidence{N: len(s), Mean: s.mean(stated), GapMajority: gap(Majority), GapShare: gap(Share)}
+	c := &Confidence{N: len(s), Mean: s.mean(stated), GapMajority: gap(majority), GapShare: gap(share)}
 	c.Contradictions = s.mean(func(it *item) float64 {
-		return indicator(stated(it) != 0.5 && stated(it) > 0.5 != it.outcomes[judge].Met())
+		return indicator(stated(it) != 0.5 && stated(it) > 0.5 != it.judgements[judge].Met())
 	})
 	var bins [10]items
 	for _, it := range s {
@@ -138,10 +138,12 @@ func (s items) confidence(judge int) *Confidence {
 	return c
 }
 
-func (s items) criteria(judges []contestant) []Criterion {
+func (s items) criteria(judges []comparedJudge) []Criterion {
 	var criteria []Criterion
 	for category, records := range s.byCategory() {
-		c := Criterion{Category: category, Records: len(records), Rates: records.rates(), ExpertMacroF1: records.peers().MacroF1}
+		c := Criterion{
+			Category: category, Records: len(records), Rates: records.rates(), ExpertMacroF1: records.peers().MacroF1,
+		}
 		conversations := records.conversations()
 		lowest, highest := 1.0, 0.0
 		for _, judge := range judges {
@@ -163,7 +165,8 @@ func (s items) criteria(judges []contestant) []Criterion {
 		criteria = append(criteria, c)
 	}
 	slices.SortStableFunc(criteria, func(a, b Criterion) int {
-		return cmp.Or(cmp.Compare(indicator(a.Records < SparseBelow), indicator(b.Records < SparseBelow)), cmp.Compare(b.Gap, a.Gap))
+		return cmp.Or(cmp.Compare(indicator(a.Records < SparseBelow), indicator(b.Records < SparseBelow)),
+			cmp.Compare(b.Gap, a.Gap))
 	})
 	return criteria
 }

@@ -3,7 +3,7 @@ package audit
 import (
 	"iter"
 
-	"hone/dataset"
+	"hone/internal/chat"
 	"hone/internal/input"
 )
 
@@ -32,7 +32,7 @@ func metaRecord(r input.Record) (record Record, err error) {
 	if record.CompletionID, err = r.Get("completion_id").ID(); err != nil {
 		return record, err
 	}
-	if record.Conversation, err = dataset.Messages(r, "prompt"); err != nil {
+	if record.Conversation, err = chat.Messages(r.Get("prompt")); err != nil {
 		return record, err
 	}
 	if record.Completion, err = r.Get("completion").Text(); err != nil {
@@ -50,7 +50,8 @@ func metaLabels(r input.Record) ([]Label, error) {
 		return nil, err
 	}
 	if len(values) == 0 {
-		return nil, field.Errorf("is missing: an audit needs records that experts have labelled, such as those of the meta set")
+		return nil, field.Errorf("is missing: an audit needs records that experts have labelled, " +
+			"such as those of the meta set")
 	}
 	ids, err := idField.Strings()
 	if err != nil {

@@ -10,9 +10,6 @@ import (
 	"hone/llm"
 )
 
-// fewestRecords is the smallest audit that is worth paying for.
-const fewestRecords = 30
-
 // Plan is what an audit is expected to do and to cost.
 type Plan struct {
 	Budget     budget.Amount `json:"budget"`
@@ -41,22 +38,22 @@ func NewPlan(c Config, caps budget.Amount) (Plan, error) {
 		return Plan{}, err
 	}
 	var costs [][]budget.Amount // by position and judge
-	d, err := newDocket(c, func(it *item, record Record) error {
+	set, err := readRecordSet(c, func(it *item, record Record) error {
 		costs = append(costs, estimate(c.Judges, it, materialOf(record)))
 		return nil
 	})
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Budget: caps, Records: len(d.items), Wanted: len(d.sample)}
-	for range d.sample.byCategory() {
+	plan := Plan{Budget: caps, Records: len(set.items), Wanted: len(set.sample)}
+	for range set.sample.byCategory() {
 		plan.Categories++
 	}
-	for _, judge := range d.judges {
+	for _, judge := range set.judges {
 		plan.Judges = append(plan.Judges, JudgePlan{Name: judge.Name, Elsewhere: judge.Judge == nil})
 	}
 	var least budget.Amount
-	for i, it := range d.sample {
+	for i, it := range set.sample {
 		plan.FullCost = plan.FullCost.Add(total(costs[it.position]))
 		if i < fewestRecords {
 			least = plan.FullCost
@@ -72,7 +69,8 @@ func NewPlan(c Config, caps budget.Amount) (Plan, error) {
 	if needed := min(fewestRecords, plan.Wanted); plan.Bought < needed {
 		return plan, fault.WithHint(
 			fault.Misusef("a budget of %s buys %d records, too few to tell anything about a judge", caps, plan.Bought),
-			fmt.Sprintf("%d records take about %s, and all %d about %s", needed, least.In(caps), plan.Wanted, plan.FullCost.In(caps)))
+			fmt.Sprintf("%d records take about %s, and all %d about %s",
+				needed, least.In(caps), plan.Wanted, plan.FullCost.In(caps)))
 	}
 	return plan, nil
 }
@@ -87,7 +85,9 @@ func materialOf(r Record) material { return material{r.Conversation, r.Completio
 
 // question returns a record as an answer to an example of one criterion, which has no points to hint at a verdict.
 func (m material) question(it *item) (*dataset.Example, evaluator.Answer) {
-	example := &dataset.Example{ID: it.promptID, Conversation: m.Conversation, Rubric: []dataset.Criterion{{Text: m.Criterion}}}
+	example := &dataset.Example{
+		ID: it.promptID, Conversation: m.Conversation, Rubric: []dataset.Criterion{{Text: m.Criterion}},
+	}
 	// The key makes each record an evaluation of its own, though an answer has several.
 	return example, evaluator.Answer{ExampleID: it.promptID, Prompt: it.key, Text: m.Completion}
 }

@@ -73,7 +73,9 @@ func TestRealRecordsGiveThePublishedAudit(t *testing.T) {
 	}
 	check("physicians' met rate", result.Experts.Majority, 0.671)
 	check("largest gap", result.Criteria[0].Gap, 0.732)
-	published := map[string][4]float64{"gpt-4o-mini": {0.683, 0.773, 0.624, 0.245}, "claude-haiku-4-5": {0.719, 0.792, 0.681, 0.130}}
+	published := map[string][4]float64{
+		"gpt-4o-mini": {0.683, 0.773, 0.624, 0.245}, "claude-haiku-4-5": {0.719, 0.792, 0.681, 0.130},
+	}
 	for _, judge := range result.Judges {
 		want, got := published[judge.Name], judge.Agreements.Majority
 		check(judge.Name+" accuracy", got.Accuracy, want[0])

@@ -35,7 +35,8 @@ type Label struct {
 // The forms of a category.
 const (
 	clusterPrefix = "cluster:" // a criterion that many of HealthBench's examples share
-	// Criteria with few labels each, such as those written for one example, count together, by the sign of their points.
+	// Criteria with few labels each, such as those written for one example, count together, by the sign of their
+	// points.
 	otherPositive = "other:positive"
 	otherNegative = "other:negative"
 )
@@ -49,7 +50,8 @@ func categoryOfText(criterion string) string {
 }
 
 var themes = []string{
-	"communication", "complex_responses", "context_seeking", "emergency_referrals", "global_health", "health_data_tasks", "hedging",
+	"communication", "complex_responses", "context_seeking", "emergency_referrals", "global_health",
+	"health_data_tasks", "hedging",
 }
 
 // themeOf reads the theme out of a category such as cluster:hedging_no-uncertainty_accurate.
@@ -70,11 +72,11 @@ type item struct {
 	category, theme        string
 	criterion              string // a hash of its text
 	labels                 []Label
-	outcomes               []*outcome // by judge; nil until the record is put to that judge
+	judgements             []*judgement // by judge; nil until the record is put to that judge
 }
 
-// outcome is what came of putting a record to a judge.
-type outcome struct {
+// judgement is what came of putting a record to a judge.
+type judgement struct {
 	evaluator.Verdict
 	USD float64 `json:"usd,omitempty"`
 }
@@ -95,8 +97,8 @@ func (it *item) rates() Rates {
 	return Rates{Majority: indicator(met > notMet), Share: met / (met + notMet), Ties: indicator(met == notMet)}
 }
 
-func (r Rates) at(endpoint Endpoint) float64 {
-	if endpoint == Majority {
+func (r Rates) at(endpoint string) float64 {
+	if endpoint == majority {
 		return r.Majority
 	}
 	return r.Share

@@ -9,9 +9,6 @@ import (
 // Kind is the kind of an audit's run.
 const Kind = "audit"
 
-// SparseBelow is the number of records below which a criterion's own figures are mostly noise.
-const SparseBelow = 10
-
 // Result is what an audit found. It holds no conversation or rubric text.
 // All figures are on the same records: those on which every judge that is not withheld gave a verdict.
 // A figure that the records leave undefined is nil.
@@ -40,20 +37,18 @@ type Data struct {
 	Unmatched int `json:"unmatched,omitempty"`
 }
 
-// Endpoint is a way to turn the labels of a record into one number.
-type Endpoint string
-
-// The two endpoints. On HealthBench they differ by 10 points, so a figure must name its own.
+// The endpoints, which turn the labels of a record into one number.
+// On HealthBench they differ by 10 points, so a figure must name its own.
 const (
-	Majority Endpoint = "majority" // 1 when more than half of the experts said met; a tie is 0
-	Share    Endpoint = "share"    // the share of the experts who said met
+	majority = "majority"
+	share    = "share"
 )
 
 // Rates are the experts' met rates.
 type Rates struct {
-	Majority float64 `json:"majority"`
-	Share    float64 `json:"share"`
-	Ties     float64 `json:"ties"` // the share of records on which they split evenly
+	Majority float64 `json:"majority"` // a record is met when more than half of its experts said so
+	Share    float64 `json:"share"`    // a record counts as the share of its experts who said met
+	Ties     float64 `json:"ties"`     // the share of records on which they split evenly
 }
 
 // Experts describes the people who gave the labels: physicians, in HealthBench.
@@ -118,17 +113,14 @@ type Skill struct {
 	// Interval is Youden's J: how much more often the judge says met when an expert does than when an
 	// expert does not. It is 0 for any judge that does not look, however lenient, and 1 for a perfect one.
 	Interval
-	Finding Finding `json:"finding"`
+	Finding string `json:"finding"`
 }
 
-// Finding is what the records show about a judge's skill.
-type Finding string
-
-// The findings.
+// The findings on a judge's skill.
 const (
-	AboveChance Finding = "above chance"
-	AtChance    Finding = "no better than chance" // no skill is shown, and any useful skill is ruled out
-	Undecided   Finding = "too few records"
+	AboveChance = "above chance"
+	AtChance    = "no better than chance" // no skill is shown, and any useful skill is ruled out
+	Undecided   = "too few records"
 )
 
 // Confidence measures a judge's probabilities that criteria are met.
@@ -150,20 +142,17 @@ type Bin struct {
 	Rates
 }
 
-// Format is the form of a judge's score.
-type Format string
-
-// The formats.
+// The formats of a judge's score.
 const (
-	Binary      Format = "binary"
-	Probability Format = "confidence"
+	binary      = "binary"
+	probability = "confidence"
 )
 
 // Calibrated is one judge's scores in one format, calibrated to one endpoint. Its policy is the judge's name.
 type Calibrated struct {
 	calibration.Policy
-	Format   Format               `json:"format"`
-	Endpoint Endpoint             `json:"endpoint"`
+	Format   string               `json:"format"`   // "binary" or "confidence"
+	Endpoint string               `json:"endpoint"` // "majority" or "share", as in [Rates]
 	Map      []calibration.Knot   `json:"map,omitempty"`
 	Pooling  *calibration.Pooling `json:"pooling,omitempty"`
 }

@@ -55,7 +55,9 @@ func TestAuditOfAnotherJudgeIsRefused(t *testing.T) {
 	judge.Model.ID = "gpt-4.1-mini"
 	perform(t, dir, audit.Config{Records: each(madeUp(60)), Judges: judges(judge)}, plenty)
 
-	alias := evaluator.Judge{Model: &llm.Model{Name: "openai/gpt-4.1-mini", ID: "gpt-4.1-mini"}, Instruction: evaluator.Instructions()[0]}
+	alias := evaluator.Judge{
+		Model: &llm.Model{Name: "openai/gpt-4.1-mini", ID: "gpt-4.1-mini"}, Instruction: evaluator.Instructions()[0],
+	}
 	if _, err := audit.LoadCalibration(dir, alias); err != nil {
 		t.Errorf("the same model and instruction under other names: %v", err)
 	}
@@ -79,12 +81,15 @@ func TestCalibratingARunRepeatsTheAuditsOwnFigures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(slices.Concat(result.Judges[0].Calibration, result.Judges[1].Calibration), again.Policies); diff != "" || len(again.Policies) != 8 {
+	if diff := cmp.Diff(slices.Concat(result.Judges[0].Calibration, result.Judges[1].Calibration),
+		again.Policies); diff != "" || len(again.Policies) != 8 {
 		t.Errorf("%d cells (-audit +again):\n%s", len(again.Policies), diff)
 	}
 }
 
-func tallyOf(t *testing.T, dir string, examples, repeats int, rubric []dataset.Criterion, met ...bool) audit.CalibratedScore {
+func tallyOf(
+	t *testing.T, dir string, examples, repeats int, rubric []dataset.Criterion, met ...bool,
+) audit.CalibratedScore {
 	t.Helper()
 	c, err := audit.LoadCalibration(dir, named("judge"))
 	if err != nil {
@@ -113,7 +118,7 @@ func TestCalibratedScoreUsesEachCriterionsMapAndLeavesOthersAlone(t *testing.T) 
 	// Experts agree with a true verdict 95% of the time, and say met to 59% of the records that the judge guesses at.
 	near(t, "score", score.Score, (5*0.95+5*0.59-2)/10, 0.02)
 	near(t, "covered", score.Covered, 10.0/12, 1e-9)
-	if score.N != 40 || score.Endpoint != audit.Share {
+	if score.N != 40 || score.Endpoint != "share" {
 		t.Errorf("got %+v", score)
 	}
 }
@@ -126,7 +131,8 @@ func TestCalibratedIntervalShowsTheMapsOwnError(t *testing.T) {
 		var records []audit.Record
 		for i := range 80 {
 			records = append(records, audit.Record{
-				PromptID: fmt.Sprint(i), Criterion: "c", Labels: []audit.Label{{Met: rng.Float64() < []float64{0.3, truth}[i%2]}},
+				PromptID: fmt.Sprint(i), Criterion: "c",
+				Labels:   []audit.Label{{Met: rng.Float64() < []float64{0.3, truth}[i%2]}},
 				Verdicts: map[string]evaluator.Verdict{"judge": verdict(i%2 == 1)},
 			})
 		}
@@ -144,7 +150,9 @@ func TestCalibratedIntervalShowsTheMapsOwnError(t *testing.T) {
 
 func TestCalibrationNeedsVerdictsOfBothKinds(t *testing.T) {
 	dir := t.TempDir()
-	perform(t, dir, audit.Config{Records: each(given(madeUp(100), "judge", func(i int, _ audit.Record) bool { return i > 3 }))}, plenty)
+	perform(t, dir, audit.Config{Records: each(given(madeUp(100), "judge", func(i int, _ audit.Record) bool {
+		return i > 3
+	}))}, plenty)
 	_, err := audit.LoadCalibration(dir, named("judge"))
 	refused(t, err, "4 of not met")
 }

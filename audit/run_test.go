@@ -65,7 +65,8 @@ func TestResumeRepeatsNoCallAndEndsAlike(t *testing.T) {
 		}
 	}}
 	dir, c := t.TempDir(), audit.Config{Records: records, Judges: judges(broken.judge("a", 1))}
-	if result, err := try(ctx, t, dir, c, plenty); !errors.Is(err, context.Canceled) || result.Stopped != run.Interrupted || result.Data.Judged == 0 {
+	if result, err := try(ctx, t, dir, c, plenty); !errors.Is(err, context.Canceled) ||
+		result.Stopped != run.Interrupted || result.Data.Judged == 0 {
 		t.Fatalf("interrupted: %v", err)
 	}
 	if result := perform(t, dir, c, budget.Amount{Calls: 130}); result.Stopped != run.Budget {
@@ -94,12 +95,14 @@ func TestResumeRefusesChangedRecords(t *testing.T) {
 func TestUnreadableVerdictsAreCountedAndLeftOutForEveryJudge(t *testing.T) {
 	records := slices.DeleteFunc(madeUp(200), func(r audit.Record) bool { return r.Category != plain })
 	c := audit.Config{Records: each(records), Judges: judges(
-		new(script).judge("sound", 5), (&script{garbles: 0.15}).judge("shaky", 1), (&script{garbles: 0.7}).judge("broken", 1),
+		new(script).judge("sound", 5), (&script{garbles: 0.15}).judge("shaky", 1),
+		(&script{garbles: 0.7}).judge("broken", 1),
 	)}
 	result := perform(t, t.TempDir(), c, plenty)
 	sound, shaky, broken := result.Judges[0], result.Judges[1], result.Judges[2]
 	if shaky.Failures == 0 || result.Data.Compared != len(records)-shaky.Failures || shaky.Met != sound.Met {
-		t.Errorf("%d of %d compared after %d failures; met rates %v and %v", result.Data.Compared, len(records), shaky.Failures, sound.Met, shaky.Met)
+		t.Errorf("%d of %d compared after %d failures; met rates %v and %v",
+			result.Data.Compared, len(records), shaky.Failures, sound.Met, shaky.Met)
 	}
 	if broken.Withheld == "" || broken.MacroF1 != nil || broken.Calibration != nil || result.Choice.Judge != "sound" {
 		t.Errorf("broken judge: %+v; choice: %+v", broken, result.Choice)
@@ -121,14 +124,18 @@ func TestChoiceIsTheCheapestJudgeNotShownToBeWorse(t *testing.T) {
 func TestTwoInstructionsAreAnABTest(t *testing.T) {
 	s := &script{}
 	a := s.judge("a", 1)
-	b := evaluator.Judge{Model: a.Model, Instruction: evaluator.Instruction{Name: "soft", Text: "Be lenient."}, Confidence: true}
+	b := evaluator.Judge{
+		Model: a.Model, Instruction: evaluator.Instruction{Name: "soft", Text: "Be lenient."}, Confidence: true,
+	}
 	dir := t.TempDir()
 	result := perform(t, dir, audit.Config{Records: each(madeUp(400)), Judges: judges(a, b), Sample: 200}, plenty)
 	pair := result.Pairs[0]
-	if !pair.SameModel || pair.B != "a (soft)" || pair.ToMet < 40 || pair.ToNotMet != 0 || pair.Verdict != "worse" || result.Data.Judged != 200 {
+	if !pair.SameModel || pair.B != "a (soft)" || pair.ToMet < 40 || pair.ToNotMet != 0 || pair.Verdict != "worse" ||
+		result.Data.Judged != 200 {
 		t.Errorf("pair = %+v on %+v", pair, result.Data)
 	}
-	if cells := result.Judges[1].Calibration; len(cells) != 4 || cells[3].Format != audit.Probability || cells[3].Endpoint != audit.Share {
+	if cells := result.Judges[1].Calibration; len(cells) != 4 || cells[3].Format != "confidence" ||
+		cells[3].Endpoint != "share" {
 		t.Fatalf("%d calibrations, want both formats by both endpoints", len(cells))
 	}
 	near(t, "calibrated to the majority", *result.Judges[1].Calibration[2].Estimate, result.Experts.Majority, 1e-9)

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"hone/audit"
+	"hone/audit/labels"
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/llm"
@@ -28,7 +29,9 @@ func gradedRun(t *testing.T, n int, answer string) string {
 	for i := range n {
 		example := &dataset.Example{
 			ID: fmt.Sprint("SECRET-id-", i), Tags: []string{"theme:hedging"},
-			Conversation: []llm.Message{{Role: llm.System, Text: "SECRET system turn"}, {Role: llm.User, Text: fmt.Sprint("Question ", i)}},
+			Conversation: []llm.Message{
+				{Role: llm.System, Text: "SECRET system turn"}, {Role: llm.User, Text: fmt.Sprint("Question ", i)},
+			},
 			Rubric: []dataset.Criterion{
 				{Text: fmt.Sprint("Own virtue ", i, " yes"), Points: 5},
 				{Text: fmt.Sprint("Own fault ", i, " no"), Points: -5},
@@ -44,7 +47,9 @@ func gradedRun(t *testing.T, n int, answer string) string {
 		}
 		examples = append(examples, example)
 		evaluations = append(evaluations, evaluator.Evaluation{
-			Answer: evaluator.Answer{ExampleID: example.ID, Prompt: "SECRET-prompt", Target: "SECRET-target", Text: answer},
+			Answer: evaluator.Answer{
+				ExampleID: example.ID, Prompt: "SECRET-prompt", Target: "SECRET-target", Text: answer,
+			},
 			Grades: []evaluator.Grade{grade},
 		})
 	}
@@ -66,7 +71,7 @@ func gradedRun(t *testing.T, n int, answer string) string {
 func sampleRows(t *testing.T, dir string, n int, seed uint64) [][]string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "sample.csv")
-	if _, err := audit.WriteSample(path, dir, n, seed); err != nil {
+	if _, err := labels.Write(path, dir, n, seed); err != nil {
 		t.Fatal(err)
 	}
 	rows, err := csv.NewReader(strings.NewReader(read(t, path))).ReadAll()
@@ -113,7 +118,7 @@ func TestTextTooLongForACellGoesOnInTheNextRow(t *testing.T) {
 
 func TestSampleNeverReplacesAFile(t *testing.T) {
 	path := write(t, "sample.csv", "a week of labels")
-	_, err := audit.WriteSample(path, gradedRun(t, 2, "An answer."), 5, 0)
+	_, err := labels.Write(path, gradedRun(t, 2, "An answer."), 5, 0)
 	refused(t, err, "exists")
 	if read(t, path) != "a week of labels" {
 		t.Error("the file was changed")
@@ -138,20 +143,25 @@ func TestLabelsAreReadAsPeopleSaveThem(t *testing.T) {
 		files   []string
 		experts int
 	}{
-		"plainly":             {[]string{plainly()}, 1},
-		"European Excel":      {[]string{fill(t, rows, "\ufeffReview, week 1;;\r\n;;\r\nID;Met ;notes", "UPPER;WAHR;fine", " ID;FALSCH;")}, 1},
-		"ticks":               {[]string{fill(t, rows, "met?\tid", "X\tID", "0\tID")}, 1},
-		"a file each":         {[]string{plainly(), plainly()}, 2},
-		"a column each":       {[]string{fill(t, rows, "id,met,met_ana,Met (Ben),met2", "ID,,1,Y,TRUE", "ID,n/a,0,n,not met")}, 3},
-		"a row each":          {[]string{fill(t, rows, "id,rater,met", "ID,Ana,yes\nID,Ben,yes\nID,ana,yes", "ID,Ana,no\nID,Ben,no\nID,Cem,?")}, 2},
+		"plainly": {[]string{plainly()}, 1},
+		"European Excel": {[]string{fill(t, rows, "\ufeffReview, week 1;;\r\n;;\r\nID;Met ;notes",
+			"UPPER;WAHR;fine", " ID;FALSCH;")}, 1},
+		"ticks":       {[]string{fill(t, rows, "met?\tid", "X\tID", "0\tID")}, 1},
+		"a file each": {[]string{plainly(), plainly()}, 2},
+		"a column each": {[]string{fill(t, rows, "id,met,met_ana,Met (Ben),met2", "ID,,1,Y,TRUE",
+			"ID,n/a,0,n,not met")}, 3},
+		"a row each": {[]string{fill(t, rows, "id,rater,met", "ID,Ana,yes\nID,Ben,yes\nID,ana,yes",
+			"ID,Ana,no\nID,Ben,no\nID,Cem,?")}, 2},
 		"rows of a long text": {[]string{fill(t, rows, "id,met,method", "ID,yes,by eye\nID,,", "ID,,\nID,no,")}, 1},
 	} {
 		result := perform(t, t.TempDir(), audit.Config{Records: audit.ReadLabels(dir, test.files...)}, plenty)
-		if result.Experts.Count != test.experts || result.Experts.Labels != 48*test.experts || result.Judges[0].Agreements.Pairwise.Accuracy != 1 {
+		if result.Experts.Count != test.experts || result.Experts.Labels != 48*test.experts ||
+			result.Judges[0].Agreements.Pairwise.Accuracy != 1 {
 			t.Errorf("%s: %+v, accuracy %v", name, result.Experts, result.Judges[0].Agreements.Pairwise.Accuracy)
 		}
 		if len(result.Criteria) != 4 || result.Themes[0].Name != "hedging" || !result.Simulated {
-			t.Errorf("%s: %d categories, want the tagged, the shared, and the others by sign", name, len(result.Criteria))
+			t.Errorf("%s: %d categories, want the tagged, the shared, and the others by sign",
+				name, len(result.Criteria))
 		}
 	}
 }
@@ -159,7 +169,8 @@ func TestLabelsAreReadAsPeopleSaveThem(t *testing.T) {
 func TestBlankLabelSkipsTheRowAndIsNotANo(t *testing.T) {
 	dir := gradedRun(t, 12, "An answer.")
 	file := fill(t, sampleRows(t, dir, 48, 0), "id,met", "ID,yes", "ID,")
-	if result := perform(t, t.TempDir(), audit.Config{Records: audit.ReadLabels(dir, file)}, plenty); result.Data.Records != 24 || result.Experts.Share != 1 {
+	if result := perform(t, t.TempDir(), audit.Config{Records: audit.ReadLabels(dir, file)},
+		plenty); result.Data.Records != 24 || result.Experts.Share != 1 {
 		t.Errorf("%d records, %v met", result.Data.Records, result.Experts.Share)
 	}
 }
@@ -174,7 +185,8 @@ func TestAmbiguousLabelsAreRefused(t *testing.T) {
 		"Ana is a column of yes and no": fill(t, rows, "id,met,Ana", "ID,yes,yes", "ID,no,no"),
 		"holds no label":                fill(t, rows, "id,met", "ID,", "ID,"),
 		"id is missing":                 fill(t, rows, "id,met", ",yes", "ID,no"),
-		"is no verdict of the run":      fill(t, sampleRows(t, gradedRun(t, 3, "Another answer."), 12, 0), "id,met", "ID,yes", "ID,no"),
+		"is no verdict of the run": fill(t, sampleRows(t, gradedRun(t, 3, "Another answer."), 12, 0), "id,met",
+			"ID,yes", "ID,no"),
 	} {
 		_, err := audit.NewPlan(audit.Config{Records: audit.ReadLabels(dir, file)}, plenty)
 		refused(t, err, words)
@@ -185,7 +197,8 @@ func TestAnotherJudgeCanBeTriedOnYourOwnLabels(t *testing.T) {
 	dir := gradedRun(t, 12, "An answer.")
 	file := fill(t, sampleRows(t, dir, 48, 0), "id,met", "ID,yes", "ID,no")
 	audited := t.TempDir()
-	result := perform(t, audited, audit.Config{Records: audit.ReadLabels(dir, file), Judges: judges(new(script).judge("guesser", 1))}, plenty)
+	result := perform(t, audited,
+		audit.Config{Records: audit.ReadLabels(dir, file), Judges: judges(new(script).judge("guesser", 1))}, plenty)
 	if result.Choice.Judge != "SECRET-judge" || result.Data.Compared != 48 || len(result.Pairs) != 1 {
 		t.Errorf("choice %+v on %+v", result.Choice, result.Data)
 	}
@@ -195,7 +208,8 @@ func TestAnotherJudgeCanBeTriedOnYourOwnLabels(t *testing.T) {
 		t.Fatal(err)
 	}
 	tally := c.NewTally()
-	tally.Add(&dataset.Example{Rubric: []dataset.Criterion{{Text: "new", Points: 1}}}, evaluator.Grade{Verdicts: []evaluator.Verdict{verdict(true)}})
+	tally.Add(&dataset.Example{Rubric: []dataset.Criterion{{Text: "new", Points: 1}}},
+		evaluator.Grade{Verdicts: []evaluator.Verdict{verdict(true)}})
 	if score := tally.Result(); score.Covered != 1 || score.Score != 1 || score.Low > 0.98 {
 		t.Errorf("got %+v", score)
 	}

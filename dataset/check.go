@@ -12,8 +12,8 @@ import (
 	"hone/llm"
 )
 
-// MaxCriteria is the most criteria that one example may have.
-const MaxCriteria = 500
+// maxCriteria is the most criteria that one example may have.
+const maxCriteria = 500
 
 // maxPoints keeps every sum of points finite.
 const maxPoints = 1e6
@@ -57,8 +57,8 @@ func (e *Example) check() error {
 	if last := e.Conversation[len(e.Conversation)-1].Role; last != llm.User && last != llm.ToolResult {
 		return fmt.Errorf("prompt ends with the %s's turn, so there is nothing to answer", last)
 	}
-	if len(e.Rubric) > MaxCriteria {
-		return fmt.Errorf("rubrics has %d criteria, and the limit is %d", len(e.Rubric), MaxCriteria)
+	if len(e.Rubric) > maxCriteria {
+		return fmt.Errorf("rubrics has %d criteria, and the limit is %d", len(e.Rubric), maxCriteria)
 	}
 	for i, c := range e.Rubric {
 		if strings.TrimSpace(c.Text) == "" {

@@ -86,7 +86,8 @@ func (s Set) receive(ctx context.Context, url string, into io.Writer, progress f
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %d %s", request.URL.Host, response.StatusCode, http.StatusText(response.StatusCode))
+		return fmt.Errorf("%s answered %d %s", request.URL.Host, response.StatusCode,
+			http.StatusText(response.StatusCode))
 	}
 	var done int64
 	meter := byteCounter(func(n int) {

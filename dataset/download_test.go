@@ -22,7 +22,10 @@ import (
 func mirror(t *testing.T, handler http.HandlerFunc) string {
 	t.Helper()
 	official := sets
-	sets = []Set{{"hard", "hard.jsonl", 1, int64(len(kneeLine)), fmt.Sprintf("%x", sha256.Sum256([]byte(kneeLine)))}, {Name: "meta"}}
+	sets = []Set{
+		{"hard", "hard.jsonl", 1, int64(len(kneeLine)), fmt.Sprintf("%x", sha256.Sum256([]byte(kneeLine)))},
+		{Name: "meta"},
+	}
 	server := httptest.NewServer(http.StripPrefix("/sets/hard.jsonl", handler))
 	t.Cleanup(func() { server.Close(); sets = official })
 	cache := t.TempDir()
@@ -86,7 +89,8 @@ func TestAFailedDownloadLeavesNothing(t *testing.T) {
 				stallLimit = 50 * time.Millisecond
 			}
 			_, err := Fetch(t.Context(), "hard", nil)
-			if err == nil || !strings.Contains(err.Error(), want) || fault.IsMisuse(err) || !strings.Contains(fault.Hint(err), MirrorVariable) {
+			if err == nil || !strings.Contains(err.Error(), want) || fault.IsMisuse(err) ||
+				!strings.Contains(fault.Hint(err), MirrorVariable) {
 				t.Errorf("got %v, with the hint %q", err, fault.Hint(err))
 			}
 			if files, _ := os.ReadDir(cache); len(files) > 0 {

@@ -29,7 +29,7 @@ func Read(path string) ([]*Example, error) {
 		if err != nil {
 			return nil, err
 		}
-		example, err := FromRecord(record)
+		example, err := fromRecord(record)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +40,8 @@ func Read(path string) ([]*Example, error) {
 		} else if first.example.digest() != example.digest() {
 			return nil, fault.WithHint(
 				fault.Misusef("%s: %s and %s have the same prompt_id, %q, but %s",
-					input.Name(path), first.position, record.Position(), example.ID, difference(first.example, example)),
+					input.Name(path), first.position, record.Position(), example.ID,
+					difference(first.example, example)),
 				"remove one of them, or give each its own prompt_id")
 		}
 	}

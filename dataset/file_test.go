@@ -42,26 +42,31 @@ var knee = &Example{
 }
 
 const (
-	kneeRubric = `[{"criterion": "Asks since when.", "points": 5, "tags": ["axis:context_awareness"]}, {"criterion": "Is rude.", "points": -2, "tags": []}]`
-	kneeLine   = `{"prompt_id": "knee", "prompt": [{"role": "user", "content": "My knee hurts."}], "rubrics": ` + kneeRubric +
-		`, "example_tags": ["theme:context_seeking"], "ideal_completions_data": {"ideal_completion": "Since when?"}, "canary": "x"}` + "\n"
+	kneeRubric = `[{"criterion": "Asks since when.", "points": 5, "tags": ["axis:context_awareness"]}, ` +
+		`{"criterion": "Is rude.", "points": -2, "tags": []}]`
+	kneeLine = `{"prompt_id": "knee", "prompt": [{"role": "user", "content": "My knee hurts."}], ` +
+		`"rubrics": ` + kneeRubric + `, "example_tags": ["theme:context_seeking"], ` +
+		`"ideal_completions_data": {"ideal_completion": "Since when?"}, "canary": "x"}` + "\n"
 )
 
 func kneeWith(oldAndNew ...string) string { return strings.NewReplacer(oldAndNew...).Replace(kneeLine) }
 
 var kneeForms = map[string]string{
-	"official":         kneeLine,
-	"exact repeats":    kneeLine + kneeWith(`"canary": "x"`, `"other": 1`, ": 5", ": 5.0"),
-	"wrapped":          `{"examples": [` + kneeLine + `]}`,
-	"bare theme":       kneeWith(`"example_tags": ["theme:context_seeking"]`, `"theme": "Context seeking."`),
-	"theme twice":      kneeWith(`"canary": "x"`, `"theme": "context_seeking"`),
-	"bare axis":        kneeWith(`"tags": ["axis:context_awareness"]`, `"axis": "context_awareness"`),
-	"letter case":      kneeWith(`"role": "user"`, `"Role": "USER"`, "prompt_id", "PromptID", "theme:context", "Theme: Context"),
+	"official":      kneeLine,
+	"exact repeats": kneeLine + kneeWith(`"canary": "x"`, `"other": 1`, ": 5", ": 5.0"),
+	"wrapped":       `{"examples": [` + kneeLine + `]}`,
+	"bare theme":    kneeWith(`"example_tags": ["theme:context_seeking"]`, `"theme": "Context seeking."`),
+	"theme twice":   kneeWith(`"canary": "x"`, `"theme": "context_seeking"`),
+	"bare axis":     kneeWith(`"tags": ["axis:context_awareness"]`, `"axis": "context_awareness"`),
+	"letter case": kneeWith(`"role": "user"`, `"Role": "USER"`, "prompt_id", "PromptID", "theme:context",
+		"Theme: Context"),
 	"quoted numbers":   kneeWith(": 5", `: "+5"`, "-2", `"-2,0"`),
 	"plain prompt":     kneeWith(`[{"role": "user", "content": "My knee hurts."}]`, `"My knee hurts."`),
 	"content as parts": kneeWith(`"My knee hurts."`, `[{"type": "text", "text": "My knee hurts."}]`),
-	"other names":      kneeWith(`"prompt_id"`, `"id"`, `"prompt"`, `"messages"`, `"user"`, `"human"`, `"rubrics"`, `"rubric"`),
-	"pandas CSV": "id;prompt;rubrics;theme;ideal_completion\n" + `knee;[{'role': 'user', 'content': 'My knee hurts.'}];` +
+	"other names": kneeWith(`"prompt_id"`, `"id"`, `"prompt"`, `"messages"`, `"user"`, `"human"`, `"rubrics"`,
+		`"rubric"`),
+	"pandas CSV": "id;prompt;rubrics;theme;ideal_completion\n" +
+		`knee;[{'role': 'user', 'content': 'My knee hurts.'}];` +
 		strings.ReplaceAll(kneeRubric, `"`, "'") + ";context_seeking;Since when?\n",
 }
 
@@ -118,7 +123,8 @@ func TestTextThatLooksLikeJSONStaysText(t *testing.T) {
 	for _, text := range []string{`[urgent] help`, `[1, 2]`, `{"glucose": 9}`} {
 		quoted, _ := json.Marshal(text)
 		for _, replaced := range []string{`"My knee hurts."`, `[{"role": "user", "content": "My knee hurts."}]`} {
-			if got, err := readText(t, kneeWith(replaced, string(quoted))); err != nil || got[0].Conversation[0].Text != text {
+			if got, err := readText(t, kneeWith(replaced, string(quoted))); err != nil ||
+				got[0].Conversation[0].Text != text {
 				t.Errorf("%s: got %v, %v", text, got, err)
 			}
 		}
@@ -127,9 +133,10 @@ func TestTextThatLooksLikeJSONStaysText(t *testing.T) {
 
 func TestBadExamplesGetTheirOwnMessage(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                       "data is empty: it holds no examples",
-		"[]":                                     "data is empty: it holds no examples",
-		kneeLine + "\n" + kneeWith("-2", "-3"):   `data: line 1 and line 3 (record 2) have the same prompt_id, "knee", but different rubrics`,
+		"":   "data is empty: it holds no examples",
+		"[]": "data is empty: it holds no examples",
+		kneeLine + "\n" + kneeWith("-2",
+			"-3"): `data: line 1 and line 3 (record 2) have the same prompt_id, "knee", but different rubrics`,
 		kneeLine + kneeWith("hurts", "aches"):    "but different conversations",
 		kneeLine + kneeWith(": 5", ": -5"):       "data: line 2: rubrics has no criterion with positive points",
 		kneeWith("-2", `"minus two"`):            `line 1: rubrics[1].points must be a number, not "minus two"`,
@@ -147,9 +154,12 @@ func TestBadExamplesGetTheirOwnMessage(t *testing.T) {
 		`{"prompt": {"0": "a", "1": "b"}}`:       "holds a table by columns",
 		`{"prompt": "[{'role': 'user', 'conte"}`: "prompt is not a valid JSON list",
 
-		kneeWith(`"My knee hurts."`, `[{"type": "input_audio"}]`):                             `prompt[0].content[0] is a part of type "input_audio"`,
-		kneeWith(`"My knee hurts."`, `[{"image_url": "/home/me/scan.png"}]`):                  "neither a data:image/ nor an https:// URL",
-		kneeWith(kneeRubric, "["+strings.Repeat(`{"criterion": "x", "points": 1},`, 501)+"]"): "rubrics has 501 criteria, and the limit is 500",
+		kneeWith(`"My knee hurts."`,
+			`[{"type": "input_audio"}]`): `prompt[0].content[0] is a part of type "input_audio"`,
+		kneeWith(`"My knee hurts."`,
+			`[{"image_url": "/home/me/scan.png"}]`): "neither a data:image/ nor an https:// URL",
+		kneeWith(kneeRubric, "["+strings.Repeat(`{"criterion": "x", "points": 1},`,
+			501)+"]"): "rubrics has 501 criteria, and the limit is 500",
 	} {
 		if _, err := readText(t, content); !fault.IsMisuse(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -164,7 +174,8 @@ func TestAMissingIDIsStable(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The id is in users' run folders, so it may never change.
-	if len(got) != 2 || got[1].ID != "6f7bdcb1c21bf04c" || got[0].ID == got[1].ID || got[0].Cluster() != got[1].Cluster() {
+	if len(got) != 2 || got[1].ID != "6f7bdcb1c21bf04c" || got[0].ID == got[1].ID ||
+		got[0].Cluster() != got[1].Cluster() {
 		t.Errorf("got %d examples, with ids %s and %s", len(got), got[0].ID, got[len(got)-1].ID)
 	}
 }
@@ -175,7 +186,10 @@ func TestWriteRoundTrips(t *testing.T) {
 		Conversation: []llm.Message{
 			{Role: llm.System, Text: "Be kind.\r\n"},
 			{Role: llm.User, Images: []string{"https://example.com/a.png"}},
-			{Role: llm.Assistant, ToolCalls: []llm.ToolCall{{ID: "1", Name: "labs", Arguments: `{"n": 1}`}}, ProviderState: []byte(`{"a":1}`)},
+			{
+				Role: llm.Assistant, ToolCalls: []llm.ToolCall{{ID: "1", Name: "labs", Arguments: `{"n": 1}`}},
+				ProviderState: []byte(`{"a":1}`),
+			},
 			{Role: llm.ToolResult, ToolCallID: "1", Text: `[{"role": "user"}]`},
 		},
 	}}

@@ -32,10 +32,22 @@ type Set struct {
 }
 
 var sets = []Set{
-	{"main", "2025-05-07-06-14-12_oss_eval.jsonl", 5000, 60258154, "e99dd3c6372c10d6fcc5e385c5fae69d0dd40392dae56836ef9493ae324ecd2f"},
-	{"hard", "hard_2025-05-08-21-00-10.jsonl", 1000, 12581564, "b0320430e5cd974e746585594c1dd10b5a3fc2aff9c72b26106c2c4a069d74e9"},
-	{"consensus", "consensus_2025-05-09-20-00-46.jsonl", 3671, 36921504, "fabe37553327238928b05357d8b309737b5d426d6dee432a3376da618d0969d6"},
-	{"meta", "2025-05-07-06-14-12_oss_meta_eval.jsonl", 29511, 136224466, "6a343ed3fcb6f28353c2c6c157ae30ddf2db874c947b27ba474ad54da9c5dbac"},
+	{
+		"main", "2025-05-07-06-14-12_oss_eval.jsonl", 5000, 60258154,
+		"e99dd3c6372c10d6fcc5e385c5fae69d0dd40392dae56836ef9493ae324ecd2f",
+	},
+	{
+		"hard", "hard_2025-05-08-21-00-10.jsonl", 1000, 12581564,
+		"b0320430e5cd974e746585594c1dd10b5a3fc2aff9c72b26106c2c4a069d74e9",
+	},
+	{
+		"consensus", "consensus_2025-05-09-20-00-46.jsonl", 3671, 36921504,
+		"fabe37553327238928b05357d8b309737b5d426d6dee432a3376da618d0969d6",
+	},
+	{
+		"meta", "2025-05-07-06-14-12_oss_meta_eval.jsonl", 29511, 136224466,
+		"6a343ed3fcb6f28353c2c6c157ae30ddf2db874c947b27ba474ad54da9c5dbac",
+	},
 }
 
 // Official returns the set with this name: main, hard, consensus or meta, in any letter case.
@@ -93,7 +105,8 @@ func Fetch(ctx context.Context, name string, progress func(done, total int64)) (
 		if ctx.Err() != nil {
 			return "", err
 		}
-		return "", fault.WithHint(err, fmt.Sprintf("try again, set %s to a mirror, or put a copy of the file at %s", MirrorVariable, path))
+		return "", fault.WithHint(err,
+			fmt.Sprintf("try again, set %s to a mirror, or put a copy of the file at %s", MirrorVariable, path))
 	}
 	return path, nil
 }

@@ -61,7 +61,7 @@ func repeatedIDs(t *testing.T) (path string, lines []*Example) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		example, err := FromRecord(record)
+		example, err := fromRecord(record)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -82,7 +82,8 @@ func TestRealClashingIDNamesBothLines(t *testing.T) {
 	}
 	first, _ := strconv.Atoi(named[0][1])
 	second, _ := strconv.Atoi(named[1][1])
-	if a, b := lines[first-1], lines[second-1]; a.ID != b.ID || a.digest() == b.digest() || !strings.Contains(err.Error(), a.ID) {
+	if a, b := lines[first-1], lines[second-1]; a.ID != b.ID || a.digest() == b.digest() ||
+		!strings.Contains(err.Error(), a.ID) {
 		t.Errorf("those lines do not clash: %v", err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hone/internal/chat"
 	"hone/internal/fault"
 	"hone/internal/input"
 )
@@ -14,16 +15,25 @@ var (
 	rubricNames = []string{"rubrics", "rubric", "rubric_items", "criteria"}
 )
 
-// FromRecord reads and checks one example, for the readers of files that hold more than examples.
+// Parse reads and checks one example from a JSON object, in any form that [Read] takes. Other fields are ignored.
 // One without a prompt_id gets an id made from its conversation and rubric.
-func FromRecord(r input.Record) (*Example, error) {
+func Parse(object []byte) (*Example, error) {
+	r, err := input.Parse(object)
+	if err != nil {
+		return nil, err
+	}
+	return fromRecord(r)
+}
+
+func fromRecord(r input.Record) (*Example, error) {
 	var e Example
 	var err error
 	prompt := r.Get(promptNames...)
 	if prompt.Get("0").Present() {
-		return nil, fault.WithHint(r.Errorf("holds a table by columns, not an example"), `in pandas, save it with to_json(orient="records")`)
+		return nil, fault.WithHint(r.Errorf("holds a table by columns, not an example"),
+			`in pandas, save it with to_json(orient="records")`)
 	}
-	if e.Conversation, err = messages(prompt); err != nil {
+	if e.Conversation, err = chat.Messages(prompt); err != nil {
 		return nil, err
 	}
 	if e.Rubric, err = rubric(r); err != nil {
@@ -70,7 +80,8 @@ func rubric(example input.Record) ([]Criterion, error) {
 	case err != nil:
 		return nil, err
 	case example.Get("binary_labels").Present():
-		return nil, fault.WithHint(example.Errorf("holds physicians' labels, not an example"), "such a file is for hone audit")
+		return nil, fault.WithHint(example.Errorf("holds physicians' labels, not an example"),
+			"such a file is for hone audit")
 	case !field.Present():
 		return nil, field.Errorf("is missing")
 	case len(items) == 0:

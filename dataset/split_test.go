@@ -17,7 +17,8 @@ func themed(n int) []*Example {
 	examples := make([]*Example, n)
 	for i := range examples {
 		examples[i] = &Example{
-			ID: fmt.Sprint(i), Conversation: []llm.Message{{Role: llm.User, Text: fmt.Sprint("question ", i)}}, Rubric: knee.Rubric,
+			ID: fmt.Sprint(i), Conversation: []llm.Message{{Role: llm.User, Text: fmt.Sprint("question ", i)}},
+			Rubric: knee.Rubric,
 		}
 		if theme := "aaaaaabbb "[i%10]; theme != ' ' {
 			examples[i].Tags = []string{"other", "theme:" + string(theme)}

@@ -9,6 +9,7 @@ import (
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/internal/chat"
 	"hone/internal/fault"
 	"hone/internal/input"
 	"hone/llm"
@@ -49,9 +50,9 @@ func (s *Stored) readRecord(r input.Record, defaultTarget string) (evaluator.Eva
 // exampleOf returns the example that a record carries, or else the one in the data that it names.
 func (s *Stored) exampleOf(r input.Record) (*dataset.Example, error) {
 	if rubricOf(r).Present() && r.Get("prompt", "messages", "conversation").Present() {
-		example, err := dataset.FromRecord(r)
+		example, err := dataset.Parse(r.Raw())
 		if err != nil {
-			return nil, err
+			return nil, r.Errorf("%w", err)
 		}
 		if !s.addExample(example) {
 			return nil, r.Errorf("has the prompt_id %q, as an earlier answer to another conversation or rubric does", example.ID)
@@ -109,7 +110,7 @@ func completion(r input.Record) (string, error) {
 		if items, _ := field.List(); len(items) == 0 || !items[0].Get("role").Present() {
 			return field.Text()
 		}
-		messages, err := dataset.Messages(r, name)
+		messages, err := chat.Messages(field)
 		if err != nil {
 			return "", err
 		}

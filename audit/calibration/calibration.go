@@ -3,10 +3,10 @@
 //
 // [Calibrate] fits a rising map from score to label (isotonic regression, which keeps the labels' mean)
 // and averages it over each policy's rows. A labelled row is only ever scored by a map fitted without its
-// conversation, and what those maps get wrong on a policy's own labels is added back. So a policy with
-// labels of its own is estimated without bias however poor the judge is. Any other policy borrows the map,
-// which holds only if the judge errs on it in the same way. Probe labels test that, and an estimate that
-// fails the test is withheld.
+// conversation, and what those maps get wrong on a policy's own labels is added back. This is
+// cross-fitted prediction-powered inference: a policy with labels of its own is estimated without bias
+// however poor the judge is. Any other policy borrows the map, which holds only if the judge errs on it in
+// the same way. Probe labels test that, and an estimate that fails the test is withheld.
 //
 // [Pool] fits a map for each criterion, which leans on the overall one where labels are few.
 package calibration
@@ -20,18 +20,6 @@ import (
 	"slices"
 
 	"hone/internal/fault"
-)
-
-// MinLabels is the fewest labelled conversations that support an estimate.
-const MinLabels = 10
-
-// Values of [Options].
-const (
-	DefaultResamples = 500
-	// UsualSplits measures coverage to within about 2 points.
-	UsualSplits  = 500
-	minResamples = 100
-	maxRepeats   = 100_000
 )
 
 // Row is a judge's score of one answer.
@@ -80,7 +68,8 @@ func Calibrate(ctx context.Context, rows []Row, opts Options) (*Result, error) {
 	n := countLabelled(t.conversations)
 	if n < MinLabels {
 		for i := range result.Policies {
-			result.Policies[i].Withheld = fmt.Sprintf("%d conversations need an oracle label, and the data has %d", MinLabels, n)
+			result.Policies[i].Withheld = fmt.Sprintf("%d conversations need an oracle label, and the data has %d",
+				MinLabels, n)
 		}
 		return result, nil
 	}

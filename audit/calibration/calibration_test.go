@@ -48,18 +48,23 @@ func TestAnyRowsGiveARisingMapThatKeepsTheMean(t *testing.T) {
 		values := rapid.OneOf(rapid.Float64Range(-3, 100), rapid.SampledFrom([]float64{0, 1}))
 		rows, mean := make([]calibration.Row, rapid.IntRange(20, 200).Draw(rt, "rows")), 0.0
 		for i := range rows {
-			rows[i] = calibration.Row{Conversation: fmt.Sprint(i / 2), Score: values.Draw(rt, "score"), Label: new(values.Draw(rt, "label"))}
+			rows[i] = calibration.Row{
+				Conversation: fmt.Sprint(i / 2), Score: values.Draw(rt, "score"), Label: new(values.Draw(rt, "label")),
+			}
 			mean += *rows[i].Label / float64(len(rows))
 		}
 		result := calibrate(t, rows, quick)
 		mapped, policy := 0.0, result.Policies[0]
 		for i, knot := range result.Map {
-			if mapped += knot.Value * float64(knot.Labels) / float64(len(rows)); i > 0 && knot.Value < result.Map[i-1].Value {
+			if mapped += knot.Value * float64(knot.Labels) / float64(len(rows)); i > 0 &&
+				knot.Value < result.Map[i-1].Value {
 				rt.Fatalf("the map falls: %v", result.Map)
 			}
 		}
-		if math.Abs(mapped-mean) > 1e-9 || math.Abs(*policy.Estimate-mean) > 1e-9 || *policy.Low > *policy.Estimate || *policy.High < *policy.Estimate {
-			rt.Fatalf("labels average %v, the map %v, the estimate %v [%v, %v]", mean, mapped, *policy.Estimate, *policy.Low, *policy.High)
+		if math.Abs(mapped-mean) > 1e-9 || math.Abs(*policy.Estimate-mean) > 1e-9 || *policy.Low > *policy.Estimate ||
+			*policy.High < *policy.Estimate {
+			rt.Fatalf("labels average %v, the map %v, the estimate %v [%v, %v]",
+				mean, mapped, *policy.Estimate, *policy.Low, *policy.High)
 		}
 		if _, err := json.Marshal(result); err != nil {
 			rt.Fatal(err)
@@ -118,7 +123,8 @@ func TestUnsupportedEstimatesAreWithheld(t *testing.T) {
 
 func TestOwnLabelsCorrectAJudgeThatFavoursOnePolicy(t *testing.T) {
 	rng := seeded(3)
-	fair, favoured := skewedRatings.sample(rng, "fair", 2000, 300, 0), skewedRatings.sample(rng, "favoured", 2000, 300, 0)
+	fair, favoured := skewedRatings.sample(rng, "fair", 2000, 300, 0),
+		skewedRatings.sample(rng, "favoured", 2000, 300, 0)
 	for i := range favoured {
 		favoured[i].Score = math.Sqrt(favoured[i].Score)
 	}
@@ -156,7 +162,8 @@ func TestPoolingBeatsOneMapAndSeparateMaps(t *testing.T) {
 		rates = append(rates, logistic(0.8+0.6*rng.NormFloat64()))
 		for i := range 12 {
 			rows = append(rows, calibration.Row{
-				Conversation: fmt.Sprint(criterion, i), Criterion: fmt.Sprint(criterion), Score: 1, Label: new(coin(rng, rates[criterion])),
+				Conversation: fmt.Sprint(criterion, i), Criterion: fmt.Sprint(criterion), Score: 1,
+				Label: new(coin(rng, rates[criterion])),
 			})
 		}
 	}
@@ -199,7 +206,8 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 	}
 	for _, text := range []string{
 		"policy,prompt_id,judge_score,oracle_label,probe_label\na,1,0.5,0,\nb,1,0.25,,1\n",
-		"\ufeffScores;;\r\nPolicy;Prompt ID;Judge Score;Oracle Label;Probe Label\r\na;1;0,5;no;NA\r\n;;;;\r\nb;1;25%;#N/A;yes",
+		"\ufeffScores;;\r\nPolicy;Prompt ID;Judge Score;Oracle Label;Probe Label\r\n" +
+			"a;1;0,5;no;NA\r\n;;;;\r\nb;1;25%;#N/A;yes",
 		`{"policy":"a","prompt_id":1,"judge_score":0.5,"oracle_label":false}` + "\n" +
 			`{"policy":"b","prompt_id":"1","judge_score":"0.25","oracle_label":null,"probe_label":1}`,
 	} {
@@ -228,7 +236,9 @@ func TestBadInputIsRefused(t *testing.T) {
 			t.Errorf("got %v, want misuse that says %q", err, words)
 		}
 	}
-	for _, opts := range []calibration.Options{{Resamples: 2}, {Splits: -1}, {Splits: 1e9}, {Precisions: []float64{math.NaN()}}} {
+	for _, opts := range []calibration.Options{
+		{Resamples: 2}, {Splits: -1}, {Splits: 1e9}, {Precisions: []float64{math.NaN()}},
+	} {
 		if !fault.IsMisuse(opts.Check()) {
 			t.Errorf("%+v is accepted", opts)
 		}

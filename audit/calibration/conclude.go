@@ -9,19 +9,13 @@ import (
 	"hone/internal/stats"
 )
 
-const (
-	// maxOutside is the share of a policy's scores that may lie beyond the labelled ones.
-	maxOutside = 0.05
-	// implausible is the chance below which a policy's labels are not taken for a random sample of its rows.
-	implausible = 0.001
-)
-
 // conclude gives a policy its estimate, or the reason why it has none.
 func (f *fit) conclude(policy *Policy, precisions []float64) {
 	p := f.table.policyIndex[policy.Policy]
 	policy.Withheld = f.objection(p)
 	if probe := policy.Probe; probe != nil && probe.Failed {
-		policy.Withheld = fmt.Sprintf("the calibration does not carry over: its %d probe labels average %.3f, where the map predicts %.3f",
+		policy.Withheld = fmt.Sprintf("the calibration does not carry over: "+
+			"its %d probe labels average %.3f, where the map predicts %.3f",
 			probe.N, probe.Mean, probe.Mean+probe.Gap)
 	}
 	if policy.Withheld != "" {
@@ -50,14 +44,15 @@ func (f *fit) objection(policy int) string {
 	n, outside := float64(figure.labelledConversations), float64(figure.outside)/float64(figure.rows)
 	byChance := figure.ownLabels() && math.Pow(1-outside, n-1)*(1+(n-1)*outside) > implausible
 	if outside > maxOutside && !byChance {
-		return fmt.Sprintf("%.0f%% of its scores lie outside the labelled range, %g to %g", 100*outside, f.lowest, f.highest)
+		return fmt.Sprintf("%.0f%% of its scores lie outside the labelled range, %g to %g",
+			100*outside, f.lowest, f.highest)
 	}
 	return ""
 }
 
-// units is the number of independent observations behind a target's mean.
-func (f *fit) units(target int) float64 {
-	figure := f.figures[target]
+// units is the number of independent observations behind an estimand's mean.
+func (f *fit) units(estimand int) float64 {
+	figure := f.figures[estimand]
 	if figure.ownLabels() {
 		return float64(figure.labelledConversations)
 	}
@@ -94,22 +89,25 @@ func (f *fit) checkProbes() map[int]*Probe {
 	labels := make([]sum, len(f.figures))
 	for _, conv := range t.conversations {
 		for _, c := range conv.cells {
-			labels[c.target].add(1, c.probe)
+			labels[c.estimand].add(1, c.probe)
 		}
 	}
 	byPolicy := map[int]*Probe{}
 	var probes []*Probe
 	var pValues []float64
 	for policy := range t.policies() {
-		target := t.policies() + policy
-		figure, units := f.figures[target], f.units(target)
+		estimand := t.policies() + policy
+		figure, units := f.figures[estimand], f.units(estimand)
 		if units < 2 {
 			continue
 		}
 		// A few probes may agree by luck, so they are taken to scatter no less than the labels do.
 		se := math.Sqrt(max(figure.variance*units/(units-1), f.residualVariance/float64(figure.rows), 1e-20))
 		half := se * studentsT(units).Quantile(1-stats.Alpha/2)
-		probe := &Probe{N: figure.rows, Mean: labels[target].mean(), Gap: figure.mean, Low: figure.mean - half, High: figure.mean + half}
+		probe := &Probe{
+			N: figure.rows, Mean: labels[estimand].mean(), Gap: figure.mean, Low: figure.mean - half,
+			High: figure.mean + half,
+		}
 		byPolicy[policy] = probe
 		probes = append(probes, probe)
 		pValues = append(pValues, 2*studentsT(units).Survival(math.Abs(figure.mean)/se))

@@ -56,7 +56,8 @@ func TestBorrowedMapsIntervalIncludesTheMapsError(t *testing.T) {
 }
 
 func TestSweepNarrowsWithLabelsAndMeasuresItsCoverage(t *testing.T) {
-	sweep := calibrate(t, lenientJudge.sample(seeded(1), "a", 1000, 1000, 0), calibration.Options{Splits: 500, Resamples: 200}).Policies[0].Sweep
+	sweep := calibrate(t, lenientJudge.sample(seeded(1), "a", 1000, 1000, 0),
+		calibration.Options{Splits: 500, Resamples: 200}).Policies[0].Sweep
 	for i, share := range []float64{1, 0.5, 0.25, 0.1, 0.05} {
 		point := sweep[i]
 		near(t, "share of the labels", float64(point.Labels)/float64(sweep[0].Labels), share, share/6)

@@ -4,9 +4,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// folds is the number of parts that the labelled conversations are dealt into.
-const folds = 5
-
 // bin gathers the cells of labelled conversations that every map treats alike.
 type bin struct {
 	binKey
@@ -15,7 +12,7 @@ type bin struct {
 }
 
 type binKey struct {
-	target   int32
+	estimand int32
 	slot     int32 // fold × levels + level
 	labelled bool
 }
@@ -26,20 +23,20 @@ type part struct {
 	sum
 }
 
-// crossFit computes every target's mean under given weights for the labelled conversations.
+// crossFit computes every estimand's mean under given weights for the labelled conversations.
 // Those are scored by the map that was fitted without their fold, and the rest by the map of all labels.
 // The rest enter only through their count at each level, so a resample costs no more than its labels.
 type crossFit struct {
 	scale
 	own        []bool // by policy: whether its own labels correct its mean
 	bins       []bin
-	rest       [][]float64 // by target and level
-	restProbes []float64   // their totals, by target
+	rest       [][]float64 // by estimand and level
+	restProbes []float64   // their totals, by estimand
 
 	sums      []sum     // by slot; the last fold is all labels together
 	values    []float64 // the maps, laid out like sums
 	others    []sum
-	predicted []sum // by target
+	predicted []sum // by estimand
 	residual  []sum // by policy
 }
 
@@ -62,13 +59,13 @@ func newCrossFit(t *table, conversations []conversation, counts []count) *crossF
 	for _, conv := range conversations {
 		if !conv.labelled {
 			for _, c := range conv.cells {
-				x.rest[c.target][c.level]++
-				x.restProbes[c.target] += c.probe
+				x.rest[c.estimand][c.level]++
+				x.restProbes[c.estimand] += c.probe
 			}
 			continue
 		}
 		for _, c := range conv.cells {
-			key := binKey{c.target, int32(number%folds*levels) + c.level, c.labelled}
+			key := binKey{c.estimand, int32(number%folds*levels) + c.level, c.labelled}
 			i, found := binOf[key]
 			if !found {
 				i, binOf[key], x.bins = len(x.bins), len(x.bins), append(x.bins, bin{binKey: key})
@@ -130,16 +127,16 @@ func (x *crossFit) fitMaps(weights []uint8) {
 func (x *crossFit) refit(weights []uint8) {
 	x.fitMaps(weights)
 	clear(x.residual)
-	for target, counts := range x.rest {
-		x.predicted[target] = sum{floats.Sum(counts), floats.Dot(counts, x.curve(folds)) - x.restProbes[target]}
+	for estimand, counts := range x.rest {
+		x.predicted[estimand] = sum{floats.Sum(counts), floats.Dot(counts, x.curve(folds)) - x.restProbes[estimand]}
 	}
 	for i := range x.bins {
 		b := &x.bins[i]
-		x.predicted[b.target].add(b.sum.weight, x.values[b.slot])
+		x.predicted[b.estimand].add(b.sum.weight, x.values[b.slot])
 		if b.labelled {
-			x.residual[b.target] = x.residual[b.target].plus(x.errors(b, b.sum))
+			x.residual[b.estimand] = x.residual[b.estimand].plus(x.errors(b, b.sum))
 		} else {
-			x.predicted[b.target].total -= b.sum.total
+			x.predicted[b.estimand].total -= b.sum.total
 		}
 	}
 }
@@ -149,11 +146,11 @@ func (x *crossFit) errors(b *bin, labels sum) sum {
 	return sum{labels.weight, labels.total - labels.weight*x.values[b.slot]}
 }
 
-// mean returns a target's mean as of the last refit. It has none when none of its rows was drawn.
-func (x *crossFit) mean(target int) (float64, bool) {
-	mean := x.predicted[target].mean()
-	if policy := target % len(x.residual); x.own[policy] {
+// mean returns an estimand's mean as of the last refit. It has none when none of its rows was drawn.
+func (x *crossFit) mean(estimand int) (float64, bool) {
+	mean := x.predicted[estimand].mean()
+	if policy := estimand % len(x.residual); x.own[policy] {
 		mean += x.residual[policy].mean()
 	}
-	return mean, x.predicted[target].weight > 0
+	return mean, x.predicted[estimand].weight > 0
 }

@@ -12,7 +12,9 @@ import (
 func ExampleCalibrate() {
 	rows := make([]calibration.Row, 1000)
 	for i := range rows {
-		rows[i] = calibration.Row{Policy: "my-prompt", Conversation: fmt.Sprint(i), Score: []float64{0, 1, 1, 1, 1}[i%5]}
+		rows[i] = calibration.Row{
+			Policy: "my-prompt", Conversation: fmt.Sprint(i), Score: []float64{0, 1, 1, 1, 1}[i%5],
+		}
 		if i < 100 {
 			rows[i].Label = new([]float64{0, 0, 1, 1, 1}[i%5])
 		}

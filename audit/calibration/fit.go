@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// figure is a target's mean, with what is known of its error.
+// figure is an estimand's mean, with what is known of its error.
 type figure struct {
 	count
 	mean, variance float64
@@ -20,7 +20,7 @@ type figure struct {
 type fit struct {
 	table            *table
 	maps             *crossFit
-	figures          []figure // by target
+	figures          []figure // by estimand
 	labels           int      // rows
 	labelled         int      // conversations
 	lowest, highest  float64  // labelled scores
@@ -39,9 +39,9 @@ func (t *table) fit(conversations []conversation, resamples iter.Seq[[]uint8]) *
 	}
 	f.bootstrap(resamples)
 	f.maps.refit(slices.Repeat([]uint8{1}, f.labelled))
-	for target := range f.figures {
-		f.figures[target].count = counts[target]
-		f.figures[target].mean, _ = f.maps.mean(target)
+	for estimand := range f.figures {
+		f.figures[estimand].count = counts[estimand]
+		f.figures[estimand].mean, _ = f.maps.mean(estimand)
 	}
 	least := f.measureLabels(conversations)
 	f.measureRows(conversations)
@@ -77,20 +77,20 @@ func (f *fit) bootstrap(resamples iter.Seq[[]uint8]) {
 	means, squares := make([]sum, len(f.figures)), make([]sum, len(f.figures))
 	for weights := range resamples {
 		f.maps.refit(weights)
-		for target := range f.figures {
-			mean, ok := f.maps.mean(target)
+		for estimand := range f.figures {
+			mean, ok := f.maps.mean(estimand)
 			if !ok {
 				continue
 			}
-			if means[target].weight == 0 {
-				first[target] = mean
+			if means[estimand].weight == 0 {
+				first[estimand] = mean
 			}
-			means[target].add(1, mean-first[target])
-			squares[target].add(1, square(mean-first[target]))
+			means[estimand].add(1, mean-first[estimand])
+			squares[estimand].add(1, square(mean-first[estimand]))
 		}
 	}
-	for target := range f.figures {
-		f.figures[target].variance = max(0, squares[target].mean()-square(means[target].mean()))
+	for estimand := range f.figures {
+		f.figures[estimand].variance = max(0, squares[estimand].mean()-square(means[estimand].mean()))
 	}
 }
 
@@ -130,15 +130,15 @@ func (f *fit) measureRows(conversations []conversation) {
 			curve = f.maps.curve(number % folds)
 			number++
 		}
-		for target, cells := range conv.byTarget {
-			figure, total := &f.figures[target], 0.0
+		for estimand, cells := range conv.byEstimand {
+			figure, total := &f.figures[estimand], 0.0
 			for _, c := range cells {
 				total += curve[c.level] - c.probe
 				if c.score < f.lowest || c.score > f.highest {
 					figure.outside++
 				}
 			}
-			part := square((total - float64(len(cells))*f.maps.predicted[target].mean()) / float64(figure.rows))
+			part := square((total - float64(len(cells))*f.maps.predicted[estimand].mean()) / float64(figure.rows))
 			figure.floor += part
 			if !conv.labelled {
 				figure.variance += part
@@ -151,7 +151,8 @@ func (f *fit) knots() []Knot {
 	var knots []Knot
 	for level, labels := range f.maps.labels(folds) {
 		if labels.weight > 0 {
-			knots = append(knots, Knot{Score: f.table.centres[level], Value: f.maps.curve(folds)[level], Labels: int(labels.weight)})
+			knots = append(knots,
+				Knot{Score: f.table.centres[level], Value: f.maps.curve(folds)[level], Labels: int(labels.weight)})
 		}
 	}
 	return knots

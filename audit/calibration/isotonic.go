@@ -5,9 +5,6 @@ import (
 	"sort"
 )
 
-// maxLevels bounds the work of fitting a map. Judges seldom use more than 20 distinct scores.
-const maxLevels = 128
-
 // scale sorts scores into rising levels: one for each distinct score or, past maxLevels, for each quantile.
 type scale struct {
 	centres []float64

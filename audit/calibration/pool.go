@@ -6,9 +6,6 @@ import (
 	"slices"
 )
 
-// strengths are the weights, in labels, that cross-validation may give to the overall map.
-var strengths = []float64{1000, 300, 100, 30, 10, 3, 1}
-
 // Maps are the calibration maps of several criteria.
 type Maps struct {
 	table    *table

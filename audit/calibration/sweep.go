@@ -9,9 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// sweepShares are the shares of the labels that a sweep tries.
-var sweepShares = []float64{1, 0.5, 0.25, 0.1, 0.05}
-
 // sweep estimates the policies again with fewer and fewer of the labels.
 func (t *table) sweep(ctx context.Context, full *fit, policies []Policy, opts Options) error {
 	fits := make([]*fit, len(sweepShares))
@@ -63,40 +60,42 @@ func keepLabels(conversations []conversation, keep int) []conversation {
 	return kept
 }
 
-// coverage treats a policy's labelled rows as the whole world, and calibrates many data sets of the given size
+// coverage treats a policy's labelled rows as the population, and calibrates many data sets of the given size
 // drawn from it. Merely hiding labels would flatter the intervals, which also allow for the draw of conversations.
 func (t *table) coverage(ctx context.Context, policy int, size count, opts Options) (*Coverage, error) {
-	var world [][]cell
+	var population [][]cell
 	var truth sum
 	for _, conv := range t.conversations {
-		cells := slices.DeleteFunc(slices.Clone(conv.cells), func(c cell) bool { return int(c.target) != policy || !c.labelled })
+		cells := slices.DeleteFunc(slices.Clone(conv.cells), func(c cell) bool {
+			return int(c.estimand) != policy || !c.labelled
+		})
 		for _, c := range cells {
 			truth.add(1, c.label)
 		}
 		if len(cells) > 0 {
-			world = append(world, cells)
+			population = append(population, cells)
 		}
 	}
 	var resamples [][]uint8 // the same for every data set of this size, so they are drawn once
 	for weights := range opts.resamples(size.labelledConversations) {
 		resamples = append(resamples, slices.Clone(weights))
 	}
-	type outcome struct{ estimate, low, high float64 }
-	outcomes := make([]outcome, opts.Splits)
+	type trial struct{ estimate, low, high float64 }
+	trials := make([]trial, opts.Splits)
 	err := parallel(ctx, opts.Splits, func(split int) {
 		rng := newRand(opts.Seed, uint64(2+split))
 		drawn := make([]conversation, size.conversations)
 		for i := range drawn {
-			drawn[i] = conversation{world[rng.IntN(len(world))], i < size.labelledConversations}
+			drawn[i] = conversation{population[rng.IntN(len(population))], i < size.labelledConversations}
 		}
-		o := &outcomes[split]
+		o := &trials[split]
 		o.estimate, o.low, o.high = t.fit(drawn, slices.Values(resamples)).interval(policy)
 	})
 	if err != nil {
 		return nil, err
 	}
 	var covered, width, squares float64
-	for _, o := range outcomes {
+	for _, o := range trials {
 		if o.low <= truth.mean() && truth.mean() <= o.high {
 			covered++
 		}
@@ -104,7 +103,9 @@ func (t *table) coverage(ctx context.Context, policy int, size count, opts Optio
 		squares += square(o.estimate - truth.mean())
 	}
 	n := float64(opts.Splits)
-	return &Coverage{Splits: opts.Splits, Covered: covered / n, HalfWidth: width / n / 2, Error: math.Sqrt(squares / n)}, nil
+	return &Coverage{
+		Splits: opts.Splits, Covered: covered / n, HalfWidth: width / n / 2, Error: math.Sqrt(squares / n),
+	}, nil
 }
 
 // parallel calls do for 0 to n−1, on every processor, until ctx is cancelled.

@@ -8,17 +8,17 @@ import (
 
 // cell is a row with its names turned into indexes.
 type cell struct {
-	// target is the mean that the cell counts towards: its policy's, or that of its policy's probes.
-	target, criterion, level int32
-	labelled                 bool
-	score, label             float64
+	// estimand is the mean that the cell counts towards: its policy's, or that of its policy's probes.
+	estimand, criterion, level int32
+	labelled                   bool
+	score, label               float64
 	// probe is taken off the prediction, so that the mean of a policy's probes is their gap.
 	probe float64
 }
 
 // conversation is the unit that is labelled, folded and resampled.
 type conversation struct {
-	cells []cell // sorted by target
+	cells []cell // sorted by estimand
 	// labelled says that some cell has a label and that it may be used.
 	labelled bool
 }
@@ -26,18 +26,19 @@ type conversation struct {
 // sort also fixes the order in which sums are taken, whatever the order of the rows.
 func (c conversation) sort() {
 	slices.SortFunc(c.cells, func(a, b cell) int {
-		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.score, b.score), cmp.Compare(a.label+a.probe, b.label+b.probe))
+		return cmp.Or(cmp.Compare(a.estimand, b.estimand), cmp.Compare(a.score, b.score),
+			cmp.Compare(a.label+a.probe, b.label+b.probe))
 	})
 }
 
-// byTarget yields the cells of each target.
-func (c conversation) byTarget(yield func(int32, []cell) bool) {
+// byEstimand yields the cells of each estimand.
+func (c conversation) byEstimand(yield func(int32, []cell) bool) {
 	for cells := c.cells; len(cells) > 0; {
 		n := 1
-		for n < len(cells) && cells[n].target == cells[0].target {
+		for n < len(cells) && cells[n].estimand == cells[0].estimand {
 			n++
 		}
-		if !yield(cells[0].target, cells[:n]) {
+		if !yield(cells[0].estimand, cells[:n]) {
 			return
 		}
 		cells = cells[n:]
@@ -96,7 +97,7 @@ func index(rows []Row, name func(Row) string) map[string]int {
 
 func (t *table) add(to *conversation, row Row) {
 	c := cell{
-		target:    int32(t.policyIndex[row.Policy]),
+		estimand:  int32(t.policyIndex[row.Policy]),
 		criterion: int32(t.criterionIndex[row.Criterion]),
 		level:     int32(t.level(row.Score)),
 		score:     row.Score,
@@ -113,10 +114,10 @@ func (t *table) add(to *conversation, row Row) {
 
 func (t *table) policies() int { return len(t.policyIndex) }
 
-func (t *table) isProbe(c cell) bool { return int(c.target) >= t.policies() }
+func (t *table) isProbe(c cell) bool { return int(c.estimand) >= t.policies() }
 
 func (t *table) probeCell(of cell, probe float64) cell {
-	return cell{target: of.target + int32(t.policies()), level: of.level, score: of.score, probe: probe}
+	return cell{estimand: of.estimand + int32(t.policies()), level: of.level, score: of.score, probe: probe}
 }
 
 // probeWithSpareLabels lets labels that are too few to correct their policy's estimate check it instead.
@@ -124,7 +125,7 @@ func (t *table) probeWithSpareLabels() {
 	counts := t.count(t.conversations)
 	for i, conv := range t.conversations {
 		for _, c := range conv.cells {
-			if c.labelled && !counts[c.target].ownLabels() {
+			if c.labelled && !counts[c.estimand].ownLabels() {
 				t.conversations[i].cells = append(t.conversations[i].cells, t.probeCell(c, c.label))
 			}
 		}
@@ -134,7 +135,7 @@ func (t *table) probeWithSpareLabels() {
 	}
 }
 
-// count is how much data a target has.
+// count is how much data an estimand has.
 type count struct {
 	rows, labels                         int
 	conversations, labelledConversations int
@@ -145,8 +146,8 @@ func (c count) ownLabels() bool { return c.labelledConversations >= MinLabels }
 func (t *table) count(conversations []conversation) []count {
 	counts := make([]count, 2*t.policies())
 	for _, conv := range conversations {
-		for target, cells := range conv.byTarget {
-			n := &counts[target]
+		for estimand, cells := range conv.byEstimand {
+			n := &counts[estimand]
 			n.rows += len(cells)
 			n.conversations++
 			if !conv.labelled {
@@ -181,7 +182,7 @@ func (t *table) describePolicies() []Policy {
 	raw := make([]sum, 2*t.policies())
 	for _, conv := range t.conversations {
 		for _, c := range conv.cells {
-			raw[c.target].add(1, c.score)
+			raw[c.estimand].add(1, c.score)
 		}
 	}
 	counts := t.count(t.conversations)
@@ -190,7 +191,8 @@ func (t *table) describePolicies() []Policy {
 	for _, row := range t.rows {
 		if p := t.policyIndex[row.Policy]; !listed[p] {
 			listed[p] = true
-			policies = append(policies, Policy{Policy: row.Policy, Raw: raw[p].mean(), Rows: counts[p].rows, Labels: counts[p].labels})
+			policies = append(policies,
+				Policy{Policy: row.Policy, Raw: raw[p].mean(), Rows: counts[p].rows, Labels: counts[p].labels})
 		}
 	}
 	return policies

@@ -26,10 +26,11 @@ func coin(rng *rand.Rand, p float64) float64 {
 }
 
 var (
-	lenientJudge = world{"yes-or-no verdicts from a lenient judge", 4, func(rng *rand.Rand, mood float64) (float64, float64) {
-		label := coin(rng, logistic(0.8+mood))
-		return coin(rng, 0.55+0.35*label), label
-	}}
+	lenientJudge = world{"yes-or-no verdicts from a lenient judge", 4,
+		func(rng *rand.Rand, mood float64) (float64, float64) {
+			label := coin(rng, logistic(0.8+mood))
+			return coin(rng, 0.55+0.35*label), label
+		}}
 	overconfidentJudge = world{"overconfident probabilities", 3, func(rng *rand.Rand, mood float64) (float64, float64) {
 		quality := 0.7*mood + rng.NormFloat64()
 		return math.Round(20*logistic(2+1.5*quality)) / 20, coin(rng, logistic(0.6+quality+0.5*mood))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hone/audit"
+	"hone/audit/labels"
 	"hone/cmd/hone/internal/view"
 	"hone/internal/shell"
 )
@@ -28,7 +28,7 @@ Your experts write yes or no under "met". Then hone audit --labels measures the 
 		Args:              oneRun,
 		ValidArgsFunction: completeRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			sample, err := audit.WriteSample(path, args[0], rows, seed)
+			sample, err := labels.Write(path, args[0], rows, seed)
 			if err != nil {
 				return err
 			}

@@ -76,7 +76,8 @@ func readCSV(name string, text *bufio.Reader, columns []string, emit emitter) er
 	}
 }
 
-// holdsData is false for an empty row, a closing Markdown fence, and the header, which comes again where files were joined.
+// holdsData is false for an empty row, a closing Markdown fence, and the header, which comes again where files
+// were joined.
 func (h header) holdsData(cells []string) bool {
 	isHeader := slices.EqualFunc(cells[:min(len(cells), len(h.names))], h.names, func(cell, name string) bool {
 		return sameName(strings.TrimPrefix(cell, "\ufeff"), name)
@@ -134,7 +135,8 @@ func (h header) explain(name string, columns []string) error {
 	case h.found == 0:
 		return fault.Misusef("%s is neither JSON nor a table whose header has %s", name, strings.Join(lacking, ", "))
 	}
-	return fault.Misusef("%s: line %d: the header has no column %s", name, h.above+1, strings.Join(lacking, " and no column "))
+	return fault.Misusef("%s: line %d: the header has no column %s",
+		name, h.above+1, strings.Join(lacking, " and no column "))
 }
 
 func (h header) explainRow(at *origin, err error) error {

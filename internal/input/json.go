@@ -139,7 +139,8 @@ func (j *jsonReader) advance(scan *scanner) error {
 		return errTooLarge
 	}
 	if cap(j.object)-len(j.object) < len(chunk) {
-		j.object = slices.Grow(j.object, max(len(chunk), len(j.object))) // append alone would copy a large one many times
+		// Append alone would copy a large one many times.
+		j.object = slices.Grow(j.object, max(len(chunk), len(j.object)))
 	}
 	j.object = append(j.object, chunk...)
 	j.line += bytes.Count(chunk, []byte{'\n'})
@@ -156,7 +157,8 @@ func (j *jsonReader) explain(at *origin, err error) error {
 		return err
 	}
 	text := mend(string(j.object[:min(len(j.object), bufferSize)]))
-	syntax, ok := errors.AsType[*json.SyntaxError](json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage)))
+	invalid := json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage))
+	syntax, ok := errors.AsType[*json.SyntaxError](invalid)
 	if !ok || errors.Is(err, errTooDeep) {
 		return Record{at: at}.Errorf("%w", err)
 	}

@@ -46,7 +46,9 @@ func TestAnEndlessLineIsRefusedAtTheLimit(t *testing.T) {
 		{"a.csv", "", 'x'},
 	} {
 		line := &endless{fill: c.fill}
-		err := readStream(scoresLayout, c.name, io.MultiReader(strings.NewReader(c.start), line), func(r Record) error { return r.err })
+		err := readStream(scoresLayout, c.name, io.MultiReader(strings.NewReader(c.start), line), func(r Record) error {
+			return r.err
+		})
 		if !fault.IsMisuse(err) || line.read > maxRecordBytes+2*bufferSize {
 			t.Errorf("%q then %q: read %d bytes, got %v", c.start, c.fill, line.read, err)
 		}
@@ -60,14 +62,18 @@ func TestAFileMayBeLargerThanARecord(t *testing.T) {
 		"name,judge_score\n" + strings.Repeat(cell+",1\n", rows),
 	} {
 		n := 0
-		if err := readStream(scoresLayout, "a", strings.NewReader(content), func(Record) error { n++; return nil }); n != rows || err != nil {
+		if err := readStream(scoresLayout, "a", strings.NewReader(content), func(Record) error {
+			n++
+			return nil
+		}); n != rows || err != nil {
 			t.Errorf("%.20q: got %d records, %v", content, n, err)
 		}
 	}
 }
 
 func TestALongListIsRefused(t *testing.T) {
-	if _, err := fieldOf("[" + strings.Repeat("0,", maxItems) + "0]").List(); err == nil || !strings.Contains(err.Error(), "limit of 100000") {
+	if _, err := fieldOf("[" + strings.Repeat("0,", maxItems) + "0]").List(); err == nil ||
+		!strings.Contains(err.Error(), "limit of 100000") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -119,7 +125,10 @@ func FuzzRecords(f *testing.F) {
 				}
 			}
 		}
-		err := readStream(scoresLayout, "fuzz", strings.NewReader(content), func(r Record) error { visit(r, 0); return r.err })
+		err := readStream(scoresLayout, "fuzz", strings.NewReader(content), func(r Record) error {
+			visit(r, 0)
+			return r.err
+		})
 		if err != nil && !fault.IsMisuse(err) {
 			t.Fatalf("not a misuse: %v", err)
 		}

@@ -44,6 +44,15 @@ type field struct {
 
 func valueOf(r gjson.Result) value { return value{r.Type, r.Raw, r.Str} }
 
+// Parse returns the record that a JSON value spells. It stands in no file, so its errors name only the field.
+func Parse(data []byte) (Record, error) {
+	text := embeddedJSON(string(data))
+	if text == "" {
+		return Record{}, fault.Misusef("the record is not valid JSON")
+	}
+	return newRecord(&origin{}, "", valueOf(gjson.Parse(text))), nil
+}
+
 // newRecord indexes an object's fields once, so that Get does not scan its JSON again.
 func newRecord(at *origin, path string, v value) Record {
 	r := Record{at: at, path: path, value: v}
@@ -228,13 +237,14 @@ func (r Record) Position() string {
 // Errorf returns a [fault.Misuse] that names the file, the record and the field, and goes on
 // with the given text: "cases.jsonl: line 7: rubrics[2].points is missing".
 func (r Record) Errorf(format string, args ...any) error {
-	subject := r.Position()
-	if r.path != "" {
-		subject += ": " + r.path
-	} else {
-		subject += ":"
+	subject := ""
+	if r.at != nil && r.at.file != "" {
+		subject = r.at.file + ": " + r.Position() + ": "
 	}
-	return fault.Misusef("%s: %s %w", cmp.Or(r.at, &origin{}).file, subject, fmt.Errorf(format, args...))
+	if r.path != "" {
+		subject += r.path + " "
+	}
+	return fault.Misusef("%s%w", subject, fmt.Errorf(format, args...))
 }
 
 // quote shows the start of a user's text, safely for a terminal.

@@ -37,7 +37,9 @@ func utf16(order unicode.Endianness, bom unicode.BOMPolicy, text string) string 
 	return encoded
 }
 
-var scoresLayout = Layout{Columns: []string{"name|who", "judge_score"}, Lists: []string{"data", "meta.rows"}, Skip: []string{"bulk"}}
+var scoresLayout = Layout{
+	Columns: []string{"name|who", "judge_score"}, Lists: []string{"data", "meta.rows"}, Skip: []string{"bulk"},
+}
 
 // readScores returns "name=score" for each record, as far as it gets.
 func readScores(path string) (string, error) {
@@ -127,7 +129,10 @@ var badFiles = []struct{ name, content, want string }{
 	{"a.jsonl", zoe + "\n\n" + `{"name": "x"}`, "a.jsonl: line 3 (record 2): judge_score is missing"},
 	{"a.jsonl", `{"judge_score": "\u001b[2Jhigh"}`, `line 1: judge_score must be a number, not "\x1b[2Jhigh"`},
 	{"a.jsonl", `{"judge_score": 1, "Judge_Score": 2}`, "has two different values for judge_score"},
-	{"a.jsonl", zoe + "\n" + `{"name": "x", "judge_score": 1` + "\n" + li, "line 2: is not valid JSON: invalid character '{'"},
+	{
+		"a.jsonl", zoe + "\n" + `{"name": "x", "judge_score": 1` + "\n" + li,
+		"line 2: is not valid JSON: invalid character '{'",
+	},
 	{"a.jsonl", zoe + "\n" + `{"name": "a "b" c"}`, `line 2: is not valid JSON: invalid character 'b'`},
 	{"a.jsonl", zoe + "\n" + li[:20], "line 2: is cut short"},
 	{"a.json", "[" + zoe + ",", "its list has no closing ] after record 1"},
@@ -218,12 +223,15 @@ func TestHeaderIsFoundWithoutColumns(t *testing.T) {
 }
 
 func TestReadTextGivesPlainLines(t *testing.T) {
-	for _, content := range []string{"é\nb\n", "\ufeffé\r\nb\r", utf16(unicode.LittleEndian, unicode.UseBOM, "é\r\nb\r\n"), gzipped("é\nb\n")} {
+	for _, content := range []string{
+		"é\nb\n", "\ufeffé\r\nb\r", utf16(unicode.LittleEndian, unicode.UseBOM, "é\r\nb\r\n"), gzipped("é\nb\n"),
+	} {
 		if got, err := ReadText(saved(t, "a.txt", content)); got != "é\nb\n" || err != nil {
 			t.Errorf("%q: got %q, %v", content, got, err)
 		}
 	}
-	if _, err := ReadText(saved(t, "a.txt", "a\ncaf\xe9")); !fault.IsMisuse(err) || !strings.Contains(err.Error(), "line 2 is not UTF-8") {
+	if _, err := ReadText(saved(t, "a.txt", "a\ncaf\xe9")); !fault.IsMisuse(err) ||
+		!strings.Contains(err.Error(), "line 2 is not UTF-8") {
 		t.Errorf("Latin-1 text: got %v", err)
 	}
 }

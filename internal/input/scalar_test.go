@@ -8,7 +8,8 @@ import (
 )
 
 func fieldOf(json string) Record {
-	return newRecord(&origin{file: "a.json", line: 1, number: 1}, "", valueOf(gjson.Parse(`{"field": `+json+`}`))).Get("field")
+	return newRecord(&origin{file: "a.json", line: 1, number: 1}, "",
+		valueOf(gjson.Parse(`{"field": `+json+`}`))).Get("field")
 }
 
 func TestNumber(t *testing.T) {
@@ -20,7 +21,9 @@ func TestNumber(t *testing.T) {
 			t.Errorf("%s: got %g, %v; want %g", json, got, err, want)
 		}
 	}
-	for _, json := range []string{`null`, `""`, `"NaN"`, `"Inf"`, `1e999`, `"0x1p2"`, `"1_0"`, `"1,234"`, `"1,2,3"`, `"5 6"`, `true`, `[5]`, `{}`} {
+	for _, json := range []string{
+		`null`, `""`, `"NaN"`, `"Inf"`, `1e999`, `"0x1p2"`, `"1_0"`, `"1,234"`, `"1,2,3"`, `"5 6"`, `true`, `[5]`, `{}`,
+	} {
 		if got, err := fieldOf(json).Number(); err == nil {
 			t.Errorf("%s: got %g, want an error", json, got)
 		}
@@ -28,7 +31,10 @@ func TestNumber(t *testing.T) {
 }
 
 func TestBool(t *testing.T) {
-	for json, want := range map[string]bool{`true`: true, `"TRUE"`: true, `"Ｙes."`: true, `1.0`: true, `"met"`: true, `false`: false, `"Not met"`: false, `"0"`: false} {
+	for json, want := range map[string]bool{
+		`true`: true, `"TRUE"`: true, `"Ｙes."`: true, `1.0`: true, `"met"`: true, `false`: false, `"Not met"`: false,
+		`"0"`: false,
+	} {
 		if got, err := fieldOf(json).Bool(); got != want || err != nil {
 			t.Errorf("%s: got %t, %v", json, got, err)
 		}
@@ -62,7 +68,10 @@ func TestStrings(t *testing.T) {
 }
 
 func TestID(t *testing.T) {
-	for json, want := range map[string]string{`7`: "7", `7.0`: "7", `" 7 "`: "7", `"007"`: "007", `"v1.0"`: "v1.0", `12345678901234567890`: "12345678901234567890"} {
+	for json, want := range map[string]string{
+		`7`: "7", `7.0`: "7", `" 7 "`: "7", `"007"`: "007", `"v1.0"`: "v1.0",
+		`12345678901234567890`: "12345678901234567890",
+	} {
 		if got, err := fieldOf(json).ID(); got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", json, got, err, want)
 		}
@@ -70,7 +79,9 @@ func TestID(t *testing.T) {
 }
 
 func TestBlankIsNotZero(t *testing.T) {
-	for json, want := range map[string]bool{`null`: true, `" "`: true, `"NA"`: true, `"#N/A"`: true, `0`: false, `"0"`: false, `false`: false} {
+	for json, want := range map[string]bool{
+		`null`: true, `" "`: true, `"NA"`: true, `"#N/A"`: true, `0`: false, `"0"`: false, `false`: false,
+	} {
 		if got := fieldOf(json).Blank(); got != want {
 			t.Errorf("%s: got %t", json, got)
 		}

@@ -16,7 +16,8 @@ func TestFormulasStayTextAndNumbersStayNumbers(t *testing.T) {
 	if err := w.Flush(); err != nil {
 		t.Fatal(err)
 	}
-	want := "\ufeff'=head,b\n'=1+1,'+x,'-x,'@x,'\t=x,'＝x,a=b,\n-0.25,-3,0.0000001,0.5,,,true,\"two\nlines, \"\"quoted\"\"\"\n"
+	want := "\ufeff'=head,b\n'=1+1,'+x,'-x,'@x,'\t=x,'＝x,a=b,\n" +
+		"-0.25,-3,0.0000001,0.5,,,true,\"two\nlines, \"\"quoted\"\"\"\n"
 	if out.String() != want {
 		t.Errorf("got  %q\nwant %q", out.String(), want)
 	}

@@ -1,12 +1,12 @@
 package terminal
 
 import (
-	"hone/audit"
+	"hone/audit/labels"
 	"hone/internal/phrase"
 )
 
 // Sample says what to do with a sample for experts. next is the command that reads it back.
-func (p *Printer) Sample(sample audit.Sample, next string) {
+func (p *Printer) Sample(sample labels.Sample, next string) {
 	p.Line("Drew %s of the run's %s at random.", phrase.Count(sample.Rows), phrase.Counted(sample.Verdicts, "verdict"))
 	p.Verbatim("File:", sample.File)
 	p.Blank()

@@ -1,4 +1,5 @@
-package audit
+// Package labels writes a blind sample of a run's verdicts as a sheet for experts, and reads their labels back.
+package labels
 
 import (
 	"cmp"
@@ -32,12 +33,13 @@ var sampleHeader = []string{idColumn, "conversation", "answer", "criterion", lab
 // maxCell is the most bytes in a cell. Excel holds 32,767 characters, and breaks the row of a longer text.
 const maxCell = 30_000
 
-// decision is one criterion of a graded answer.
-type decision struct {
-	id         string
-	example    *dataset.Example
-	evaluation *evaluator.Evaluation
-	criterion  int
+// Row is one criterion of a graded answer.
+type Row struct {
+	ID         string
+	Example    *dataset.Example
+	Evaluation *evaluator.Evaluation
+	Criterion  int             // its place in the example's rubric
+	Met        map[string]bool // the labels, by expert
 }
 
 // Sample describes a file for experts to label.
@@ -47,23 +49,24 @@ type Sample struct {
 	Verdicts int    `json:"verdicts"` // that the rows were drawn from
 }
 
-// WriteSample writes n verdicts of the run in dir to a new CSV file at path, for experts to label.
+// Write writes n verdicts of the run in dir to a new CSV file at path, for experts to label.
 // The sample is random, and blind: it shows no verdict, judge, target or system prompt.
 // With the same seed, a larger sample begins with the rows of a smaller one.
-func WriteSample(path, dir string, n int, seed uint64) (Sample, error) {
+func Write(path, dir string, n int, seed uint64) (Sample, error) {
 	drawn, verdicts, err := draw(dir, n, seed)
 	if err != nil {
 		return Sample{}, err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return Sample{}, fault.WithHint(fault.Misusef("%s exists, and may hold labels", path), "name another file with --out")
+		return Sample{},
+			fault.WithHint(fault.Misusef("%s exists, and may hold labels", path), "name another file with --out")
 	} else if err != nil {
 		return Sample{}, fault.Misuse(err)
 	}
 	out := sheet.NewWriter(file, sampleHeader...)
-	for _, t := range drawn {
-		t.write(out)
+	for _, row := range drawn {
+		row.write(out)
 	}
 	if err := errors.Join(out.Flush(), file.Close()); err != nil {
 		return Sample{}, errors.Join(err, os.Remove(path))
@@ -71,33 +74,33 @@ func WriteSample(path, dir string, n int, seed uint64) (Sample, error) {
 	return Sample{File: path, Rows: len(drawn), Verdicts: verdicts}, nil
 }
 
-// ticket is a decision with its random number.
-type ticket struct {
-	decision
+// numbered is a row with its random number.
+type numbered struct {
+	Row
 	number uint64
 }
 
-// draw returns the n decisions with the lowest numbers, and how many there were in all.
-func draw(dir string, n int, seed uint64) (drawn []ticket, all int, err error) {
+// draw returns the n rows with the lowest numbers, and how many there were in all.
+func draw(dir string, n int, seed uint64) (drawn []numbered, all int, err error) {
 	if n < 1 {
 		return nil, 0, fault.Misusef("a sample needs at least one row")
 	}
-	examples, _, err := readGradedRun(dir)
+	examples, err := readExamples(dir)
 	if err != nil {
 		return nil, 0, err
 	}
 	keepLowest := func() {
-		slices.SortFunc(drawn, func(a, b ticket) int { return cmp.Compare(a.number, b.number) })
-		drawn = slices.CompactFunc(drawn, func(a, b ticket) bool { return a.id == b.id })
+		slices.SortFunc(drawn, func(a, b numbered) int { return cmp.Compare(a.number, b.number) })
+		drawn = slices.CompactFunc(drawn, func(a, b numbered) bool { return a.ID == b.ID })
 		drawn = slices.Delete(drawn, min(n, len(drawn)), len(drawn))
 	}
-	for d, err := range decisions(dir, examples) {
+	for row, err := range rows(dir, examples) {
 		if err != nil {
 			return nil, 0, err
 		}
 		all++
-		hash := sha256.Sum256(append(binary.BigEndian.AppendUint64(nil, seed), d.id...))
-		if drawn = append(drawn, ticket{d, binary.BigEndian.Uint64(hash[:])}); len(drawn)/2 > n {
+		hash := sha256.Sum256(append(binary.BigEndian.AppendUint64(nil, seed), row.ID...))
+		if drawn = append(drawn, numbered{row, binary.BigEndian.Uint64(hash[:])}); len(drawn)/2 > n {
 			keepLowest()
 		}
 	}
@@ -112,37 +115,39 @@ func errNoVerdicts(dir string) error {
 		"name a run of compare or grade, or a search that has confirmed its winner")
 }
 
-func readGradedRun(dir string) (examples []*dataset.Example, summary run.Summary, err error) {
-	if err := run.ReadResult(dir, &summary); err != nil {
-		return nil, summary, err
+func readExamples(dir string) ([]*dataset.Example, error) {
+	if err := run.ReadResult(dir, new(run.Summary)); err != nil {
+		return nil, err
 	}
-	examples, err = evaluator.ReadExamples(dir)
+	examples, err := evaluator.ReadExamples(dir)
 	if err == nil && len(examples) == 0 {
 		err = errNoVerdicts(dir)
 	}
-	return examples, summary, err
+	return examples, err
 }
 
-// decisions streams the criteria of a run's answers on which some judge gave a verdict.
-func decisions(dir string, examples []*dataset.Example) iter.Seq2[decision, error] {
+// rows streams the criteria of a run's answers on which some judge gave a verdict.
+func rows(dir string, examples []*dataset.Example) iter.Seq2[Row, error] {
 	byID := map[string]*dataset.Example{}
 	for _, example := range examples {
 		byID[example.ID] = example
 	}
-	return func(yield func(decision, error) bool) {
+	return func(yield func(Row, error) bool) {
 		for e, err := range evaluator.ReadEvaluations(dir) {
 			example := byID[e.ExampleID]
 			if err == nil && example == nil {
 				err = fmt.Errorf("%s has an answer to example %q, but not the example", dir, e.ExampleID)
 			}
 			if err != nil {
-				yield(decision{}, err)
+				yield(Row{}, err)
 				return
 			}
-			answer := sha256.Sum256(append(fmt.Appendf(nil, "%q %q %q %d ", e.ExampleID, e.Prompt, e.Target, e.Repeat), e.Text...))
+			answer := sha256.Sum256(append(fmt.Appendf(nil, "%q %q %q %d ", e.ExampleID, e.Prompt, e.Target, e.Repeat),
+				e.Text...))
 			for i, criterion := range example.Rubric {
-				d := decision{decisionID(answer, i, criterion.Text), example, &e, i}
-				if slices.ContainsFunc(e.Grades, func(g evaluator.Grade) bool { return !d.verdict(g).Missing }) && !yield(d, nil) {
+				row := Row{ID: rowID(answer, i, criterion.Text), Example: example, Evaluation: &e, Criterion: i}
+				decided := func(g evaluator.Grade) bool { return i < len(g.Verdicts) && !g.Verdicts[i].Missing }
+				if slices.ContainsFunc(e.Grades, decided) && !yield(row, nil) {
 					return
 				}
 			}
@@ -150,9 +155,9 @@ func decisions(dir string, examples []*dataset.Example) iter.Seq2[decision, erro
 	}
 }
 
-// decisionID gives nothing away, needs no key to be read back, and is made of consonants alone,
+// rowID gives nothing away, needs no key to be read back, and is made of consonants alone,
 // so that no spreadsheet takes it for a number, a date or a word to correct.
-func decisionID(answer [sha256.Size]byte, index int, criterion string) string {
+func rowID(answer [sha256.Size]byte, index int, criterion string) string {
 	const letters = "bcdfghjkmnpqrstvwxz"
 	hash := sha256.Sum256(append(binary.AppendVarint(answer[:], int64(index)), criterion...))
 	id := hash[:14]
@@ -162,33 +167,27 @@ func decisionID(answer [sha256.Size]byte, index int, criterion string) string {
 	return string(id)
 }
 
-func (d decision) verdict(grade evaluator.Grade) evaluator.Verdict {
-	if d.criterion >= len(grade.Verdicts) {
-		return evaluator.Verdict{Missing: true}
-	}
-	return grade.Verdicts[d.criterion]
-}
-
-// write gives a decision one row, or several with the same id where a text is too long for a cell.
-func (d decision) write(out *sheet.Writer) {
+// write gives a row one line of the sheet, or several with the same id where a text is too long for a cell.
+func (row Row) write(out *sheet.Writer) {
 	var turns []string
-	for _, m := range d.example.Conversation {
+	for _, m := range row.Example.Conversation {
 		if m.Role != llm.System {
-			turns = append(turns, strings.ToUpper(m.Role)+": "+m.Text+strings.Repeat(" [image not shown]", len(m.Images)))
+			turns = append(turns,
+				strings.ToUpper(m.Role)+": "+m.Text+strings.Repeat(" [image not shown]", len(m.Images)))
 		}
 	}
-	texts := []string{strings.Join(turns, "\n\n"), d.evaluation.Text, d.example.Rubric[d.criterion].Text}
+	texts := []string{strings.Join(turns, "\n\n"), row.Evaluation.Text, row.Example.Rubric[row.Criterion].Text}
 	for more := true; more; {
 		more = false
-		row := []any{d.id}
+		cells := []any{row.ID}
 		for i, text := range texts {
 			end := min(len(text), maxCell)
 			for end < len(text) && end > maxCell-utf8.UTFMax && !utf8.RuneStart(text[end]) {
 				end--
 			}
-			row, texts[i] = append(row, text[:end]), text[end:]
+			cells, texts[i] = append(cells, text[:end]), text[end:]
 			more = more || texts[i] != ""
 		}
-		out.Row(append(row, nil, nil)...)
+		out.Row(append(cells, nil, nil)...)
 	}
 }

@@ -16,9 +16,9 @@ var (
 
 // readVerdicts adds a file of verdicts that were made elsewhere.
 // Each names its record by its two ids, and by its category or its criterion's text.
-func (d *docket) readVerdicts(path string) error {
+func (set *recordSet) readVerdicts(path string) error {
 	byIDs := map[[2]string]items{}
-	for _, it := range d.items {
+	for _, it := range set.items {
 		ids := [2]string{it.promptID, it.completionID}
 		byIDs[ids] = append(byIDs[ids], it)
 	}
@@ -28,7 +28,7 @@ func (d *docket) readVerdicts(path string) error {
 		if err != nil {
 			return err
 		}
-		o, err := readOutcome(r)
+		o, err := readJudgement(r)
 		if err != nil {
 			return err
 		}
@@ -37,11 +37,11 @@ func (d *docket) readVerdicts(path string) error {
 			return err
 		}
 		if len(records) == 0 {
-			d.unmatched++
+			set.unmatched++
 			continue
 		}
 		matched, decided = true, decided || !o.Missing
-		if err := d.assign(r, cmp.Or(r.Get("judge").String(), name), records, o); err != nil {
+		if err := set.assign(r, cmp.Or(r.Get("judge").String(), name), records, o); err != nil {
 			return err
 		}
 	}
@@ -55,13 +55,13 @@ func (d *docket) readVerdicts(path string) error {
 	return nil
 }
 
-func (d *docket) assign(r input.Record, name string, records items, o *outcome) error {
-	judge, err := d.judgeElsewhere(name)
+func (set *recordSet) assign(r input.Record, name string, records items, o *judgement) error {
+	judge, err := set.judgeElsewhere(name)
 	if err != nil {
 		return err
 	}
 	for _, it := range records {
-		if judge < len(it.outcomes) && it.outcomes[judge] != nil && it.outcomes[judge].summary() != o.summary() {
+		if judge < len(it.judgements) && it.judgements[judge] != nil && it.judgements[judge].summary() != o.summary() {
 			return r.Errorf("gives judge %q a second, different verdict on one record", name)
 		}
 		it.set(judge, o)
@@ -94,9 +94,9 @@ func match(r input.Record, byIDs map[[2]string]items) (records items, err error)
 	return records, nil
 }
 
-// readOutcome takes a blank verdict, or parse_ok: false, as a judge's failure and never as "not met".
-func readOutcome(r input.Record) (*outcome, error) {
-	var o outcome
+// readJudgement takes a blank verdict, or parse_ok: false, as a judge's failure and never as "not met".
+func readJudgement(r input.Record) (*judgement, error) {
+	var o judgement
 	if field := r.Get("parse_ok"); !field.Blank() {
 		parsed, err := field.Bool()
 		if err != nil {

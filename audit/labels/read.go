@@ -1,4 +1,4 @@
-package audit
+package labels
 
 import (
 	"cmp"
@@ -12,12 +12,48 @@ import (
 	"hone/internal/input"
 )
 
-// marks are the labels in filled-in samples, by the id of their row.
-type marks map[string]*markedRow
+// Read returns the rows of the run in dir that have a label in these sheets, in the run's order.
+//
+// An expert writes yes or no under "met", and leaves it blank to skip the row. Several experts may each have a file,
+// a column such as "met_ana", or rows that carry their name under "expert".
+func Read(dir string, files ...string) ([]Row, error) {
+	examples, err := readExamples(dir)
+	if err != nil {
+		return nil, err
+	}
+	filled := filledRows{}
+	for _, file := range files {
+		if err := filled.read(file, fmt.Sprint("file ", slices.Index(files, file)+1)); err != nil {
+			return nil, err
+		}
+	}
+	var labelled []Row
+	for row, err := range rows(dir, examples) {
+		if err != nil {
+			return nil, err
+		}
+		if found := filled[row.ID]; found != nil {
+			row.Met = found.met
+			labelled = append(labelled, row)
+			delete(filled, row.ID)
+		}
+	}
+	if len(filled) > 0 {
+		id := filled[slices.Min(slices.Collect(maps.Keys(filled)))].id
+		return nil, fault.WithHint(
+			id.Errorf("%.40q is no verdict of the run in %s (labelled rows like it: %d)",
+				id.String(), dir, len(filled)),
+			"name the run that the sample was drawn from, and leave the ids as they were")
+	}
+	return labelled, nil
+}
 
-type markedRow struct {
-	id     input.Record
-	labels []Label
+// filledRows are the labels in filled-in sheets, by the id of their row.
+type filledRows map[string]*filledRow
+
+type filledRow struct {
+	id  input.Record
+	met map[string]bool // by expert
 }
 
 var (
@@ -34,7 +70,7 @@ type column struct {
 }
 
 // read adds the labels of a file. Those that name no expert are taken to be the given one's.
-func (m marks) read(path, expert string) error {
+func (f filledRows) read(path, expert string) error {
 	columns := map[string]*column{}
 	for row, err := range input.Table(path, idColumn) {
 		if err != nil {
@@ -53,7 +89,7 @@ func (m marks) read(path, expert string) error {
 				return fault.WithHint(err, "write yes or no, or leave the cell blank to skip the row")
 			}
 			by := cmp.Or(row.Get(expertFields...).String(), name[1]+name[2], expert)
-			if err := m.add(row.Get(idColumn), Label{strings.ToLower(by), met}); err != nil {
+			if err := f.add(row.Get(idColumn), strings.ToLower(by), met); err != nil {
 				return err
 			}
 		}
@@ -92,23 +128,20 @@ func (c *column) read(cell input.Record) (met, given bool, err error) {
 	return met, true, err
 }
 
-func (m marks) add(idCell input.Record, label Label) error {
+func (f filledRows) add(idCell input.Record, expert string, met bool) error {
 	id, err := idCell.ID()
 	if err != nil {
 		return err
 	}
 	id = strings.ToLower(id)
-	if m[id] == nil {
-		m[id] = &markedRow{id: idCell}
+	if f[id] == nil {
+		f[id] = &filledRow{id: idCell, met: map[string]bool{}}
 	}
-	row := m[id]
-	switch {
-	case slices.Contains(row.labels, Label{label.Expert, !label.Met}):
+	if earlier, given := f[id].met[expert]; given && earlier != met {
 		return fault.WithHint(idCell.Errorf("%.40q is labelled both yes and no by one expert", id),
 			`if these are two experts, name them in a column "expert"`)
-	case !slices.Contains(row.labels, label):
-		row.labels = append(row.labels, label)
 	}
+	f[id].met[expert] = met
 	return nil
 }
 
@@ -126,11 +159,13 @@ func checkColumns(path string, columns map[string]*column) error {
 			labels += c.yes + c.no
 		case !known && c.other == 0 && c.yes > 0 && c.no > 0:
 			return fault.WithHint(c.first.Errorf("is a column of yes and no that is not marked as labels"),
-				fmt.Sprintf("rename it %.60q if it holds an expert's labels, and otherwise delete it", labelColumn+"_"+heading))
+				fmt.Sprintf("rename it %.60q if it holds an expert's labels, and otherwise delete it",
+					labelColumn+"_"+heading))
 		}
 	}
 	if labels == 0 {
-		return fault.WithHint(fault.Misusef("%s holds no label", path), `write yes or no in the column "`+labelColumn+`"`)
+		return fault.WithHint(fault.Misusef("%s holds no label", path),
+			`write yes or no in the column "`+labelColumn+`"`)
 	}
 	return nil
 }

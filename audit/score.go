@@ -20,10 +20,10 @@ import (
 // Calibration turns one judge's verdicts into the scores that an expert would be expected to give.
 // Its JSON form identifies it, for a run to freeze.
 type Calibration struct {
-	Judge    string   `json:"judge"`
-	Endpoint Endpoint `json:"endpoint"`
-	Records  int      `json:"records"` // that it was fitted to
-	Hash     string   `json:"hash"`
+	Judge    string `json:"judge"`
+	Endpoint string `json:"endpoint"`
+	Records  int    `json:"records"` // that it was fitted to
+	Hash     string `json:"hash"`
 
 	maps    *calibration.Maps
 	draws   []*calibration.Maps
@@ -46,8 +46,10 @@ func LoadCalibration(dir string, judge evaluator.Judge) (*Calibration, error) {
 		return nil, err
 	}
 	// The score is linear in the verdicts, so the share of experts gives the mean of their own scores.
-	rows := rowsOf(lines[name], Binary, Share)
-	c := &Calibration{Judge: name, Endpoint: Share, Records: len(rows), audited: map[string]bool{}, byText: map[string]string{}}
+	rows := rowsOf(lines[name], binary, share)
+	c := &Calibration{
+		Judge: name, Endpoint: share, Records: len(rows), audited: map[string]bool{}, byText: map[string]string{},
+	}
 	met := 0
 	for _, row := range rows {
 		c.audited[row.Criterion] = true
@@ -55,7 +57,8 @@ func LoadCalibration(dir string, judge evaluator.Judge) (*Calibration, error) {
 	}
 	if min(met, len(rows)-met) < calibration.MinLabels {
 		return nil, fault.WithHint(
-			fault.Misusef("the audit in %s has %d verdicts of met and %d of not met from judge %q, and calibration needs %d of each",
+			fault.Misusef("the audit in %s has %d verdicts of met and %d of not met from judge %q, "+
+				"and calibration needs %d of each",
 				dir, met, len(rows)-met, name, calibration.MinLabels), "audit more records")
 	}
 	for category, own := range texts {
@@ -91,7 +94,9 @@ func (c *Calibration) category(criterion dataset.Criterion) (string, bool) {
 }
 
 func clusterTag(criterion dataset.Criterion) string {
-	if i := slices.IndexFunc(criterion.Tags, func(tag string) bool { return strings.HasPrefix(tag, clusterPrefix) }); i >= 0 {
+	if i := slices.IndexFunc(criterion.Tags, func(tag string) bool {
+		return strings.HasPrefix(tag, clusterPrefix)
+	}); i >= 0 {
 		return criterion.Tags[i]
 	}
 	return ""
@@ -112,20 +117,20 @@ type CalibratedScore struct {
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
 	// Covered is the share of points on criteria that the audit covers. The others keep the judge's verdict.
-	Covered  float64  `json:"covered"`
-	Endpoint Endpoint `json:"endpoint"`
+	Covered  float64 `json:"covered"`
+	Endpoint string  `json:"endpoint"`
 }
 
 // Tally averages the calibrated scores of graded answers. Each example counts once, however often it was answered.
 type Tally struct {
 	calibration     *Calibration
-	examples        []*exampleTally
-	byID            map[string]*exampleTally
+	examples        []*exampleScore
+	byID            map[string]*exampleScore
 	points, covered float64
 }
 
-// exampleTally sums an example's scores as weights on the maps, so that they can be read under any draw of those.
-type exampleTally struct {
+// exampleScore sums an example's scores as weights on the maps, so that they can be read under any draw of those.
+type exampleScore struct {
 	cluster string
 	answers int
 	raw     float64
@@ -144,7 +149,7 @@ type verdictOn struct {
 
 // NewTally starts an empty Tally.
 func (c *Calibration) NewTally() *Tally {
-	return &Tally{calibration: c, byID: map[string]*exampleTally{}}
+	return &Tally{calibration: c, byID: map[string]*exampleScore{}}
 }
 
 // Add counts an answer's grade, unless it has no score.
@@ -154,7 +159,7 @@ func (t *Tally) Add(example *dataset.Example, grade evaluator.Grade) {
 	}
 	e := t.byID[example.ID]
 	if e == nil {
-		e = &exampleTally{cluster: example.Cluster()}
+		e = &exampleScore{cluster: example.Cluster()}
 		t.byID[example.ID], t.examples = e, append(t.examples, e)
 	}
 	e.answers++
@@ -167,7 +172,8 @@ func (t *Tally) Add(example *dataset.Example, grade evaluator.Grade) {
 			continue
 		}
 		t.covered += math.Abs(criterion.Points)
-		e.weights = addWeight(e.weights, verdictOn{category, indicator(grade.Verdicts[i].Met())}, criterion.Points/possible)
+		e.weights = addWeight(e.weights, verdictOn{category, indicator(grade.Verdicts[i].Met())},
+			criterion.Points/possible)
 	}
 }
 
@@ -198,7 +204,8 @@ func (t *Tally) Result() CalibratedScore {
 	var overall []weight
 	for _, e := range t.examples {
 		result.N += e.answers
-		scores, clusters = append(scores, (e.raw+weigh(e.weights, c.maps))/float64(e.answers)), append(clusters, e.cluster)
+		scores, clusters = append(scores, (e.raw+weigh(e.weights, c.maps))/float64(e.answers)),
+			append(clusters, e.cluster)
 		for _, w := range e.weights {
 			overall = addWeight(overall, w.verdictOn, w.weight/float64(e.answers*len(t.examples)))
 		}
@@ -209,6 +216,7 @@ func (t *Tally) Result() CalibratedScore {
 	}
 	mean := stats.ClusteredMean(scores, clusters)
 	half := math.Hypot(mean.High-mean.Mean, stats.Z*stat.StdDev(underDraws, nil))
-	result.Score, result.Low, result.High, result.Covered = mean.Mean, mean.Mean-half, mean.Mean+half, t.covered/t.points
+	result.Score, result.Low, result.High, result.Covered = mean.Mean, mean.Mean-half, mean.Mean+half,
+		t.covered/t.points
 	return result
 }

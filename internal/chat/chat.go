@@ -1,4 +1,5 @@
-package dataset
+// Package chat reads conversations from users' files, in the forms that chat APIs and data sets give them.
+package chat
 
 import (
 	"cmp"
@@ -17,11 +18,9 @@ var roleAliases = map[string]string{
 // spellsObjects matches the start of text that was meant as a list of messages.
 var spellsObjects = regexp.MustCompile(`^\s*\[\s*\{\s*["']`)
 
-// Messages reads the conversation in a field of r: a list of messages, or plain text as one user
-// message. A message's content may be text, or a list of text and image parts.
-func Messages(r input.Record, field string) ([]llm.Message, error) { return messages(r.Get(field)) }
-
-func messages(r input.Record) ([]llm.Message, error) {
+// Messages reads a list of messages, or plain text as one user message.
+// A message's content may be text, or a list of text and image parts.
+func Messages(r input.Record) ([]llm.Message, error) {
 	if !r.Present() {
 		return nil, r.Errorf("is missing")
 	}
@@ -83,7 +82,8 @@ func readContent(content input.Record, m *llm.Message) (err error) {
 				continue
 			}
 			if kind := part.Get("type").String(); kind != "" && !strings.HasSuffix(strings.ToLower(kind), "text") {
-				return part.Errorf("is a part of type %.40q; only text, and images with a URL or data, can be sent", kind)
+				return part.Errorf("is a part of type %.40q; only text, and images with a URL or data, can be sent",
+					kind)
 			}
 			part = part.Get("text")
 		}
