@@ -5,27 +5,21 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"hone/evaluator"
+	"hone/forecast/internal/mcp"
 	"hone/llm"
 )
 
 // maxCallsPerTurn bounds, with the size of a result, how fast a conversation can grow.
 const maxCallsPerTurn = 8
 
-// toolResult is what a tool call gave. A failure is a result too: the agent reads it and goes on.
-type toolResult struct {
-	Text   string `json:"text"`
-	Failed bool   `json:"failed,omitempty"`
-}
-
-func failure(format string, args ...any) toolResult {
-	return toolResult{"Error: " + fmt.Sprintf(format, args...), true}
-}
+var notInToolName = regexp.MustCompile(`[^\w-]`)
 
 // toolbox holds the tools of one forecast.
 type toolbox struct {
@@ -36,8 +30,16 @@ type toolbox struct {
 }
 
 type remoteTool struct {
-	server *connection
+	server *mcp.Connection
 	name   string // on that server
+}
+
+func (t remoteTool) call(ctx context.Context, written string) (mcp.Result, error) {
+	var arguments map[string]json.RawMessage
+	if err := decodeArguments(written, &arguments); err != nil {
+		return mcp.Failure("the arguments must be a JSON object: %v.", err), nil
+	}
+	return t.server.Call(ctx, t.name, arguments)
 }
 
 func (f replyForm) agentRequest(q evaluator.Question, c *sealedCase, tools []llm.Tool, turns int) llm.Request {
@@ -117,7 +119,7 @@ func conversationKey(q evaluator.Question, request llm.Request) string {
 func (t *Task) openToolbox(ctx context.Context, client *llm.Client, c *sealedCase) (*toolbox, error) {
 	box := &toolbox{client: client, record: c.record, tools: slices.Clone(recordTools), remote: map[string]remoteTool{}}
 	for _, server := range t.servers {
-		tools, err := journaled(ctx, client, "forecast/tools/"+server.Name, server.listTools)
+		tools, err := journaled(ctx, client, "forecast/tools/"+server.Name, server.ListTools)
 		if err != nil {
 			return nil, err
 		}
@@ -141,21 +143,21 @@ func freeName(name string, taken []llm.Tool) string {
 	return free
 }
 
-func (b *toolbox) runAll(ctx context.Context, conversation string, calls []llm.ToolCall) ([]toolResult, error) {
-	results := make([]toolResult, len(calls))
+func (b *toolbox) runAll(ctx context.Context, conversation string, calls []llm.ToolCall) ([]mcp.Result, error) {
+	results := make([]mcp.Result, len(calls))
 	var group errgroup.Group
 	for i, call := range calls {
 		remote, isRemote := b.remote[call.Name]
 		switch {
 		case i >= maxCallsPerTurn:
-			results[i] = failure("at most %d tools run in one turn.", maxCallsPerTurn)
+			results[i] = mcp.Failure("at most %d tools run in one turn.", maxCallsPerTurn)
 		case !isRemote:
 			results[i] = readRecord(b.record, call)
 		default:
 			group.Go(func() (err error) {
 				results[i], err = journaled(ctx, b.client, fmt.Sprintf("forecast/result/%s/%d", conversation, i),
-					func(ctx context.Context) (toolResult, error) {
-						return remote.server.call(ctx, remote.name, call.Arguments)
+					func(ctx context.Context) (mcp.Result, error) {
+						return remote.call(ctx, call.Arguments)
 					})
 				return err
 			})

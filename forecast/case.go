@@ -3,6 +3,8 @@ package forecast
 import (
 	"slices"
 	"strings"
+
+	"hone/forecast/internal/date"
 )
 
 // DefaultWindowDays is how far ahead a forecast looks, unless a case or the [Selection] says otherwise.
@@ -39,6 +41,28 @@ type Update struct {
 	Date Date
 	Text string
 }
+
+// Date is a point in a record, as exact as it was written: a year, a month, a day, or a time
+// with or without a zone. The zero Date is no date.
+type Date struct{ at date.Date }
+
+// ParseDate reads a date that starts with its year, such as 2024, 2024-03, 2024-03-10 or 2024-03-10T09:30:00-05:00.
+func ParseDate(text string) (Date, error) {
+	at, err := date.Parse(text)
+	return Date{at}, err
+}
+
+// IsZero reports whether d is no date.
+func (d Date) IsZero() bool { return d.at.IsZero() }
+
+// String gives the date as exactly as it is known.
+func (d Date) String() string { return d.at.String() }
+
+// MarshalText gives [Date.String].
+func (d Date) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText is [ParseDate], with blank text for no date.
+func (d *Date) UnmarshalText(text []byte) error { return d.at.UnmarshalText(text) }
 
 // Type is a kind of event. Six types are actions, which a forecast names; the rest are only context.
 type Type string

@@ -130,7 +130,7 @@ func (f *fieldReader) event(r input.Record) Event {
 // refuseDate stops at a date under a name that hone does not know. To skip it could show a result before its time.
 func (f *fieldReader) refuseDate(field input.Record) {
 	if text := field.String(); strings.ContainsAny(text, "-/") {
-		if date, err := ParseDate(text); err == nil && date.precision >= day {
+		if date, err := ParseDate(text); err == nil && date.at.HasDay() {
 			f.keep(field.Errorf("holds a date under an unknown name: use recorded, result_date, end_date or outcome_date, or remove it"))
 		}
 	}

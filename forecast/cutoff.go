@@ -2,70 +2,34 @@ package forecast
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
+
+	"hone/forecast/internal/date"
 )
 
-// cutoff parts a record in three: what is surely known by then, what surely comes after,
-// and dates too vague to tell, which are neither shown nor scored.
-type cutoff struct {
-	at Date
-	// zonedEnd is the first instant that is past the cutoff, for times that carry a zone.
-	zonedEnd int64
-}
+// cutoff parts a record's events into what is known by then and what is done after.
+// An event whose date is too vague to tell is neither shown nor scored.
+type cutoff struct{ date.Cutoff }
 
 func newCutoff(at Date, events []Event) cutoff {
-	if at.zoned() {
-		return cutoff{at, at.instant() + 1}
-	}
-	// The cutoff names no zone and the record may mix several. It has passed
-	// as soon as any entry says so, or an evening note could describe an action dated tomorrow.
-	c := cutoff{at, math.MaxInt64}
-	consider := func(d Date) {
-		if d.zoned() && d.clock > at.lastClock() {
-			c.zonedEnd = min(c.zonedEnd, d.instant())
-		}
-	}
+	var dates []date.Date
 	for _, event := range events {
-		consider(event.Date)
-		consider(event.Recorded)
+		dates = append(dates, event.Date.at, event.Recorded.at)
 		for _, update := range event.Updates {
-			consider(update.Date)
+			dates = append(dates, update.Date.at)
 		}
 	}
-	return c
-}
-
-// passed reports whether all of d lies at or before the cutoff.
-func (c cutoff) passed(d Date) bool {
-	switch {
-	case d.IsZero():
-		return false
-	case d.zoned():
-		return d.instant() < c.zonedEnd
-	}
-	return d.lastClock() <= c.at.lastClock()
-}
-
-// ahead reports whether all of d lies after the cutoff.
-func (c cutoff) ahead(d Date) bool { return !d.IsZero() && c.clock(d) > c.at.lastClock() }
-
-// clock reads d on the cutoff's clock where both name a zone, and otherwise as it was written.
-func (c cutoff) clock(d Date) int64 {
-	if d.zoned() && c.at.zoned() {
-		return d.instant() + int64(c.at.offset)
-	}
-	return d.clock
+	return cutoff{date.NewCutoff(at.at, dates)}
 }
 
 func (c cutoff) knows(event Event) bool {
 	if event.Recorded.IsZero() {
-		return c.passed(event.Date)
+		return c.Passed(event.Date.at)
 	}
 	// An entry made in February settles that "2024" was past by March.
-	return c.passed(event.Recorded) && (c.passed(event.Date) || event.Date.precision < day && !c.ahead(event.Date))
+	return c.Passed(event.Recorded.at) && (c.Passed(event.Date.at) || !event.Date.at.HasDay() && !c.Ahead(event.Date.at))
 }
 
 // writeRecord writes what is known at the cutoff, one line for each event, and returns their number.
@@ -78,14 +42,14 @@ func (c cutoff) writeRecord(record *strings.Builder, events []Event) int {
 		if !c.knows(event) {
 			continue
 		}
-		parts = append(parts[:0], event.Date.calendar(), " ", string(event.Type), ": ", oneLine(event.Description))
+		parts = append(parts[:0], event.Date.at.Calendar(), " ", string(event.Type), ": ", oneLine(event.Description))
 		for _, update := range event.Updates {
 			switch {
-			case !c.passed(update.Date):
-			case dayOf(update.Date.clock) == dayOf(event.Date.clock):
+			case !c.Passed(update.Date.at):
+			case update.Date.at.Day() == event.Date.at.Day():
 				parts = append(parts, " | ", oneLine(update.Text))
 			default:
-				parts = append(parts, " | ", update.Date.calendar(), ": ", oneLine(update.Text))
+				parts = append(parts, " | ", update.Date.at.Calendar(), ": ", oneLine(update.Text))
 			}
 		}
 		line := strings.Join(parts, "")
@@ -108,7 +72,7 @@ func (c cutoff) actions(events []Event, windowDays int) []action {
 	var inWindow []Event
 	carriedOut := map[string]bool{}
 	for _, event := range events {
-		if event.Type.isAction() && event.Date.precision >= day && c.ahead(event.Date) && c.daysTo(event.Date) <= windowDays {
+		if event.Type.isAction() && event.Date.at.HasDay() && c.Ahead(event.Date.at) && c.DaysTo(event.Date.at) <= windowDays {
 			inWindow = append(inWindow, event)
 			if event.carriesOut != "" {
 				carriedOut[event.carriesOut] = true
@@ -121,14 +85,12 @@ func (c cutoff) actions(events []Event, windowDays int) []action {
 		description := oneLine(event.Description)
 		if name := strings.ToLower(description); !seen[name] && !carriedOut[event.order] {
 			seen[name] = true
-			truth = append(truth, action{event.Type, description, float64(c.daysTo(event.Date))})
+			truth = append(truth, action{event.Type, description, float64(c.DaysTo(event.Date.at))})
 		}
 	}
 	slices.SortFunc(truth, compareActions)
 	return truth
 }
-
-func (c cutoff) daysTo(d Date) int { return dayOf(c.clock(d)) - dayOf(c.at.clock) }
 
 func compareActions(a, b action) int {
 	return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Description, b.Description))

@@ -107,7 +107,7 @@ func TestTimeZones(t *testing.T) {
 		for on := range c.events {
 			events = append(events, event(on, Lab, "("+on+")"))
 		}
-		example, err := Case{Patient: "p", Cutoff: date(c.cutoff), Events: events}.Example()
+		example, err := Case{Patient: "p", Cutoff: dated(c.cutoff), Events: events}.Example()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -123,7 +123,7 @@ func TestTimeZones(t *testing.T) {
 // Deleting all that is dated after the cutoff, as if it had not happened yet, must not change a byte of what the target sees.
 func TestTheFutureHasNoEffectOnTheRecord(t *testing.T) {
 	cutoff := time.Date(2024, 3, 10, 0, 0, 0, 0, time.UTC)
-	on := func(day int) Date { return date(cutoff.AddDate(0, 0, day).Format(time.DateOnly)) }
+	on := func(day int) Date { return dated(cutoff.AddDate(0, 0, day).Format(time.DateOnly)) }
 	rapid.Check(t, func(t *rapid.T) {
 		whole := []Event{{Date: on(-9), Type: Note, Description: "first"}, {Date: on(9), Type: Lab, Description: "last"}}
 		past := slices.Clone(whole)

@@ -40,7 +40,7 @@ func (c Case) Example() (*dataset.Example, error) {
 		return nil, err
 	}
 	events := slices.Clone(c.Events)
-	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Compare(a.Date.clock, b.Date.clock) })
+	slices.SortStableFunc(events, func(a, b Event) int { return a.Date.at.Compare(b.Date.at) })
 	cut := newCutoff(c.Cutoff, events)
 
 	var known strings.Builder
@@ -79,7 +79,7 @@ func (c Case) check() error {
 		return errors.New("patient is missing")
 	case c.Cutoff.IsZero():
 		return errors.New("cutoff is missing")
-	case c.Cutoff.precision < day:
+	case !c.Cutoff.at.HasDay():
 		return fmt.Errorf("cutoff %s names no day", c.Cutoff)
 	case c.WindowDays < 1 || c.WindowDays > maxWindowDays:
 		return fmt.Errorf("window_days is %d; it must be from 1 to %d", c.WindowDays, maxWindowDays)
@@ -103,15 +103,10 @@ func (c Case) describePatient() string {
 	if sex := oneLine(c.Sex); sex != "" {
 		facts = append(facts, "Sex: "+sex+".")
 	}
-	if !c.Born.IsZero() && c.Born.clock <= c.Cutoff.clock {
-		born, now := c.Born.time(), c.Cutoff.time()
-		age := now.Year() - born.Year()
-		if born.AddDate(age, 0, 0).After(now) {
-			age--
-		}
-		facts = append(facts, fmt.Sprintf("Age: %d.", age))
+	if !c.Born.IsZero() && c.Born.at.Compare(c.Cutoff.at) <= 0 {
+		facts = append(facts, fmt.Sprintf("Age: %d.", c.Cutoff.at.YearsSince(c.Born.at)))
 	}
-	return strings.Join(append(facts, "Today is "+c.Cutoff.calendar()+".\n"), " ")
+	return strings.Join(append(facts, "Today is "+c.Cutoff.at.Calendar()+".\n"), " ")
 }
 
 func caseOf(example *dataset.Example) (*sealedCase, error) {

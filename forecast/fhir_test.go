@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"hone/dataset"
+	"hone/forecast/internal/fhir"
 )
 
 var (
@@ -124,7 +125,7 @@ func TestNoFHIRResourceCrossesTheCutoff(t *testing.T) {
 		resources = append(resources, kind+"/"+kind+` "code": <LEAK>, "description": "LEAK", "date": BEFORE, "created": BEFORE`)
 	}
 	markers := "SEENNOTE SEENAMENDED SEENCONTAINED SEENDRUG"
-	for kind := range entryReaders {
+	for _, kind := range fhir.Kinds() {
 		if shapes[kind] == "" {
 			t.Fatalf("%s is read, but has no shape in this test", kind)
 		}

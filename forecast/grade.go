@@ -102,8 +102,12 @@ func explain(guess action, agreement float64) string {
 // ratingRequest shows the judge two lists of descriptions, and so neither the record, the days,
 // the target's explanation, its name nor its system prompt.
 func ratingRequest(judge evaluator.Judge, truth, predicted []action) llm.Request {
+	instruction := ratingInstruction
+	if judge.Instruction.Text != "" {
+		instruction = judge.Instruction.Text + "\n" + instruction
+	}
 	return llm.Request{
-		Role: llm.Judge, System: joinPresent([]string{judge.Instruction.Text, ratingInstruction}, "\n"),
+		Role: llm.Judge, System: instruction,
 		Messages:  []llm.Message{{Role: llm.User, Text: llm.Quote("actual", numbered(truth)) + "\n" + llm.Quote("predicted", numbered(predicted))}},
 		Schema:    &llm.Schema{Name: "ratings", Definition: schema.Numbered(len(predicted), ratingSchema)},
 		MaxTokens: framingCap + len(predicted)*ratingCap, Temperature: new(evaluator.Temperature),

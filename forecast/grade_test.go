@@ -82,7 +82,7 @@ func TestForecastsAsModelsWriteThem(t *testing.T) {
 		`{"actions": [{"category": "Follow up", "description": "Visit", "day": 0}]}`:                 {{FollowUp, "Visit", 0}},
 		`{"actions": ["CT chest"]}`: {{other, "CT chest", noDay}},
 	} {
-		got, found := readForecast(evaluator.Answer{Text: text}, date("2024-03-10"))
+		got, found := readForecast(evaluator.Answer{Text: text}, dated("2024-03-10"))
 		if diff := cmp.Diff(want, got); diff != "" || !found {
 			t.Errorf("%s:\n%s", text, diff)
 		}

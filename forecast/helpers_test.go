@@ -122,7 +122,7 @@ func shownToTarget(t *testing.T, example *dataset.Example) string {
 	return direct.seen() + agent.seen() + example.Conversation[0].Text
 }
 
-func date(text string) Date {
+func dated(text string) Date {
 	d, err := ParseDate(text)
 	if err != nil {
 		panic(err)
@@ -131,13 +131,13 @@ func date(text string) Date {
 }
 
 func event(on string, kind Type, description string) Event {
-	return Event{Date: date(on), Type: kind, Description: description}
+	return Event{Date: dated(on), Type: kind, Description: description}
 }
 
 // exampleOf is a case with the cutoff 2024-03-10, one diagnosis before it, and these events.
 func exampleOf(t testing.TB, events ...Event) *dataset.Example {
 	t.Helper()
-	example, err := Case{Patient: "p", Cutoff: date("2024-03-10"), Events: append(events, event("2024-01-05", Diagnosis, "Lung cancer"))}.Example()
+	example, err := Case{Patient: "p", Cutoff: dated("2024-03-10"), Events: append(events, event("2024-01-05", Diagnosis, "Lung cancer"))}.Example()
 	if err != nil {
 		t.Fatal(err)
 	}

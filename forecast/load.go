@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"hone/dataset"
+	"hone/forecast/internal/fhir"
 	"hone/internal/fault"
 	"hone/internal/input"
 )
@@ -56,28 +57,44 @@ func Load(ctx context.Context, path string, selection Selection) ([]*dataset.Exa
 	if err != nil {
 		return nil, Skipped{}, err
 	}
-	l := loader{chooser: chooser, fhir: newFHIRReader(), byID: map[string]placedExample{}}
+	l := loader{chooser: chooser, fhir: fhir.NewReader(), byID: map[string]placedExample{}}
 	for _, file := range files {
 		if err := l.readFile(ctx, file); err != nil {
 			return nil, Skipped{}, err
 		}
 	}
 	// A FHIR export comes with a manifest and a log. Among cases, a stray record is a mistake.
-	if l.stray != nil && (l.cases > 0 || l.fhir.resources == 0) {
+	if l.stray != nil && (l.cases > 0 || l.fhir.Empty()) {
 		return nil, Skipped{}, l.stray
 	}
-	for c := range l.fhir.cases() {
+	for patient := range l.fhir.Patients() {
+		c := fhirCase(patient)
 		if err := cmp.Or(ctx.Err(), l.add(c, "the FHIR record")); err != nil {
 			return nil, Skipped{}, fmt.Errorf("%s: patient %q: %w", input.Name(path), c.Patient, err)
 		}
 	}
-	l.skipped.Unplaced, l.skipped.NoRecord = l.fhir.unplaced, chooser.unused()
+	l.skipped.Unplaced, l.skipped.NoRecord = l.fhir.Unplaced(), chooser.unused()
 	if len(l.examples) == 0 {
 		return nil, l.skipped, fault.WithHint(
 			fault.Misusef("%s gives no case to forecast (%s)", input.Name(path), cmp.Or(l.skipped.String(), "it holds no patient's record")),
 			"a case needs an event by its cutoff, and one of "+joinTypes(categories, ", ")+" in the window after it")
 	}
 	return l.examples, l.skipped, nil
+}
+
+// fhirCase returns a patient's record as a case without a cutoff.
+func fhirCase(p fhir.Patient) Case {
+	c := Case{Patient: p.ID, Born: Date{p.Born}, Sex: p.Sex, Events: make([]Event, len(p.Events))}
+	for i, e := range p.Events {
+		c.Events[i] = Event{
+			Date: Date{e.Date}, Type: Type(e.Type), Description: e.Description, Recorded: Date{e.Recorded},
+			order: e.Order, carriesOut: e.CarriesOut,
+		}
+		for _, update := range e.Updates {
+			c.Events[i].Updates = append(c.Events[i].Updates, Update{Date{update.Date}, update.Text})
+		}
+	}
+	return c
 }
 
 // dataFiles returns path itself or, for a folder, the JSON files at any depth below it.
@@ -108,7 +125,7 @@ func dataFiles(path string) ([]string, error) {
 
 type loader struct {
 	chooser *chooser
-	fhir    *fhirReader
+	fhir    *fhir.Reader
 
 	cases    int
 	stray    error // about the first record that is neither a case nor FHIR
@@ -128,8 +145,8 @@ func (l *loader) readFile(ctx context.Context, file string) error {
 			return err
 		}
 		switch {
-		case isFHIR(record):
-			err = l.fhir.read(file, record)
+		case fhir.Is(record):
+			err = l.fhir.Read(file, record)
 		case isCase(record):
 			err = l.readCase(file, record)
 		case l.stray == nil:

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"hone/forecast/internal/mcp"
 	"hone/internal/lenient"
 	"hone/llm"
 )
 
-// pageBytes bounds the result of a tool, at about 2,000 tokens.
-const pageBytes = 8000
+const pageBytes = mcp.MaxResultBytes
 
 const (
 	listEvents   = "list_events"
@@ -69,17 +69,17 @@ func outline(record string) string {
 
 // readRecord runs a tool of the record. It is given only the text that was known at the cutoff,
 // so no argument can reach beyond it.
-func readRecord(record string, call llm.ToolCall) toolResult {
+func readRecord(record string, call llm.ToolCall) mcp.Result {
 	if call.Name != listEvents && call.Name != searchEvents {
-		return failure("there is no tool %.80q.", call.Name)
+		return mcp.Failure("there is no tool %.80q.", call.Name)
 	}
 	var query recordQuery
 	if err := decodeArguments(call.Arguments, &query); err != nil {
-		return failure("the arguments cannot be read: %v.", err)
+		return mcp.Failure("the arguments cannot be read: %v.", err)
 	}
 	kind, known := parseType(query.Type)
 	if !known && query.Type != "" {
-		return failure("the types are %s.", joinTypes(eventTypes, ", "))
+		return mcp.Failure("the types are %s.", joinTypes(eventTypes, ", "))
 	}
 	wanted := words(query.Words)
 	var found []string
@@ -89,15 +89,15 @@ func readRecord(record string, call llm.ToolCall) toolResult {
 		}
 	}
 	if len(found) == 0 {
-		return toolResult{Text: "No event matches."}
+		return mcp.Result{Text: "No event matches."}
 	}
 	slices.Reverse(found)
 	pages := paginate(strings.Join(found, ""))
 	page := max(1, float64(*cmp.Or(query.Page, new(lenient.Number))))
 	if page > float64(len(pages)) {
-		return failure("the last page is %d.", len(pages))
+		return mcp.Failure("the last page is %d.", len(pages))
 	}
-	return toolResult{Text: fmt.Sprintf("Events: %d. Page %d of %d.\n%s", len(found), int(page), len(pages), llm.Quote("record", pages[int(page)-1]))}
+	return mcp.Result{Text: fmt.Sprintf("Events: %d. Page %d of %d.\n%s", len(found), int(page), len(pages), llm.Quote("record", pages[int(page)-1]))}
 }
 
 func (q recordQuery) covers(line string, wanted Type) bool {
@@ -109,7 +109,7 @@ func (q recordQuery) covers(line string, wanted Type) bool {
 		return true
 	}
 	date, _ := ParseDate(written)
-	return (q.From.IsZero() || date.lastClock() >= q.From.clock) && (q.To.IsZero() || date.clock <= q.To.lastClock())
+	return (q.From.IsZero() || !q.From.at.After(date.at)) && (q.To.IsZero() || !date.at.After(q.To.at))
 }
 
 // paginate cuts text into pages, at the end of a line where there is one.

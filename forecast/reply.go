@@ -80,8 +80,8 @@ func readDay(timing gjson.Result, today Date) float64 {
 		return timing.Num
 	}
 	text := strings.ToLower(timing.String())
-	if date, err := ParseDate(timing.String()); err == nil && date.precision >= day {
-		return float64(max(noDay, dayOf(date.clock)-dayOf(today.clock)))
+	if date, err := ParseDate(timing.String()); err == nil && date.at.HasDay() {
+		return float64(max(noDay, date.at.Day()-today.at.Day()))
 	}
 	bounds := dayRange.FindStringSubmatch(text)
 	if bounds == nil {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"hone/forecast/internal/date"
+	"hone/forecast/internal/fhir"
 	"hone/internal/fault"
 	"hone/internal/input"
 )
@@ -54,15 +56,15 @@ func newChooser(s Selection) (*chooser, error) {
 		patient, err := row.Get("patient", "patient_id").ID()
 		fields := fieldReader{err}
 		field := row.Get("cutoff", "cutoff_date")
-		date := fields.date(field)
-		if date.precision < day {
+		cutoff := fields.date(field)
+		if !cutoff.at.HasDay() {
 			fields.keep(field.Errorf("names no day"))
 		}
 		if fields.err != nil {
 			return nil, fields.err
 		}
-		patient = patientID(patient)
-		ch.table[patient] = append(ch.table[patient], date)
+		patient = fhir.PatientID(patient)
+		ch.table[patient] = append(ch.table[patient], cutoff)
 	}
 	return ch, nil
 }
@@ -70,9 +72,9 @@ func newChooser(s Selection) (*chooser, error) {
 // cases returns the record once for each of its cutoffs.
 func (ch *chooser) cases(c Case) []Case {
 	c.WindowDays = cmp.Or(c.WindowDays, ch.WindowDays, DefaultWindowDays)
-	listed, found := ch.table[patientID(c.Patient)]
+	listed, found := ch.table[fhir.PatientID(c.Patient)]
 	if found {
-		ch.used[patientID(c.Patient)] = true
+		ch.used[fhir.PatientID(c.Patient)] = true
 	}
 	var cutoffs []Date
 	switch {
@@ -112,7 +114,7 @@ func diagnosisDay(c Case, name string) []Date {
 	if len(days) == 0 {
 		return nil
 	}
-	return []Date{wholeDay(slices.Min(days))}
+	return []Date{{date.OfDay(slices.Min(days))}}
 }
 
 // drawDay returns a day on which something entered the record and after which the window holds an action.
@@ -122,8 +124,8 @@ func drawDay(c Case) []Date {
 	var knownDays, actionDays []int
 	for _, event := range c.Events {
 		knownDays = append(knownDays, knownDay(event))
-		if event.Type.isAction() && event.Date.precision >= day {
-			actionDays = append(actionDays, dayOf(event.Date.clock))
+		if event.Type.isAction() && event.Date.at.HasDay() {
+			actionDays = append(actionDays, event.Date.at.Day())
 		}
 	}
 	slices.Sort(knownDays)
@@ -146,16 +148,16 @@ func drawDay(c Case) []Date {
 		return nil
 	}
 	hash := sha256.Sum256([]byte(c.Patient))
-	return []Date{wholeDay(whole[binary.BigEndian.Uint64(hash[:])%uint64(len(whole))])}
+	return []Date{{date.OfDay(whole[binary.BigEndian.Uint64(hash[:])%uint64(len(whole))])}}
 }
 
 // knownDay is the first day at whose end the target may see the event.
 func knownDay(event Event) int {
-	known := latest(event.Date, event.Recorded)
-	if event.Date.precision < day {
-		known = cmp.Or(event.Recorded, known)
+	known := date.Latest(event.Date.at, event.Recorded.at)
+	if !event.Date.at.HasDay() {
+		known = cmp.Or(event.Recorded.at, known)
 	}
-	return dayOf(known.lastClock())
+	return known.LastDay()
 }
 
 func containsAll(text string, parts []string) bool {

@@ -15,9 +15,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"hone/budget"
 	"hone/evaluator"
+	"hone/forecast/internal/mcp"
 	"hone/internal/fault"
 )
 
@@ -42,6 +44,24 @@ type Settings struct {
 	Weights  Weights  `json:"weights"`
 }
 
+// Server is an MCP server whose tools an agent may call. What the agent passes to a tool may carry patient data.
+// It names secrets by their environment variables, and holds none.
+type Server struct {
+	Name string `json:"name" yaml:"name"`
+	// URL is a streamable HTTP endpoint. ${NAME} in it stands for an environment variable.
+	URL string `json:"url,omitempty" yaml:"url,omitempty"`
+	// APIKeyEnv names the variable that holds a bearer token for the URL.
+	APIKeyEnv string `json:"api_key_env,omitempty" yaml:"api_key_env,omitempty"`
+	// Command is a program and its arguments, which speaks MCP on standard input and output.
+	Command []string `json:"command,omitempty" yaml:"command,omitempty"`
+	// Env names the variables that the Command gets, beside the few that any program needs.
+	Env []string `json:"env,omitempty" yaml:"env,omitempty"`
+	// Tools narrows the server to these tools. Default: all of them.
+	Tools []string `json:"tools,omitempty" yaml:"tools,omitempty"`
+	// Timeout bounds one call, and the start. It may change when a run resumes. Default: 30 seconds.
+	Timeout time.Duration `json:"-" yaml:"timeout,omitempty"`
+}
+
 // Defaults returns the settings to start from.
 func Defaults() Settings {
 	return Settings{
@@ -62,7 +82,7 @@ func (s Settings) check() error {
 		return fault.WithHint(errors.New("only an agent can use tool servers"), "set mode: agent under forecast")
 	}
 	for i, server := range s.Servers {
-		if err := server.check(); err != nil {
+		if err := mcp.Server(server).Check(); err != nil {
 			return fmt.Errorf("tool server %q: %w", server.Name, err)
 		}
 		if slices.ContainsFunc(s.Servers[:i], func(other Server) bool { return other.Name == server.Name }) {
@@ -75,7 +95,7 @@ func (s Settings) check() error {
 // Task is the forecast task. Its JSON form is its Settings. It is safe for concurrent use.
 type Task struct {
 	settings Settings
-	servers  []*connection
+	servers  []*mcp.Connection
 }
 
 var _ evaluator.Task = (*Task)(nil)
@@ -87,7 +107,7 @@ func New(settings Settings) (*Task, error) {
 	}
 	task := &Task{settings: settings}
 	for _, server := range settings.Servers {
-		task.servers = append(task.servers, newConnection(server))
+		task.servers = append(task.servers, mcp.NewConnection(mcp.Server(server)))
 	}
 	return task, nil
 }
@@ -95,7 +115,7 @@ func New(settings Settings) (*Task, error) {
 // Close ends the sessions with tool servers, and stops those that the task started.
 func (t *Task) Close() {
 	for _, server := range t.servers {
-		server.close()
+		server.Close()
 	}
 }
 

@@ -1,6 +1,8 @@
-package forecast
+// Package date holds the dates of a patient's record, each as exact as it was written.
+package date
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -26,8 +28,8 @@ const (
 	zonedTime
 )
 
-// dateLayouts holds only forms that start with the year: 01/02/2024 means two things.
-var dateLayouts = []struct {
+// layouts holds only forms that start with the year: 01/02/2024 means two things.
+var layouts = []struct {
 	layout    string
 	precision precision
 }{
@@ -44,11 +46,11 @@ var dateLayouts = []struct {
 	{"2006", year},
 }
 
-// ParseDate reads a date that starts with its year, such as 2024, 2024-03, 2024-03-10 or 2024-03-10T09:30:00-05:00.
-func ParseDate(text string) (Date, error) {
+// Parse reads a date that starts with its year.
+func Parse(text string) (Date, error) {
 	plain := strings.ReplaceAll(strings.Replace(strings.TrimSpace(text), " ", "T", 1), "/", "-")
 	hasTime := strings.Contains(plain, "T")
-	for _, form := range dateLayouts {
+	for _, form := range layouts {
 		if hasTime != (form.precision >= clockTime) {
 			continue // a failed parse is the slow part
 		}
@@ -73,23 +75,20 @@ func (d Date) String() string {
 	case zonedTime:
 		return time.Unix(d.instant(), 0).In(time.FixedZone("", int(d.offset))).Format(time.RFC3339)
 	}
-	return d.calendar()
+	return d.Calendar()
 }
 
-// MarshalText gives [Date.String].
-func (d Date) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
-
-// UnmarshalText is [ParseDate], with blank text for no date.
+// UnmarshalText is [Parse], with blank text for no date.
 func (d *Date) UnmarshalText(text []byte) (err error) {
 	*d = Date{}
 	if written := strings.TrimSpace(string(text)); written != "" {
-		*d, err = ParseDate(written)
+		*d, err = Parse(written)
 	}
 	return err
 }
 
-// calendar gives the date without its time of day.
-func (d Date) calendar() string {
+// Calendar gives the date without its time of day.
+func (d Date) Calendar() string {
 	text := d.time().Format(time.DateOnly)
 	switch d.precision {
 	case year:
@@ -127,10 +126,35 @@ func dayOf(clock int64) int {
 	return int(clock / secondsPerDay)
 }
 
-func wholeDay(number int) Date { return Date{clock: int64(number) * secondsPerDay, precision: day} }
+// OfDay returns the day with this number: see [Date.Day].
+func OfDay(number int) Date { return Date{clock: int64(number) * secondsPerDay, precision: day} }
 
-// latest returns the date that ends last, or no date when none is set.
-func latest(dates ...Date) Date {
+// HasDay reports whether d is exact to the day, or more so.
+func (d Date) HasDay() bool { return d.precision >= day }
+
+// Day numbers the first day that d may mean, from 1970.
+func (d Date) Day() int { return dayOf(d.clock) }
+
+// LastDay numbers the last day that d may mean.
+func (d Date) LastDay() int { return dayOf(d.lastClock()) }
+
+// Compare orders dates by their beginnings, as they were written.
+func (d Date) Compare(other Date) int { return cmp.Compare(d.clock, other.clock) }
+
+// After reports whether all of d lies after all of other, as they were written.
+func (d Date) After(other Date) bool { return d.clock > other.lastClock() }
+
+// YearsSince returns the age at d of someone born on the other date.
+func (d Date) YearsSince(born Date) int {
+	years := d.time().Year() - born.time().Year()
+	if born.time().AddDate(years, 0, 0).After(d.time()) {
+		years--
+	}
+	return years
+}
+
+// Latest returns the date that ends last, or no date when none is set.
+func Latest(dates ...Date) Date {
 	var last Date
 	for _, d := range dates {
 		switch {

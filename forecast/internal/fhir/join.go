@@ -1,8 +1,10 @@
-package forecast
+package fhir
 
 import (
 	"cmp"
 	"slices"
+
+	"hone/forecast/internal/date"
 )
 
 // entry is an event with the references that can only be followed once everything is read.
@@ -15,7 +17,7 @@ type entry struct {
 	result     string   // known as soon as the entry is
 	issued     bool     // whether the result says when it was
 	isMember   bool
-	ended      Date // of an encounter
+	ended      date.Date // of an encounter
 }
 
 // maxPanelDepth is how far panels within panels are followed. It also ends a circle of references.
@@ -23,7 +25,7 @@ const maxPanelDepth = 4
 
 // join follows the references among one patient's entries. A reference can put off the time
 // at which an entry is known; it brings in no text but the name of a medication.
-func (f *fhirReader) join(all []*entry, died Date) []Event {
+func (f *Reader) join(all []*entry, died date.Date) []Event {
 	entries, named := index(all)
 	for _, e := range entries {
 		if encounter := named[e.encounter]; encounter != nil {
@@ -37,14 +39,14 @@ func (f *fhirReader) join(all []*entry, died Date) []Event {
 	}
 	events := make([]Event, 0, len(entries))
 	for _, e := range entries {
-		if order := named[e.carriesOut]; order != nil {
-			e.carriesOut = order.order
+		if order := named[e.CarriesOut]; order != nil {
+			e.CarriesOut = order.Order
 		}
 		if e.medication.name != "" {
 			e.Description = cmp.Or(f.medications[e.medication], f.medications[scopedName{"", e.medication.name}], e.Description)
 		}
 		if e.isMember {
-			e.Type = Observation // its report is the action
+			e.Type = observation // its report is the action
 		}
 		if e.result != "" {
 			e.Updates = slices.Insert(e.Updates, 0, Update{cmp.Or(e.Recorded, e.Date), e.result})
@@ -52,13 +54,13 @@ func (f *fhirReader) join(all []*entry, died Date) []Event {
 		switch {
 		case e.Date.IsZero() || e.Description == "":
 			f.unplaced++
-		case died.IsZero() || dayOf(e.Date.clock) <= dayOf(died.lastClock()):
+		case died.IsZero() || e.Date.Day() <= died.LastDay():
 			events = append(events, e.Event)
 		}
 	}
 	// Files list resources in no order that means anything.
 	slices.SortStableFunc(events, func(a, b Event) int {
-		return cmp.Or(cmp.Compare(a.Date.clock, b.Date.clock), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Description, b.Description))
+		return cmp.Or(a.Date.Compare(b.Date), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Description, b.Description))
 	})
 	return events
 }
@@ -87,12 +89,12 @@ func (e *entry) gather(named map[string]*entry) {
 		if member == nil || member == e {
 			continue
 		}
-		if member.Type == Lab && e.Type == Observation {
-			e.Type = Lab
+		if member.Type == lab && e.Type == observation {
+			e.Type = lab
 		}
 		member.isMember, member.Date = true, cmp.Or(member.Date, e.Date)
 		if !member.issued {
-			member.Recorded = latest(member.Recorded, e.Recorded)
+			member.Recorded = date.Latest(member.Recorded, e.Recorded)
 		}
 	}
 }
@@ -100,10 +102,10 @@ func (e *entry) gather(named map[string]*entry) {
 // placeIn holds an entry back until its encounter began, and a note until it ended:
 // a note is often dated at the start of the stay that it sums up.
 func (e *entry) placeIn(encounter *entry) {
-	if began := encounter.Date; latest(e.Date, began) != e.Date {
-		e.Recorded = latest(e.Recorded, began)
+	if began := encounter.Date; date.Latest(e.Date, began) != e.Date {
+		e.Recorded = date.Latest(e.Recorded, began)
 	}
-	if e.Type == Note {
-		e.Recorded = latest(e.Recorded, encounter.ended)
+	if e.Type == note {
+		e.Recorded = date.Latest(e.Recorded, encounter.ended)
 	}
 }

@@ -1,4 +1,4 @@
-package forecast
+package fhir
 
 import (
 	"cmp"
@@ -10,36 +10,39 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hone/forecast/internal/date"
 	"hone/internal/fault"
 	"hone/internal/input"
 )
 
-// fhirReader gathers resources, which may come in any order and in any number of files,
+// Reader gathers resources, which may come in any order and in any number of files,
 // and joins them into one record for each patient. It keeps only what an entry takes from each.
-type fhirReader struct {
-	entries     map[string][]*entry     // by the reference to their patient
-	patients    map[string]*fhirPatient // under each of their names
-	medications map[scopedName]string   // under each of their names, in their file and in none
+type Reader struct {
+	entries     map[string][]*entry   // by the reference to their patient
+	patients    map[string]*person    // under each of their names
+	medications map[scopedName]string // under each of their names, in their file and in none
 
 	resources, unplaced int
 }
 
 type scopedName struct{ file, name string }
 
-type fhirPatient struct {
+type person struct {
 	id, family, sex string
-	born, died      Date
+	born, died      date.Date
 	file            string
 }
 
-func newFHIRReader() *fhirReader {
-	return &fhirReader{entries: map[string][]*entry{}, patients: map[string]*fhirPatient{}, medications: map[scopedName]string{}}
+// NewReader returns a reader that holds nothing.
+func NewReader() *Reader {
+	return &Reader{entries: map[string][]*entry{}, patients: map[string]*person{}, medications: map[scopedName]string{}}
 }
 
-func isFHIR(r input.Record) bool { return r.Get("resourceType", "resource").Present() }
+// Is reports whether a record is a resource, or a bundle's entry.
+func Is(r input.Record) bool { return r.Get("resourceType", "resource").Present() }
 
-// read takes a resource, or a bundle's entry that holds one.
-func (f *fhirReader) read(file string, record input.Record) error {
+// Read takes a resource, or a bundle's entry that holds one.
+func (f *Reader) Read(file string, record input.Record) error {
 	// Not through the Record, whose lenient names would take FHIR's _birthDate for birthDate.
 	if err := f.readEntry(file, gjson.ParseBytes(record.Raw())); err != nil {
 		return record.Errorf("%w", err)
@@ -47,7 +50,7 @@ func (f *fhirReader) read(file string, record input.Record) error {
 	return nil
 }
 
-func (f *fhirReader) readEntry(file string, item gjson.Result) error {
+func (f *Reader) readEntry(file string, item gjson.Result) error {
 	r := newResource(item)
 	if wrapped := r.get("resource"); wrapped.IsObject() {
 		url := r.text("fullUrl")
@@ -69,7 +72,7 @@ func (f *fhirReader) readEntry(file string, item gjson.Result) error {
 	return nil
 }
 
-func (f *fhirReader) readResource(file string, r *resource) error {
+func (f *Reader) readResource(file string, r *resource) error {
 	switch r.kind {
 	case "Patient":
 		return f.readPatient(file, r)
@@ -101,7 +104,7 @@ func (f *fhirReader) readResource(file string, r *resource) error {
 
 // readContainedResults reads the observations that a report both contains and lists. Any other
 // contained resource is left alone: it is there to be pointed at, and may be of any time.
-func (f *fhirReader) readContainedResults(file string, report *resource, e *entry, patient string) error {
+func (f *Reader) readContainedResults(file string, report *resource, e *entry, patient string) error {
 	for i, member := range e.members {
 		if inner := report.contained(member); inner != nil && inner.kind == "Observation" {
 			inner.inherited = patient
@@ -116,9 +119,9 @@ func (f *fhirReader) readContainedResults(file string, report *resource, e *entr
 	return nil
 }
 
-func (f *fhirReader) readPatient(file string, r *resource) error {
-	p := &fhirPatient{
-		id: patientID(cmp.Or(r.names[0], r.names[1])), family: r.text("name.0.family"), sex: r.text("gender"),
+func (f *Reader) readPatient(file string, r *resource) error {
+	p := &person{
+		id: PatientID(cmp.Or(r.names[0], r.names[1])), family: r.text("name.0.family"), sex: r.text("gender"),
 		born: r.date("birthDate"), died: r.date("deceasedDateTime"), file: file,
 	}
 	if earlier := f.patients[r.names[0]]; earlier != nil && (earlier.born != p.born || earlier.sex != p.sex || earlier.family != p.family) {
@@ -137,13 +140,13 @@ func (f *fhirReader) readPatient(file string, r *resource) error {
 	return r.err
 }
 
-// cases yields each patient's record without a cutoff, in order of id, and lets go of it.
-func (f *fhirReader) cases() iter.Seq[Case] {
-	return func(yield func(Case) bool) {
+// Patients yields each patient's record, in order of id, and lets go of it.
+func (f *Reader) Patients() iter.Seq[Patient] {
+	return func(yield func(Patient) bool) {
 		references := map[string][]string{}
-		patients := map[string]*fhirPatient{}
+		patients := map[string]*person{}
 		for _, reference := range slices.Sorted(maps.Keys(f.entries)) {
-			p := cmp.Or(f.patients[reference], &fhirPatient{id: patientID(reference)})
+			p := cmp.Or(f.patients[reference], &person{id: PatientID(reference)})
 			references[p.id] = append(references[p.id], reference)
 			patients[p.id] = cmp.Or(f.patients[reference], patients[p.id], p)
 		}
@@ -154,7 +157,7 @@ func (f *fhirReader) cases() iter.Seq[Case] {
 				delete(f.entries, reference)
 			}
 			p := patients[id]
-			if !yield(Case{Patient: id, Born: p.born, Sex: p.sex, Events: f.join(entries, p.died)}) {
+			if !yield(Patient{ID: id, Born: p.born, Sex: p.sex, Events: f.join(entries, p.died)}) {
 				return
 			}
 		}
@@ -183,7 +186,13 @@ func isPatientName(name string) bool {
 	return strings.HasPrefix(name, "Patient") || strings.HasPrefix(name, "urn:")
 }
 
-// patientID is a patient's id, whether it is given bare or as a reference.
-func patientID(name string) string {
+// PatientID is a patient's id, whether it is given bare or as a reference.
+func PatientID(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "Patient/"), "urn:uuid:")
 }
+
+// Empty reports whether no resource was read.
+func (f *Reader) Empty() bool { return f.resources == 0 }
+
+// Unplaced counts the resources without a date, a name or a patient. It is final after [Reader.Patients].
+func (f *Reader) Unplaced() int { return f.unplaced }

@@ -1,4 +1,4 @@
-package forecast
+package fhir
 
 import (
 	"cmp"
@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"hone/forecast/internal/date"
 )
 
 // resource reads the fields of one FHIR resource, and keeps the first fault among them.
@@ -54,21 +56,21 @@ func (r *resource) text(path string) string {
 }
 
 // date returns the first of these dates that is there.
-func (r *resource) date(paths ...string) Date {
+func (r *resource) date(paths ...string) date.Date {
 	for _, path := range paths {
-		if date := r.parseDate(path, r.get(path)); !date.IsZero() {
-			return date
+		if at := r.parseDate(path, r.get(path)); !at.IsZero() {
+			return at
 		}
 	}
-	return Date{}
+	return date.Date{}
 }
 
-func (r *resource) parseDate(path string, value gjson.Result) Date {
-	var date Date
-	if err := date.UnmarshalText([]byte(value.String())); err != nil && r.err == nil {
+func (r *resource) parseDate(path string, value gjson.Result) date.Date {
+	var at date.Date
+	if err := at.UnmarshalText([]byte(value.String())); err != nil && r.err == nil {
 		r.err = fmt.Errorf("%s.%s %w", r.kind, path, err)
 	}
-	return date
+	return at
 }
 
 func (r *resource) reference(path string) string {
@@ -146,11 +148,11 @@ func (r *resource) void() bool {
 
 // lastChange returns when a result or a document that was changed after its release got its present
 // text, if that can be told. For one that was never changed it returns no date, and true.
-func (r *resource) lastChange(issued Date) (Date, bool) {
+func (r *resource) lastChange(issued date.Date) (date.Date, bool) {
 	if !slices.Contains([]string{"amended", "corrected", "appended"}, cmp.Or(r.get("docStatus").String(), r.get("status").String())) {
-		return Date{}, true
+		return date.Date{}, true
 	}
-	changed := latest(issued, r.date("meta.lastUpdated"))
+	changed := date.Latest(issued, r.date("meta.lastUpdated"))
 	return changed, !changed.IsZero()
 }
 
@@ -158,7 +160,8 @@ func (r *resource) lastChange(issued Date) (Date, bool) {
 func (r *resource) annotations() []Update {
 	var updates []Update
 	for _, note := range r.get("note").Array() {
-		updates = append(updates, Update{r.parseDate("note.time", note.Get("time")), strings.Clone(note.Get("text").String())})
+		at := r.parseDate("note.time", note.Get("time"))
+		updates = append(updates, Update{at, strings.Clone(note.Get("text").String())})
 	}
 	return updates
 }
@@ -167,9 +170,9 @@ var markup = regexp.MustCompile(`(?is)<(?:style|script)\b.*?</(?:style|script)>|
 
 // attachment returns the text of the first attachment that holds plain text or HTML,
 // and the latest date on which any was made.
-func (r *resource) attachment(path string) (text string, created Date) {
+func (r *resource) attachment(path string) (text string, created date.Date) {
 	for _, attachment := range r.get(path).Array() {
-		created = latest(created, r.parseDate("attachment.creation", attachment.Get("creation")))
+		created = date.Latest(created, r.parseDate("attachment.creation", attachment.Get("creation")))
 		kind := attachment.Get("contentType").String()
 		isHTML := strings.Contains(kind, "html")
 		if text != "" || !isHTML && !strings.HasPrefix(kind, "text/plain") && !strings.HasPrefix(kind, "text/markdown") {
@@ -183,7 +186,7 @@ func (r *resource) attachment(path string) (text string, created Date) {
 			text = html.UnescapeString(markup.ReplaceAllString(text, " "))
 		}
 	}
-	return oneLine(text), created
+	return strings.Join(strings.Fields(text), " "), created
 }
 
 // value gives the value of an Observation, or of one of its components, as text.

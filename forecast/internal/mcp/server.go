@@ -1,4 +1,5 @@
-package forecast
+// Package mcp calls the tools of Model Context Protocol servers, and keeps secrets out of what they return.
+package mcp
 
 import (
 	"cmp"
@@ -15,29 +16,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"hone/internal/fault"
 )
 
-// DefaultToolTimeout is how long a tool server gets for one call, and to start.
-const DefaultToolTimeout = 30 * time.Second
+// defaultTimeout is how long a server gets for one call, and to start.
+const defaultTimeout = 30 * time.Second
 
-// Server is an MCP server whose tools an agent may call. What the agent passes to a tool may carry patient data.
-// It names secrets by their environment variables, and holds none.
+// Server says how to reach a server. The forecast package's Server describes the fields.
 type Server struct {
-	Name string `json:"name" yaml:"name"`
-	// URL is a streamable HTTP endpoint. ${NAME} in it stands for an environment variable.
-	URL string `json:"url,omitempty" yaml:"url,omitempty"`
-	// APIKeyEnv names the variable that holds a bearer token for the URL.
-	APIKeyEnv string `json:"api_key_env,omitempty" yaml:"api_key_env,omitempty"`
-	// Command is a program and its arguments, which speaks MCP on standard input and output.
-	Command []string `json:"command,omitempty" yaml:"command,omitempty"`
-	// Env names the variables that the Command gets, beside the few that any program needs.
-	Env []string `json:"env,omitempty" yaml:"env,omitempty"`
-	// Tools narrows the server to these tools. Default: all of them.
-	Tools   []string      `json:"tools,omitempty" yaml:"tools,omitempty"`
-	Timeout time.Duration `json:"-" yaml:"timeout,omitempty"` // default: DefaultToolTimeout; it may change when a run resumes
+	Name      string
+	URL       string
+	APIKeyEnv string
+	Command   []string
+	Env       []string
+	Tools     []string
+	Timeout   time.Duration
 }
 
 // basicEnv is all that a command inherits unasked, so that no provider's key reaches it.
@@ -45,15 +40,15 @@ var basicEnv = strings.Fields(`PATH HOME USER LOGNAME LANG LC_ALL TZ TMPDIR
 	SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA TEMP TMP`)
 
 var (
-	serverName    = regexp.MustCompile(`^[A-Za-z][\w-]{0,23}$`)
-	notInToolName = regexp.MustCompile(`[^\w-]`)
-	variableName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	placeholder   = regexp.MustCompile(`\$\{\w+\}`)
+	serverName   = regexp.MustCompile(`^[A-Za-z][\w-]{0,23}$`)
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	placeholder  = regexp.MustCompile(`\$\{\w+\}`)
 	// literalSecret finds a password in a URL, or a value under a name like api_key, that is no placeholder.
 	literalSecret = regexp.MustCompile(`(?i)://[^/@:]*:[^$/@][^/@]*@|(?:key|token|secret|password)=[^$&]`)
 )
 
-func (s Server) check() error {
+// Check refuses settings that cannot work, or that hold a secret.
+func (s Server) Check() error {
 	switch {
 	case !serverName.MatchString(s.Name):
 		return errors.New("its name must be a letter and up to 23 more letters, digits, - or _")
@@ -100,10 +95,10 @@ func (s Server) redact(text string) string {
 	return text
 }
 
-func (s Server) timeout() time.Duration { return cmp.Or(s.Timeout, DefaultToolTimeout) }
+func (s Server) timeout() time.Duration { return cmp.Or(s.Timeout, defaultTimeout) }
 
 // transport returns a way to the server. A command writes its standard error to stderr, and is killed when ctx ends.
-func (s Server) transport(ctx context.Context, stderr io.Writer) (mcp.Transport, error) {
+func (s Server) transport(ctx context.Context, stderr io.Writer) (sdk.Transport, error) {
 	for _, name := range s.variables() {
 		if os.Getenv(name) == "" {
 			return nil, fmt.Errorf("the variable %s is not set", name)
@@ -117,11 +112,11 @@ func (s Server) transport(ctx context.Context, stderr io.Writer) (mcp.Transport,
 				command.Env = append(command.Env, name+"="+value)
 			}
 		}
-		return &mcp.CommandTransport{Command: command, TerminateDuration: time.Second}, nil
+		return &sdk.CommandTransport{Command: command, TerminateDuration: time.Second}, nil
 	}
 	endpoint := placeholder.ReplaceAllStringFunc(s.URL, func(found string) string { return os.Getenv(strings.Trim(found, "${}")) })
 	client := &http.Client{Transport: bearer(os.Getenv(s.APIKeyEnv)), CheckRedirect: stayOnHost}
-	return &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}, nil
+	return &sdk.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}, nil
 }
 
 // stayOnHost keeps a redirect from taking patient data or a token to a host that the user did not name.

@@ -1,10 +1,13 @@
-package forecast
+package fhir
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"hone/forecast/internal/date"
 )
 
 // entryReaders is the allow-list: a kind of resource or a field that is not named in this file never
@@ -27,26 +30,29 @@ var entryReaders = map[string]func(*resource) entry{
 	"ServiceRequest":           readOrder,
 }
 
+// Kinds returns the kinds of resource that become events.
+func Kinds() []string { return slices.Sorted(maps.Keys(entryReaders)) }
+
 // newEntry adds the resource's dated notes to the updates, and drops those that say nothing.
 func newEntry(r *resource, event Event, updates ...Update) entry {
 	event.Updates = slices.Clone(slices.DeleteFunc(append(updates, r.annotations()...), func(u Update) bool {
 		return u.Date.IsZero() || strings.TrimSpace(u.Text) == ""
 	}))
-	event.carriesOut = cmp.Or(r.reference("basedOn.0"), r.reference("request"))
+	event.CarriesOut = cmp.Or(r.reference("basedOn.0"), r.reference("request"))
 	return entry{Event: event}
 }
 
 func readCondition(r *resource) entry {
 	recorded := r.date("recordedDate")
 	return newEntry(r,
-		Event{Date: cmp.Or(r.date("onsetDateTime", "onsetPeriod.start"), recorded), Type: Diagnosis, Description: r.concept("code"), Recorded: recorded},
+		Event{Date: cmp.Or(r.date("onsetDateTime", "onsetPeriod.start"), recorded), Type: diagnosis, Description: r.concept("code"), Recorded: recorded},
 		Update{r.date("abatementDateTime", "abatementPeriod.end", "abatementPeriod.start"), "resolved"})
 }
 
 func readAllergy(r *resource) entry {
 	recorded := r.date("recordedDate")
 	return newEntry(r, Event{
-		Date: cmp.Or(r.date("onsetDateTime", "onsetPeriod.start"), recorded), Type: Observation,
+		Date: cmp.Or(r.date("onsetDateTime", "onsetPeriod.start"), recorded), Type: observation,
 		Description: labelled("Allergy or intolerance", r.concept("code")), Recorded: recorded,
 	})
 }
@@ -54,17 +60,17 @@ func readAllergy(r *resource) entry {
 func readCarePlan(r *resource) entry {
 	created := r.date("created")
 	return newEntry(r, Event{
-		Date: cmp.Or(r.date("period.start"), created), Type: Observation, Recorded: created,
+		Date: cmp.Or(r.date("period.start"), created), Type: observation, Recorded: created,
 		Description: labelled("Care plan", cmp.Or(r.text("title"), r.concept("category.1", "category.0"))),
 	})
 }
 
 func readEncounter(r *resource) entry {
-	event := Event{Date: r.date("period.start"), Type: FollowUp, Description: cmp.Or(r.concept("type.0", "serviceType"), "Visit")}
+	event := Event{Date: r.date("period.start"), Type: followUp, Description: cmp.Or(r.concept("type.0", "serviceType"), "Visit")}
 	ended := r.date("period.end")
 	var updates []Update
 	if r.hasCode("class", "imp", "acute", "nonac", "emer", "obsenc", "inpatient", "emergency") {
-		event.Type, updates = Admission, []Update{{ended, "ended"}}
+		event.Type, updates = admission, []Update{{ended, "ended"}}
 	}
 	e := newEntry(r, event, updates...)
 	e.ended = ended
@@ -73,8 +79,8 @@ func readEncounter(r *resource) entry {
 
 func readProcedure(r *resource) entry {
 	name, began, ended := r.concept("code"), r.date("performedDateTime", "performedPeriod.start", "performedPeriod.end"), r.date("performedPeriod.end")
-	if dayOf(ended.clock) == dayOf(began.clock) {
-		ended = Date{}
+	if ended.Day() == began.Day() {
+		ended = date.Date{}
 	}
 	return newEntry(r, Event{Date: began, Type: serviceType(r, name), Description: name}, Update{ended, "ended"})
 }
@@ -86,20 +92,20 @@ func readOrder(r *resource) entry {
 
 func readPrescription(r *resource) entry {
 	placed := r.date("authoredOn")
-	return asOrder(r, readMedication(r, Event{Date: placed, Type: Treatment}, Update{placed, cmp.Or(r.text("dosageInstruction.0.text"), "ordered")}))
+	return asOrder(r, readMedication(r, Event{Date: placed, Type: treatment}, Update{placed, cmp.Or(r.text("dosageInstruction.0.text"), "ordered")}))
 }
 
 // asOrder makes an order that forbids something mere context, and says so.
 func asOrder(r *resource, e entry) entry {
-	e.order = cmp.Or(r.names[0], r.names[1])
+	e.Order = cmp.Or(r.names[0], r.names[1])
 	if r.get("doNotPerform").Bool() {
-		e.Type, e.Updates = Observation, []Update{{e.Date, "ordered not to be done"}}
+		e.Type, e.Updates = observation, []Update{{e.Date, "ordered not to be done"}}
 	}
 	return e
 }
 
 func readAdministration(r *resource) entry {
-	return readMedication(r, Event{Date: r.date("effectiveDateTime", "effectivePeriod.start"), Type: Treatment},
+	return readMedication(r, Event{Date: r.date("effectiveDateTime", "effectivePeriod.start"), Type: treatment},
 		Update{r.date("effectivePeriod.end"), "ended"})
 }
 
@@ -107,7 +113,7 @@ func readAdministration(r *resource) entry {
 func readMedicationStatement(r *resource) entry {
 	asserted := r.date("dateAsserted")
 	began := cmp.Or(r.date("effectiveDateTime", "effectivePeriod.start"), asserted)
-	return readMedication(r, Event{Date: began, Type: Observation, Recorded: asserted},
+	return readMedication(r, Event{Date: began, Type: observation, Recorded: asserted},
 		Update{began, "medication taken"}, Update{r.date("effectivePeriod.end"), "ended"})
 }
 
@@ -124,12 +130,12 @@ func readMedication(r *resource, event Event, updates ...Update) entry {
 }
 
 func readImmunization(r *resource) entry {
-	return newEntry(r, Event{Date: r.date("occurrenceDateTime"), Type: Treatment, Description: r.concept("vaccineCode"), Recorded: r.date("recorded")})
+	return newEntry(r, Event{Date: r.date("occurrenceDateTime"), Type: treatment, Description: r.concept("vaccineCode"), Recorded: r.date("recorded")})
 }
 
 func readImagingStudy(r *resource) entry {
 	series := strings.TrimSpace(r.concept("series.0.modality", "modality.0") + " " + r.concept("series.0.bodySite"))
-	return newEntry(r, Event{Date: r.date("started"), Type: Imaging, Description: cmp.Or(r.concept("procedureCode.0"), r.text("description"), series)})
+	return newEntry(r, Event{Date: r.date("started"), Type: imaging, Description: cmp.Or(r.concept("procedureCode.0"), r.text("description"), series)})
 }
 
 func readObservation(r *resource) entry {
@@ -137,11 +143,11 @@ func readObservation(r *resource) entry {
 	for _, component := range r.get("component").Array() {
 		values = append(values, labelled(conceptName(component.Get("code")), newResource(component).value()))
 	}
-	kind := Observation
+	kind := observation
 	if r.hasCode("category", "laboratory", "lab") || !r.get("category").Exists() {
-		kind = Lab
+		kind = lab
 	}
-	e := readResult(r, kind, joinPresent(values, "; "), Date{})
+	e := readResult(r, kind, joinPresent(values, "; "), date.Date{})
 	e.members = r.references("hasMember")
 	return e
 }
@@ -151,33 +157,33 @@ var noteName = regexp.MustCompile(`(?i)\b(?:note|summary|letter)\b`)
 func readReport(r *resource) entry {
 	name, members := r.concept("code"), r.references("result")
 	text, created := r.attachment("presentedForm")
-	kind := Procedure
+	kind := procedure
 	switch {
 	case r.hasCode("category", "rad", "ct", "nmr", "nms", "rus", "rx", "lp29684-5", "18748-4", "imaging", "radiology"):
-		kind = Imaging
+		kind = imaging
 	case r.hasCode("category", "lab", "hm", "ch", "mb", "sp", "cp", "pat", "ge", "lp7839-6", "laboratory", "pathology"):
-		kind = Lab
+		kind = lab
 	case noteName.MatchString(name):
-		kind = Note
+		kind = note
 	case imagingName.MatchString(name):
-		kind = Imaging
+		kind = imaging
 	case len(members) > 0:
-		kind = Observation // until one of them proves to be a lab's
+		kind = observation // until one of them proves to be a lab's
 	}
 	e := readResult(r, kind, joinPresent([]string{r.text("conclusion"), r.concept("conclusionCode.0"), text}, " "), created)
 	e.members = members
-	if kind == Note && e.result != "" {
+	if kind == note && e.result != "" {
 		e.Description, e.result = e.result, "" // the form that the same note has as a document
 	}
 	return e
 }
 
 // readResult holds back all of a result until it was issued, its name too: a test that was added later can give the finding away.
-func readResult(r *resource, kind Type, result string, written Date) entry {
+func readResult(r *resource, kind string, result string, written date.Date) entry {
 	issued := r.date("issued")
 	taken := r.date("effectiveDateTime", "effectiveInstant", "effectivePeriod.start", "effectivePeriod.end")
 	changed, dated := r.lastChange(issued)
-	recorded := latest(issued, written, changed, r.date("effectivePeriod.end"))
+	recorded := date.Latest(issued, written, changed, r.date("effectivePeriod.end"))
 	e := newEntry(r, Event{Date: cmp.Or(taken, issued), Type: kind, Description: r.concept("code"), Recorded: recorded})
 	e.issued = !issued.IsZero()
 	if dated {
@@ -189,13 +195,13 @@ func readResult(r *resource, kind Type, result string, written Date) entry {
 func readDocument(r *resource) entry {
 	text, created := r.attachment("content.#.attachment")
 	filed := r.date("date")
-	changed, dated := r.lastChange(Date{})
+	changed, dated := r.lastChange(date.Date{})
 	if !dated {
 		text = ""
 	}
 	return newEntry(r, Event{
-		Date: cmp.Or(filed, created), Type: Note, Description: cmp.Or(text, r.concept("type")),
-		Recorded: latest(filed, created, changed, r.date("context.period.end", "context.period.start")),
+		Date: cmp.Or(filed, created), Type: note, Description: cmp.Or(text, r.concept("type")),
+		Recorded: date.Latest(filed, created, changed, r.date("context.period.end", "context.period.start")),
 	})
 }
 
@@ -210,26 +216,26 @@ var (
 
 // serviceType sorts an order or a procedure by its SNOMED CT category, or else by its name.
 // The type decides only under which heading a result is counted, never a score.
-func serviceType(r *resource, name string) Type {
+func serviceType(r *resource, name string) string {
 	switch {
 	case r.hasCode("category", "108252007", "laboratory", "lab"):
-		return Lab
+		return lab
 	case r.hasCode("category", "363679005", "imaging"):
-		return Imaging
+		return imaging
 	case r.hasCode("category", "3457005", "referral") || referralName.MatchString(name):
-		return Referral
+		return referral
 	case r.hasCode("category", "387713003"):
-		return Procedure
+		return procedure
 	case treatmentName.MatchString(name):
-		return Treatment
+		return treatment
 	case imagingName.MatchString(name):
-		return Imaging
+		return imaging
 	case labName.MatchString(name):
-		return Lab
+		return lab
 	case followUpName.MatchString(name):
-		return FollowUp
+		return followUp
 	}
-	return Procedure
+	return procedure
 }
 
 // labelled returns "label: text", or "" when there is no text.

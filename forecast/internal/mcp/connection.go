@@ -1,4 +1,4 @@
-package forecast
+package mcp
 
 import (
 	"context"
@@ -11,15 +11,29 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"hone/internal/fault"
 	"hone/llm"
 )
 
-// connection is the link to one tool server, shared by all forecasts.
+// MaxResultBytes bounds the result of a tool, at about 2,000 tokens.
+const MaxResultBytes = 8000
+
+// Result is what a tool call gave. A failure is a result too: the agent reads it and goes on.
+type Result struct {
+	Text   string `json:"text"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+// Failure returns the result of a call that failed.
+func Failure(format string, args ...any) Result {
+	return Result{"Error: " + fmt.Sprintf(format, args...), true}
+}
+
+// Connection is the link to one tool server, shared by all forecasts.
 // It connects at first use, and again after the server died or stopped answering.
-type connection struct {
+type Connection struct {
 	Server
 	stderr tail
 	alive  context.Context // ends with the connection, and takes its programs with it
@@ -32,22 +46,23 @@ type connection struct {
 
 // session is one attempt to connect. Its first two fields are set when ready is closed.
 type session struct {
-	*mcp.ClientSession
+	*sdk.ClientSession
 	err      error
 	ready    chan struct{}
-	answered time.Time // when a call last got a reply; under connection.mu
+	answered time.Time // when a call last got a reply; under Connection.mu
 }
 
-func newConnection(server Server) *connection {
-	c := &connection{Server: server}
+// NewConnection reaches no server yet.
+func NewConnection(server Server) *Connection {
+	c := &Connection{Server: server}
 	c.alive, c.kill = context.WithCancel(context.Background())
 	return c
 }
 
-// listTools fails, and so stops the run, when the server cannot be reached: a run that
+// ListTools fails, and so stops the run, when the server cannot be reached: a run that
 // began without it would measure something else than was asked.
-func (c *connection) listTools(ctx context.Context) ([]llm.Tool, error) {
-	tools, err := within(ctx, c, func(ctx context.Context, s *mcp.ClientSession) (tools []llm.Tool, err error) {
+func (c *Connection) ListTools(ctx context.Context) ([]llm.Tool, error) {
+	tools, err := within(ctx, c, func(ctx context.Context, s *sdk.ClientSession) (tools []llm.Tool, err error) {
 		for tool, err := range s.Tools(ctx, nil) {
 			if err != nil {
 				return nil, err
@@ -70,38 +85,37 @@ func (c *connection) listTools(ctx context.Context) ([]llm.Tool, error) {
 	if err == nil || ctx.Err() != nil {
 		return tools, ctx.Err()
 	}
-	reason := c.redact(joinPresent([]string{err.Error(), oneLine(c.stderr.String())}, ": "))
-	return nil, fault.WithHint(fault.Misusef("tool server %q: %s", c.Name, reason), "start the server or mend its settings, then resume the run")
+	if said := strings.Fields(c.stderr.String()); len(said) > 0 {
+		err = fmt.Errorf("%w: %s", err, strings.Join(said, " "))
+	}
+	return nil, fault.WithHint(fault.Misusef("tool server %q: %s", c.Name, c.redact(err.Error())),
+		"start the server or mend its settings, then resume the run")
 }
 
-// call returns an error only for an interrupt, which must not be journaled as the tool's result.
-func (c *connection) call(ctx context.Context, tool, arguments string) (toolResult, error) {
-	var decoded map[string]json.RawMessage
-	if err := decodeArguments(arguments, &decoded); err != nil {
-		return failure("the arguments must be a JSON object: %v.", err), nil
+// Call returns an error only for an interrupt, which must not be journaled as the tool's result.
+func (c *Connection) Call(ctx context.Context, tool string, arguments map[string]json.RawMessage) (Result, error) {
+	if arguments == nil {
+		arguments = map[string]json.RawMessage{}
 	}
-	if decoded == nil {
-		decoded = map[string]json.RawMessage{}
-	}
-	result, err := within(ctx, c, func(ctx context.Context, s *mcp.ClientSession) (*mcp.CallToolResult, error) {
-		return s.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: decoded})
+	result, err := within(ctx, c, func(ctx context.Context, s *sdk.ClientSession) (*sdk.CallToolResult, error) {
+		return s.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: arguments})
 	})
 	switch {
 	case err == nil:
-		return toolResult{llm.Quote("result", shorten(c.redact(resultText(result)))), result.IsError}, nil
+		return Result{llm.Quote("result", shorten(c.redact(resultText(result)))), result.IsError}, nil
 	case ctx.Err() != nil:
-		return toolResult{}, ctx.Err()
+		return Result{}, ctx.Err()
 	}
-	return failure("the tool gave no result: %s.", shorten(c.redact(err.Error()))), nil
+	return Failure("the tool gave no result: %s.", shorten(c.redact(err.Error()))), nil
 }
 
-func resultText(result *mcp.CallToolResult) string {
+func resultText(result *sdk.CallToolResult) string {
 	var parts []string
 	for _, content := range result.Content {
 		switch content := content.(type) {
-		case *mcp.TextContent:
+		case *sdk.TextContent:
 			parts = append(parts, content.Text)
-		case *mcp.EmbeddedResource:
+		case *sdk.EmbeddedResource:
 			if content.Resource != nil {
 				parts = append(parts, content.Resource.Text)
 			}
@@ -115,45 +129,45 @@ func resultText(result *mcp.CallToolResult) string {
 }
 
 func shorten(text string) string {
-	if len(text) <= pageBytes {
+	if len(text) <= MaxResultBytes {
 		return text
 	}
-	return strings.ToValidUTF8(text[:pageBytes], "") + "\n[cut short]"
+	return strings.ToValidUTF8(text[:MaxResultBytes], "") + "\n[cut short]"
 }
 
 // within runs do on the server's session, and returns by the server's timeout whatever becomes of it:
 // a write to a program that has stopped reading heeds no context.
-func within[T any](ctx context.Context, c *connection, do func(context.Context, *mcp.ClientSession) (T, error)) (T, error) {
+func within[T any](ctx context.Context, c *Connection, do func(context.Context, *sdk.ClientSession) (T, error)) (T, error) {
 	var none T
 	began, s := time.Now(), c.session()
 	limited, cancel := context.WithTimeout(ctx, c.timeout())
 	defer cancel()
-	type outcome struct {
+	type reply struct {
 		value T
 		err   error
 	}
-	done := make(chan outcome, 1)
+	done := make(chan reply, 1)
 	go func() {
 		if <-s.ready; s.err != nil {
-			done <- outcome{err: s.err}
+			done <- reply{err: s.err}
 			return
 		}
 		value, err := do(limited, s.ClientSession)
-		done <- outcome{value, err}
+		done <- reply{value, err}
 	}()
 	select {
 	case got := <-done:
 		if got.err == nil || limited.Err() == nil {
-			c.settle(s, began, got.err)
+			c.afterCall(s, began, got.err)
 			return got.value, got.err
 		}
 	case <-limited.Done():
 	}
-	c.settle(s, began, limited.Err())
+	c.afterCall(s, began, limited.Err())
 	return none, fmt.Errorf("no answer within %s", c.timeout())
 }
 
-func (c *connection) session() *session {
+func (c *Connection) session() *session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.current == nil {
@@ -163,7 +177,7 @@ func (c *connection) session() *session {
 	return c.current
 }
 
-func (c *connection) connect(s *session) {
+func (c *Connection) connect(s *session) {
 	defer close(s.ready)
 	transport, err := c.transport(c.alive, &c.stderr)
 	if s.err = err; err != nil {
@@ -171,12 +185,12 @@ func (c *connection) connect(s *session) {
 	}
 	ctx, cancel := context.WithTimeout(c.alive, c.timeout())
 	defer cancel()
-	s.ClientSession, s.err = mcp.NewClient(&mcp.Implementation{Name: "hone"}, nil).Connect(ctx, transport, nil)
+	s.ClientSession, s.err = sdk.NewClient(&sdk.Implementation{Name: "hone"}, nil).Connect(ctx, transport, nil)
 }
 
-// settle gives up a session that failed a call and answered no other meanwhile.
+// afterCall gives up a session that failed a call and answered no other meanwhile.
 // One slow tool, or an error that the server itself sent, does not cost the other calls their session.
-func (c *connection) settle(s *session, began time.Time, err error) {
+func (c *Connection) afterCall(s *session, began time.Time, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
@@ -189,7 +203,7 @@ func (c *connection) settle(s *session, began time.Time, err error) {
 }
 
 // drop closes the current session in the background, since its calls in flight may still finish. It needs c.mu.
-func (c *connection) drop() {
+func (c *Connection) drop() {
 	s := c.current
 	c.current = nil
 	c.closing.Go(func() {
@@ -199,8 +213,8 @@ func (c *connection) drop() {
 	})
 }
 
-// close gives the sessions a moment to end, and then kills what is left.
-func (c *connection) close() {
+// Close gives the sessions a moment to end, and then kills what is left.
+func (c *Connection) Close() {
 	const grace = 3 * time.Second
 	c.mu.Lock()
 	if c.current != nil {
