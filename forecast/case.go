@@ -31,8 +31,9 @@ type Event struct {
 	Recorded    Date // when it entered the record, if that is known; the target sees it only from then
 	Updates     []Update
 
-	// An order and the event that carries it out are one action. Each field names the order.
-	order, carriesOut string
+	// An order and the event that carries it out are one action. Both fields name orders.
+	order      string
+	carriesOut []string
 }
 
 // Update is what became known about an event at some date: a result, an end, an outcome.

@@ -74,8 +74,8 @@ func (c cutoff) actions(events []Event, windowDays int) []action {
 	for _, event := range events {
 		if event.Type.isAction() && event.Date.at.HasDay() && c.Ahead(event.Date.at) && c.DaysTo(event.Date.at) <= windowDays {
 			inWindow = append(inWindow, event)
-			if event.carriesOut != "" {
-				carriedOut[event.carriesOut] = true
+			for _, order := range event.carriesOut {
+				carriedOut[order] = order != ""
 			}
 		}
 	}

@@ -191,7 +191,9 @@ func TestAFHIRRecord(t *testing.T) {
 	if diff := cmp.Diff(want, append(recordOf(examples[0]), truthOf(examples[0])...)); diff != "" {
 		t.Error(diff)
 	}
-	if e := examples[0]; e.Group != "p" || !strings.HasPrefix(e.Conversation[0].Text, "Sex: male. Age: 73.") || skipped != (Skipped{Unplaced: 1}) {
+	if e := examples[0]; e.Group != "p" || !strings.HasPrefix(e.Conversation[0].Text, "Sex: male. Age: 73.") ||
+		skipped.String() != "FHIR resources without a date, a name or a patient: 1; "+
+			"FHIR resources that are in error, not done, not begun or dated after death: 3" {
 		t.Errorf("got %+v, and skipped %+v", e, skipped)
 	}
 }

@@ -23,25 +23,51 @@ type Skipped struct {
 	NoHistory int // cases in which nothing is known by the cutoff
 	NoActions int // cases with no action in the window
 	NoRecord  int // patients in the table of cutoffs who have no record
-	Unplaced  int // FHIR resources without a date, a name or a patient
+
+	Unplaced int // FHIR resources without a date, a name or a patient
+	// fhir holds the other counts of FHIR data, in words.
+	fhir string
 }
 
 // String lists the counts that are not zero.
 func (s Skipped) String() string {
-	var parts []string
-	for _, part := range []struct {
-		name  string
-		count int
-	}{
+	return listCounts([]count{
 		{"patients without a cutoff", s.NoCutoff},
 		{"cases with nothing known by the cutoff", s.NoHistory},
 		{"cases with no action in the window", s.NoActions},
 		{"listed patients without a record", s.NoRecord},
 		{"FHIR resources without a date, a name or a patient", s.Unplaced},
-	} {
-		if part.count > 0 {
-			parts = append(parts, fmt.Sprintf("%s: %d", part.name, part.count))
+	}, s.fhir)
+}
+
+func (s *Skipped) addFHIR(skipped fhir.Skipped) {
+	kinds := ""
+	if len(skipped.Kinds) > 0 {
+		kinds = "kinds of FHIR resource that are not read: " + strings.Join(skipped.Kinds, ", ")
+	}
+	s.Unplaced, s.fhir = skipped.Unplaced, listCounts([]count{
+		{"FHIR resources that are in error, not done, not begun or dated after death", skipped.Void},
+		{"attached notes that are not in the data, or are neither plain text nor HTML", skipped.Attachments},
+		{"notes with characters that are not valid in their charset", skipped.Characters},
+		{"texts that were changed at an unknown time", skipped.Changed},
+		{"next pages of a search that may be missing", skipped.Pages},
+	}, kinds)
+}
+
+type count struct {
+	what string
+	n    int
+}
+
+func listCounts(counts []count, more string) string {
+	var parts []string
+	for _, c := range counts {
+		if c.n > 0 {
+			parts = append(parts, fmt.Sprintf("%s: %d", c.what, c.n))
 		}
+	}
+	if more != "" {
+		parts = append(parts, more)
 	}
 	return strings.Join(parts, "; ")
 }
@@ -58,6 +84,7 @@ func Load(ctx context.Context, path string, selection Selection) ([]*dataset.Exa
 		return nil, Skipped{}, err
 	}
 	l := loader{chooser: chooser, fhir: fhir.NewReader(), byID: map[string]placedExample{}}
+	l.fhir.Format1 = selection.Format1
 	for _, file := range files {
 		if err := l.readFile(ctx, file); err != nil {
 			return nil, Skipped{}, err
@@ -67,13 +94,17 @@ func Load(ctx context.Context, path string, selection Selection) ([]*dataset.Exa
 	if l.stray != nil && (l.cases > 0 || l.fhir.Empty()) {
 		return nil, Skipped{}, l.stray
 	}
+	if err := l.fhir.CheckPages(); err != nil {
+		return nil, Skipped{}, err
+	}
 	for patient := range l.fhir.Patients() {
 		c := fhirCase(patient)
 		if err := cmp.Or(ctx.Err(), l.add(c, "the FHIR record")); err != nil {
 			return nil, Skipped{}, fmt.Errorf("%s: patient %q: %w", input.Name(path), c.Patient, err)
 		}
 	}
-	l.skipped.Unplaced, l.skipped.NoRecord = l.fhir.Unplaced(), chooser.unused()
+	l.skipped.NoRecord = chooser.unused()
+	l.skipped.addFHIR(l.fhir.Skipped())
 	if len(l.examples) == 0 {
 		return nil, l.skipped, fault.WithHint(
 			fault.Misusef("%s gives no case to forecast (%s)", input.Name(path), cmp.Or(l.skipped.String(), "it holds no patient's record")),
@@ -140,7 +171,14 @@ type placedExample struct {
 }
 
 func (l *loader) readFile(ctx context.Context, file string) error {
-	for record, err := range (input.Layout{Lists: []string{"entry", "cases"}}).Records(file) {
+	// A bundle's entries are streamed, and what is left of it holds its links.
+	var wrapperErr error
+	layout := input.Layout{Lists: []string{"entry", "cases"}, Wrapper: func(wrapper input.Record) {
+		if fhir.Is(wrapper) {
+			wrapperErr = cmp.Or(wrapperErr, l.fhir.Read(file, wrapper))
+		}
+	}}
+	for record, err := range layout.Records(file) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -157,7 +195,7 @@ func (l *loader) readFile(ctx context.Context, file string) error {
 			return err
 		}
 	}
-	return nil
+	return wrapperErr
 }
 
 func (l *loader) readCase(file string, record input.Record) error {

@@ -25,6 +25,9 @@ type Selection struct {
 	AtDiagnosis string
 	// WindowDays is the window of each case that states none. Default: DefaultWindowDays.
 	WindowDays int
+	// Format1 reads FHIR as hone did when it wrote runs of format 1, with its faults: it counts
+	// proposals as actions and misses some notes. Set it only to resume such a run, or to grade its answers.
+	Format1 bool
 }
 
 // chooser applies a Selection.

@@ -38,7 +38,13 @@ func newEntry(r *resource, event Event, updates ...Update) entry {
 	event.Updates = slices.Clone(slices.DeleteFunc(append(updates, r.annotations()...), func(u Update) bool {
 		return u.Date.IsZero() || strings.TrimSpace(u.Text) == ""
 	}))
-	event.CarriesOut = cmp.Or(r.reference("basedOn.0"), r.reference("request"))
+	event.CarriesOut = r.references("basedOn")
+	if request := r.reference("request"); request != "" {
+		event.CarriesOut = append(event.CarriesOut, request)
+	}
+	if r.format1 {
+		event.CarriesOut = event.CarriesOut[:min(1, len(event.CarriesOut))]
+	}
 	return entry{Event: event}
 }
 
@@ -85,14 +91,16 @@ func readProcedure(r *resource) entry {
 	return newEntry(r, Event{Date: began, Type: serviceType(r, name), Description: name}, Update{ended, "ended"})
 }
 
+const ordered = "ordered"
+
 func readOrder(r *resource) entry {
 	name, placed := r.concept("code"), r.date("authoredOn")
-	return asOrder(r, newEntry(r, Event{Date: placed, Type: serviceType(r, name), Description: name}, Update{placed, "ordered"}))
+	return asOrder(r, newEntry(r, Event{Date: placed, Type: serviceType(r, name), Description: name}, Update{placed, ordered}))
 }
 
 func readPrescription(r *resource) entry {
 	placed := r.date("authoredOn")
-	return asOrder(r, readMedication(r, Event{Date: placed, Type: treatment}, Update{placed, cmp.Or(r.text("dosageInstruction.0.text"), "ordered")}))
+	return asOrder(r, readMedication(r, Event{Date: placed, Type: treatment}, Update{placed, cmp.Or(r.text("dosageInstruction.0.text"), ordered)}))
 }
 
 // asOrder makes an order that forbids something mere context, and says so.
@@ -124,7 +132,7 @@ func readMedication(r *resource, event Event, updates ...Update) entry {
 	if medication := r.contained(reference); medication != nil {
 		e.Description = cmp.Or(medication.concept("code"), e.Description)
 	} else {
-		e.medication.name = reference
+		e.medication = reference
 	}
 	return e
 }
@@ -156,7 +164,7 @@ var noteName = regexp.MustCompile(`(?i)\b(?:note|summary|letter)\b`)
 
 func readReport(r *resource) entry {
 	name, members := r.concept("code"), r.references("result")
-	text, created := r.attachment("presentedForm")
+	attachments, created := r.attachments("presentedForm")
 	kind := procedure
 	switch {
 	case r.hasCode("category", "rad", "ct", "nmr", "nms", "rus", "rx", "lp29684-5", "18748-4", "imaging", "radiology"):
@@ -170,11 +178,8 @@ func readReport(r *resource) entry {
 	case len(members) > 0:
 		kind = observation // until one of them proves to be a lab's
 	}
-	e := readResult(r, kind, joinPresent([]string{r.text("conclusion"), r.concept("conclusionCode.0"), text}, " "), created)
-	e.members = members
-	if kind == note && e.result != "" {
-		e.Description, e.result = e.result, "" // the form that the same note has as a document
-	}
+	e := readResult(r, kind, joinPresent([]string{r.text("conclusion"), r.concept("conclusionCode.0")}, " "), created)
+	e.members, e.attachments = members, attachments
 	return e
 }
 
@@ -185,24 +190,29 @@ func readResult(r *resource, kind string, result string, written date.Date) entr
 	changed, dated := r.lastChange(issued)
 	recorded := date.Latest(issued, written, changed, r.date("effectivePeriod.end"))
 	e := newEntry(r, Event{Date: cmp.Or(taken, issued), Type: kind, Description: r.concept("code"), Recorded: recorded})
-	e.issued = !issued.IsZero()
-	if dated {
-		e.result = result
-	}
+	e.issued, e.result, e.undatedChange = !issued.IsZero(), result, !dated
 	return e
 }
 
 func readDocument(r *resource) entry {
-	text, created := r.attachment("content.#.attachment")
+	attachments, created := r.attachments("content.#.attachment")
 	filed := r.date("date")
 	changed, dated := r.lastChange(date.Date{})
-	if !dated {
-		text = ""
-	}
-	return newEntry(r, Event{
-		Date: cmp.Or(filed, created), Type: note, Description: cmp.Or(text, r.concept("type")),
+	e := newEntry(r, Event{
+		Date: cmp.Or(filed, created), Type: note, Description: r.concept("type"),
 		Recorded: date.Latest(filed, created, changed, r.date("context.period.end", "context.period.start")),
 	})
+	e.attachments, e.undatedChange = attachments, !dated
+	return e
+}
+
+// asContext makes an action that the patient's clinicians did not take mere context, and says why.
+func (e *entry) asContext(why string) {
+	if why == "" || slices.Contains([]string{diagnosis, note, observation, admission}, e.Type) {
+		return
+	}
+	e.Updates = slices.DeleteFunc(e.Updates, func(u Update) bool { return u.Text == ordered })
+	e.Type, e.Updates, e.CarriesOut = observation, slices.Insert(e.Updates, 0, Update{e.Date, why}), nil
 }
 
 // Exports file scans, referrals and chemotherapy as procedures, often without a category.

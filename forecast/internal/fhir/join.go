@@ -10,21 +10,25 @@ import (
 // entry is an event with the references that can only be followed once everything is read.
 type entry struct {
 	Event
-	names      [2]string // as Type/id, and by its URL in a bundle
-	encounter  string
-	medication scopedName
-	members    []string // the observations of a report or a panel
-	result     string   // known as soon as the entry is
-	issued     bool     // whether the result says when it was
-	isMember   bool
-	ended      date.Date // of an encounter
+	names       [2]string // as Type/id, and by its URL in a bundle
+	encounter   string
+	file        string
+	medication  string
+	attachments []attachment
+	members     []string // the observations of a report or a panel
+	result      string   // known as soon as the entry is
+	issued      bool     // whether the result says when it was
+	// undatedChange marks a text that was changed at an unknown time, and so may hold hindsight.
+	undatedChange bool
+	isMember      bool
+	ended         date.Date // of an encounter
 }
 
 // maxPanelDepth is how far panels within panels are followed. It also ends a circle of references.
 const maxPanelDepth = 4
 
 // join follows the references among one patient's entries. A reference can put off the time
-// at which an entry is known; it brings in no text but the name of a medication.
+// at which an entry is known; it brings in no text but the name of a medication and the content of an attachment.
 func (f *Reader) join(all []*entry, died date.Date) []Event {
 	entries, named := index(all)
 	for _, e := range entries {
@@ -39,11 +43,20 @@ func (f *Reader) join(all []*entry, died date.Date) []Event {
 	}
 	events := make([]Event, 0, len(entries))
 	for _, e := range entries {
-		if order := named[e.CarriesOut]; order != nil {
-			e.CarriesOut = order.Order
+		for i, name := range e.CarriesOut {
+			if order := named[name]; order != nil {
+				e.CarriesOut[i] = order.Order
+			}
 		}
-		if e.medication.name != "" {
-			e.Description = cmp.Or(f.medications[e.medication], f.medications[scopedName{"", e.medication.name}], e.Description)
+		e.Description = cmp.Or(f.medications.get(e.file, e.medication), e.Description)
+		if e.undatedChange {
+			e.result = ""
+			f.skipped.Changed++
+		} else {
+			e.result = joinPresent([]string{e.result, f.attachedText(e)}, " ")
+		}
+		if e.Type == note && e.result != "" {
+			e.Description, e.result = e.result, "" // so a document and a report of one note read alike
 		}
 		if e.isMember {
 			e.Type = observation // its report is the action
@@ -53,9 +66,11 @@ func (f *Reader) join(all []*entry, died date.Date) []Event {
 		}
 		switch {
 		case e.Date.IsZero() || e.Description == "":
-			f.unplaced++
+			f.skipped.Unplaced++
 		case died.IsZero() || e.Date.Day() <= died.LastDay():
 			events = append(events, e.Event)
+		default:
+			f.skipped.Void++
 		}
 	}
 	// Files list resources in no order that means anything.

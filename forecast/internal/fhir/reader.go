@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,14 +19,43 @@ import (
 // Reader gathers resources, which may come in any order and in any number of files,
 // and joins them into one record for each patient. It keeps only what an entry takes from each.
 type Reader struct {
-	entries     map[string][]*entry   // by the reference to their patient
-	patients    map[string]*person    // under each of their names
-	medications map[scopedName]string // under each of their names, in their file and in none
+	// Format1 reads as hone did when it wrote runs of format 1, which have frozen the result: it takes any
+	// request for an order, follows no link to a Binary or a page, and takes all text for UTF-8.
+	Format1 bool
 
-	resources, unplaced int
+	entries     map[string][]*entry // by the reference to their patient
+	patients    map[string]*person  // under each of their names
+	medications byName[string]
+	binaries    byName[attachment]
+	pages       map[page]string    // the file of each
+	linkless    int                // search results without links
+	void        map[[2]string]bool // by patient and name
+	unreadKinds map[string]bool
+
+	resources int
+	skipped   Skipped
 }
 
-type scopedName struct{ file, name string }
+// byName holds what resources refer to, by file and name. Files may use one name for different things.
+type byName[T comparable] map[[2]string]T
+
+// put takes the zero T, which is nothing, for what a name means elsewhere once two files disagree on it.
+func (b byName[T]) put(file string, r *resource, value T) {
+	for _, name := range r.names {
+		if name == "" {
+			continue
+		}
+		elsewhere := value
+		if earlier, known := b[[2]string{"", name}]; known && earlier != value && !r.format1 {
+			elsewhere = *new(T)
+		}
+		b[[2]string{file, name}], b[[2]string{"", name}] = value, elsewhere
+	}
+}
+
+func (b byName[T]) get(file, name string) T {
+	return cmp.Or(b[[2]string{file, name}], b[[2]string{"", name}])
+}
 
 type person struct {
 	id, family, sex string
@@ -35,7 +65,11 @@ type person struct {
 
 // NewReader returns a reader that holds nothing.
 func NewReader() *Reader {
-	return &Reader{entries: map[string][]*entry{}, patients: map[string]*person{}, medications: map[scopedName]string{}}
+	return &Reader{
+		entries: map[string][]*entry{}, patients: map[string]*person{}, medications: byName[string]{},
+		binaries: byName[attachment]{}, pages: map[page]string{}, void: map[[2]string]bool{},
+		unreadKinds: map[string]bool{},
+	}
 }
 
 // Is reports whether a record is a resource, or a bundle's entry.
@@ -64,6 +98,7 @@ func (f *Reader) readEntry(file string, item gjson.Result) error {
 	if r.kind != "Bundle" {
 		return f.readResource(file, r)
 	}
+	f.notePage(file, r)
 	for _, inner := range r.get("entry").Array() {
 		if err := f.readEntry(file, inner); err != nil {
 			return err
@@ -72,30 +107,40 @@ func (f *Reader) readEntry(file string, item gjson.Result) error {
 	return nil
 }
 
+// kindName keeps anything but the name of a kind of resource out of messages.
+var kindName = regexp.MustCompile(`^[A-Z][A-Za-z]{1,40}$`)
+
 func (f *Reader) readResource(file string, r *resource) error {
-	switch r.kind {
-	case "Patient":
+	r.format1 = f.Format1
+	read, wanted := entryReaders[r.kind]
+	patient := cmp.Or(r.reference("subject"), r.reference("patient"), r.inherited)
+	switch {
+	case r.kind == "Patient":
 		return f.readPatient(file, r)
-	case "Medication":
-		for _, name := range r.names {
-			f.medications[scopedName{file, name}] = r.concept("code")
-			f.medications[scopedName{"", name}] = r.concept("code")
+	case r.kind == "Medication":
+		f.medications.put(file, r, r.concept("code"))
+		return nil
+	case r.kind == "Binary" && !f.Format1:
+		f.binaries.put(file, r, r.content(r))
+		return r.err
+	case !wanted:
+		if kindName.MatchString(r.kind) {
+			f.unreadKinds[strings.Clone(r.kind)] = true
 		}
 		return nil
-	}
-	read, wanted := entryReaders[r.kind]
-	if !wanted || r.void() {
+	case r.void():
+		f.void[[2]string{patient, cmp.Or(r.names[0], r.names[1], strconv.Itoa(f.resources))}] = true
 		return nil
 	}
 	e := read(r)
-	e.names, e.medication.file = r.names, file
+	e.asContext(r.notDoneHere())
+	e.names, e.file = r.names, file
 	e.encounter = cmp.Or(r.reference("encounter"), r.reference("context.encounter.0"), r.reference("context"))
-	patient := cmp.Or(r.reference("subject"), r.reference("patient"), r.inherited)
 	if r.err != nil {
 		return r.err
 	}
 	if !isPatientName(patient) {
-		f.unplaced++
+		f.skipped.Unplaced++
 		return nil
 	}
 	f.entries[patient] = append(f.entries[patient], &e)
@@ -194,5 +239,10 @@ func PatientID(name string) string {
 // Empty reports whether no resource was read.
 func (f *Reader) Empty() bool { return f.resources == 0 }
 
-// Unplaced counts the resources without a date, a name or a patient. It is final after [Reader.Patients].
-func (f *Reader) Unplaced() int { return f.unplaced }
+// Skipped says what was left out. It is final after [Reader.CheckPages] and [Reader.Patients].
+func (f *Reader) Skipped() Skipped {
+	skipped := f.skipped
+	skipped.Void += len(f.void)
+	skipped.Kinds = slices.Sorted(maps.Keys(f.unreadKinds))
+	return skipped
+}

@@ -2,10 +2,7 @@ package fhir
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
-	"html"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +17,7 @@ type resource struct {
 	kind      string
 	names     [2]string // see entry
 	inherited string    // the patient of the resource that contains it
+	format1   bool      // see Reader
 	fields    []field
 	err       error
 }
@@ -141,9 +139,38 @@ func (r *resource) hasCode(path string, codes ...string) bool {
 func (r *resource) void() bool {
 	status := r.get("status").String()
 	return slices.Contains([]string{"entered-in-error", "not-done", "not-taken", "draft", "planned"}, status) ||
+		status == "preparation" && !r.format1 ||
 		status == "cancelled" && r.kind != "MedicationRequest" ||
 		r.get("docStatus").String() == "entered-in-error" ||
 		r.hasCode("verificationStatus", "entered-in-error", "refuted")
+}
+
+// notDoneHere says why a resource is no action of the patient's clinicians, or returns "" if it is one.
+// Unlike a status, an intent never changes, so it may be shown from the resource's own date.
+func (r *resource) notDoneHere() string {
+	if r.format1 {
+		return ""
+	}
+	patient := cmp.Or(r.reference("subject"), r.reference("patient"))
+	for _, source := range []string{"asserter", "performer.0", "reportedReference"} {
+		if by := r.reference(source); by != "" && (by == patient || strings.HasPrefix(by, "RelatedPerson/")) {
+			return "self-reported"
+		}
+	}
+	if r.get("reportedBoolean").Bool() || r.get("reportedReference").Exists() || r.get("primarySource").Type == gjson.False {
+		return "reported"
+	}
+	switch intent := strings.ToLower(r.text("intent")); intent {
+	case "", "order", "original-order", "reflex-order", "filler-order", "instance-order":
+		return ""
+	case "proposal":
+		return "proposed"
+	case "plan":
+		return "planned"
+	case "option":
+		return "an option"
+	}
+	return "not an order"
 }
 
 // lastChange returns when a result or a document that was changed after its release got its present
@@ -166,29 +193,6 @@ func (r *resource) annotations() []Update {
 	return updates
 }
 
-var markup = regexp.MustCompile(`(?is)<(?:style|script)\b.*?</(?:style|script)>|<[^<>]*>`)
-
-// attachment returns the text of the first attachment that holds plain text or HTML,
-// and the latest date on which any was made.
-func (r *resource) attachment(path string) (text string, created date.Date) {
-	for _, attachment := range r.get(path).Array() {
-		created = date.Latest(created, r.parseDate("attachment.creation", attachment.Get("creation")))
-		kind := attachment.Get("contentType").String()
-		isHTML := strings.Contains(kind, "html")
-		if text != "" || !isHTML && !strings.HasPrefix(kind, "text/plain") && !strings.HasPrefix(kind, "text/markdown") {
-			continue
-		}
-		data, err := base64.StdEncoding.DecodeString(attachment.Get("data").String())
-		if err != nil && r.err == nil {
-			r.err = fmt.Errorf("%s has an attachment that is not base64", r.kind)
-		}
-		if text = strings.ToValidUTF8(string(data), "\ufffd"); isHTML {
-			text = html.UnescapeString(markup.ReplaceAllString(text, " "))
-		}
-	}
-	return strings.Join(strings.Fields(text), " "), created
-}
-
 // value gives the value of an Observation, or of one of its components, as text.
 func (r *resource) value() string {
 	var text string
@@ -202,6 +206,11 @@ func (r *resource) value() string {
 	default:
 		text = cmp.Or(conceptName(r.get("valueCodeableConcept")), r.get("valueString").String(),
 			r.get("valueInteger").String(), r.get("valueBoolean").String(), r.get("valueDateTime").String())
+	}
+	if period := r.get("valuePeriod"); period.Exists() && !r.format1 {
+		text = period.Get("start").Str + " to " + period.Get("end").Str
+	} else if !r.format1 {
+		text = cmp.Or(text, r.get("valueTime").Str)
 	}
 	if flag := conceptName(r.get("interpretation.0")); flag != "" {
 		text += " (" + flag + ")"
