@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -128,7 +129,9 @@ func TestADrawnCutoffHasActionsAndAWholeWindow(t *testing.T) {
 func TestAPatientsCasesStayApartAndOnOneSideOfASplit(t *testing.T) {
 	records, table := "", "patient,cutoff\n"
 	for i := range 20 {
-		records += withoutCutoff(fmt.Sprint(i))
+		// Records that read alike would be one cluster.
+		visit := fmt.Sprintf("% x", sha256.Sum256([]byte{byte(i)}))
+		records += strings.Replace(withoutCutoff(fmt.Sprint(i)), "Visit 1", visit, 1)
 		table += fmt.Sprintf("%d,2024-02-15\n%d,2024-04-15\n", i, i)
 	}
 	examples, _ := load(t, Selection{Cutoffs: filepath.Join(writeFiles(t, "c.csv", table), "c.csv")}, "cases.jsonl", records)

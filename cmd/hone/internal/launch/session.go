@@ -40,6 +40,7 @@ func (s *session) run(ctx context.Context) (err error) {
 		return err
 	}
 	s.inputs = wire.New(s.settings, s.simulated)
+	s.inputs.Dir = s.Dir
 	defer s.inputs.Close()
 	work, err := s.prepare(ctx)
 	if err != nil {

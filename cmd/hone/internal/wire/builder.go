@@ -9,6 +9,8 @@ import (
 // Builder loads what the settings name. Close it when the engine is done.
 type Builder struct {
 	*configs.Config
+	// Dir is the folder of the run, if it has one yet.
+	Dir string
 	// Progress, when set, is told how far a download has come.
 	Progress func(done, total int64)
 

@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"hone/configs"
@@ -10,6 +11,7 @@ import (
 	"hone/evaluator"
 	"hone/forecast"
 	"hone/internal/fault"
+	"hone/run"
 )
 
 func weightsOver(w configs.ForecastWeights, defaults forecast.Weights) forecast.Weights {
@@ -50,13 +52,26 @@ func (b *Builder) forecastExamples(ctx context.Context) ([]*dataset.Example, err
 			"give --data a file of cases, a FHIR export or a folder of them; hone demo --task forecast needs none")
 	}
 	s := b.ForecastSettings
-	examples, skipped, err := forecast.Load(ctx, string(b.Data),
-		forecast.Selection{Cutoff: s.Cutoff, Cutoffs: string(s.Cutoffs), AtDiagnosis: s.AtDiagnosis, WindowDays: s.WindowDays})
+	selection := forecast.Selection{
+		Cutoff: s.Cutoff, Cutoffs: string(s.Cutoffs), AtDiagnosis: s.AtDiagnosis, WindowDays: s.WindowDays,
+	}
+	examples, skipped, err := forecast.Load(ctx, string(b.Data), selection)
+	if slices.ContainsFunc(append(pathStrings(b.Answers), b.Dir), beganInFormat1) {
+		today := dataset.Hash(examples)
+		selection.Format1 = true
+		examples, skipped, err = forecast.Load(ctx, string(b.Data), selection)
+		if err == nil && dataset.Hash(examples) != today {
+			b.note("The records are read as when these answers began, which counted proposals as actions and " +
+				"missed some notes. Start a new run for scores without those faults.")
+		}
+	}
 	if err == nil && skipped != (forecast.Skipped{}) {
 		b.note("Left out of the data: " + skipped.String() + ".")
 	}
 	return examples, err
 }
+
+func beganInFormat1(dir string) bool { return dir != "" && run.FirstFormat(dir) == 1 }
 
 // inheritForecast leaves the run's tool servers behind: grading has no use for them, and the folder may be
 // someone else's.
