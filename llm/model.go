@@ -41,6 +41,8 @@ type Model struct {
 	Endpoint string        `json:"-"` // models at one endpoint share a rate limiter
 	RPM, TPM int           `json:"-"` // requests and tokens per minute; zero finds the rate from the server
 	Timeout  time.Duration `json:"-"` // of one attempt; default: ten minutes
+	// Terms is what its requests are billed as, if known. A reply that states other terms is priced by those.
+	Terms budget.Terms `json:"-"`
 	// MinCachedTokens is the shortest prefix that the server caches; default: about 1,024.
 	MinCachedTokens int `json:"-"`
 
