@@ -66,19 +66,14 @@ func (c Config) check() error {
 // Run starts, resumes or extends an audit, and publishes its result. A spent budget is no error.
 // On a pause or an interrupt it returns the result so far with the error.
 func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
-	g := &grader{run: r, judges: c.Judges}
-	defer g.close()
+	g := &grader{run: r, judges: c.Judges, spool: spool{dir: r.Dir()}}
+	defer g.spool.close()
 	r.Announce(run.Activity{Stage: "reading records"})
-	set, err := readRecordSet(c, g.keep)
+	set, err := readRecordSet(c, g.setAside)
 	if err != nil {
 		return nil, err
 	}
-	frozen := struct {
-		Data   string            `json:"data"`
-		Judges []evaluator.Judge `json:"judges"`
-		Seed   uint64            `json:"seed"`
-	}{set.hash, c.Judges, c.Seed}
-	if err := r.Freeze(Kind, frozen); err != nil {
+	if err := set.restore(r, c); err != nil {
 		return nil, err
 	}
 

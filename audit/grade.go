@@ -1,12 +1,10 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-
-	"golang.org/x/sync/errgroup"
+	"slices"
 
 	"hone/budget"
 	"hone/evaluator"
@@ -18,149 +16,129 @@ import (
 type grader struct {
 	run    *run.Run
 	judges []evaluator.Judge
-	spool  *spool
-	// cost is what so many records took. It starts from estimates for the first few.
-	cost    budget.Amount
-	records int
+	spool  spool
 }
 
 // graded is a record that has come back from the judges.
 type graded struct {
 	item       *item
 	judgements []*judgement
-	cost       budget.Amount
-	err        error
 }
 
-func (g *grader) keep(it *item, record Record) (err error) {
+// setAside keeps a record's text until its turn comes.
+func (g *grader) setAside(_ *item, record Record) error {
 	if len(g.judges) == 0 {
 		return nil
-	}
-	if g.records < fewestRecords {
-		g.cost, g.records = g.cost.Add(total(estimate(g.judges, it, materialOf(record)))), g.records+1
-	}
-	if g.spool == nil {
-		if g.spool, err = newSpool(g.run.Dir()); err != nil {
-			return err
-		}
 	}
 	return g.spool.add(materialOf(record))
 }
 
-func (g *grader) close() {
-	if g.spool != nil {
-		g.spool.close()
-	}
-}
-
 // grade goes through the sample in its order, until it ends or the run must stop.
 func (g *grader) grade(ctx context.Context, set *recordSet) error {
-	pending, err := g.restore(set.sample)
-	if err != nil || len(pending) == 0 {
-		return err
+	pending := set.pending()
+	if len(pending) == 0 {
+		return nil
 	}
 	if _, err := set.publish(ctx, g.run, run.Running); err != nil {
 		return err
 	}
-	for _, model := range evaluator.Models(g.judges) {
-		if err := g.run.Client().Probe(ctx, llm.Judge, model); err != nil {
-			return err
-		}
+	g.run.Announce(run.Activity{Stage: "checking the models"})
+	models := map[llm.Role][]*llm.Model{llm.Judge: evaluator.Models(g.judges)}
+	if err := evaluator.Probe(ctx, g.run.Client(), models, false); err != nil {
+		return err
 	}
 
-	// Twice the slots keep them busy, and few enough records are open that a stop leaves a prefix of the order.
-	window := 2 * g.run.Concurrency()
-	results := make(chan graded, window)
-	done, open := len(set.sample)-len(pending), 0
-	nextProgress := max(firstProgress, 2*done)
-	for {
-		g.run.Announce(run.Activity{Stage: "grading", Done: done, Total: len(set.sample)})
-		for ; err == nil && len(pending) > 0 && open < window && g.affords(open+1); open++ {
-			go func(it *item) { results <- g.ask(ctx, it) }(pending[0])
-			pending = pending[1:]
-		}
-		if open == 0 {
-			if err == nil && len(pending) > 0 {
-				err = budget.ErrExhausted
+	progress := run.Activity{Stage: "grading", Done: len(set.sample) - len(pending), Total: len(set.sample)}
+	g.run.Announce(progress)
+	nextResult := max(firstProgress, 2*progress.Done)
+	work := func(yield func(run.Item[graded], error) bool) {
+		for _, it := range pending {
+			if !yield(g.work(it)) {
+				return
 			}
-			return err
 		}
-		result := <-results
-		open--
-		if result.err != nil {
-			err = cmp.Or(err, result.err)
-			continue
-		}
-		err = cmp.Or(err, g.accept(result))
-		if done++; done == nextProgress && err == nil {
-			nextProgress *= 2
+	}
+	return run.Schedule(ctx, g.run, work, func(record graded) (err error) {
+		copy(record.item.judgements, record.judgements)
+		progress.Done++
+		g.run.Announce(progress)
+		if progress.Done == nextResult {
+			nextResult *= 2
 			_, err = set.publish(ctx, g.run, run.Running)
 		}
-	}
+		return err
+	})
 }
 
-// affords reports whether the budget is likely to see so many more records through every judge.
-func (g *grader) affords(records int) bool {
-	return g.run.Spent().Add(g.cost.Scale(float64(records)/float64(g.records))).Share(g.run.Caps()) <= 1
-}
-
-func (g *grader) ask(ctx context.Context, it *item) graded {
+// work puts one record to every judge, and saves what comes of it.
+// It saves failures too: asking again until a judge succeeds would hide how often it fails.
+func (g *grader) work(it *item) (run.Item[graded], error) {
 	m, err := g.spool.at(it.position)
 	if err != nil {
-		return graded{err: err}
+		return run.Item[graded]{}, err
 	}
 	example, answer := m.question(it)
-	ctx, meter := llm.WithMeter(ctx)
-	judgements := make([]*judgement, len(g.judges))
-	var group errgroup.Group
-	for i, judge := range g.judges {
-		group.Go(func() error {
-			grade, err := evaluator.Evaluator{Client: g.run.Client()}.Grade(ctx, judge, example, answer)
-			judgements[i] = &judgement{
-				Verdict: evaluator.Verdict{Missing: true, Explanation: grade.Missing}, USD: grade.Cost.USD,
+	jobs, judgements := m.jobs(it, g.judges), make([]*judgement, len(g.judges))
+	for i, job := range jobs {
+		job.Do = func(ctx context.Context) (*budget.Amount, error) {
+			grade, err := evaluator.Evaluator{Client: g.run.Client()}.Grade(ctx, g.judges[i], example, answer)
+			if err != nil {
+				return nil, err
 			}
-			if err == nil && grade.Missing == "" {
-				judgements[i].Verdict = grade.Verdicts[0]
+			if judgements[i] = judgementOf(grade); grade.Missing != "" {
+				return nil, nil
 			}
-			return err
-		})
+			return &grade.Cost, nil
+		}
 	}
-	err = group.Wait()
-	return graded{it, judgements, meter.Total(), err}
+	doAndSave := func(do func([]*run.Job) error) (graded, error) {
+		if err := do(jobs); err != nil {
+			return graded{}, err
+		}
+		data, err := json.Marshal(judgements)
+		if err != nil {
+			return graded{}, err
+		}
+		return graded{it, judgements}, g.run.Save(judgementsKey(it), data)
+	}
+	return run.Item[graded]{Key: "audit/admitted/" + it.key, Jobs: jobs, Do: doAndSave}, nil
+}
+
+func judgementOf(grade evaluator.Grade) *judgement {
+	j := &judgement{Verdict: evaluator.Verdict{Missing: true, Explanation: grade.Missing}, USD: grade.Cost.USD}
+	if grade.Missing == "" {
+		j.Verdict = grade.Verdicts[0]
+	}
+	return j
 }
 
 func judgementsKey(it *item) string { return "audit/" + it.key }
 
-// accept saves a record's judgements, failures too: asking again until a judge succeeds would hide how often it fails.
-func (g *grader) accept(result graded) error {
-	copy(result.item.judgements, result.judgements)
-	g.cost, g.records = g.cost.Add(result.cost), g.records+1
-	data, err := json.Marshal(result.judgements)
-	if err != nil {
+// restore checks that the run is of these records and settings, and loads the judgements that it has.
+func (set *recordSet) restore(r *run.Run, c Config) error {
+	frozen := struct {
+		Data   string            `json:"data"`
+		Judges []evaluator.Judge `json:"judges"`
+		Seed   uint64            `json:"seed"`
+	}{set.hash, c.Judges, c.Seed}
+	if err := r.Freeze(Kind, frozen); err != nil {
 		return err
 	}
-	return g.run.Save(judgementsKey(result.item), data)
-}
-
-// restore loads the judgements of earlier processes, and returns the records that have none.
-func (g *grader) restore(sample items) (pending items, err error) {
-	if len(g.judges) == 0 {
-		return nil, nil
-	}
-	for _, it := range sample {
-		data, found, err := g.run.Load(judgementsKey(it))
-		if err != nil {
-			return nil, err
-		}
-		if !found {
-			pending = append(pending, it)
-			continue
-		}
+	for _, it := range set.pending() {
+		data, found, err := r.Load(judgementsKey(it))
 		var judgements []*judgement
-		if err := json.Unmarshal(data, &judgements); err != nil {
-			return nil, fmt.Errorf("restore the verdicts on %s: %w", it.promptID, err)
+		if err == nil && found {
+			err = json.Unmarshal(data, &judgements)
+		}
+		if err != nil {
+			return fmt.Errorf("restore the verdicts on record %d: %w", it.position+1, err)
 		}
 		copy(it.judgements, judgements)
 	}
-	return pending, nil
+	return nil
+}
+
+// pending returns the records of the sample that have yet to be put to the models.
+func (set *recordSet) pending() items {
+	return slices.DeleteFunc(slices.Clone(set.sample), (*item).judged)
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hone/evaluator"
@@ -80,6 +81,8 @@ type judgement struct {
 	evaluator.Verdict
 	USD float64 `json:"usd,omitempty"`
 }
+
+func (it *item) judged() bool { return !slices.Contains(it.judgements, nil) }
 
 // votes counts the labels of each kind.
 func (it *item) votes() (met, notMet float64) {

@@ -187,7 +187,5 @@ func (set *recordSet) chooseSample(models, limit int) error {
 
 // judged returns the records of the sample that have been put to every judge.
 func (set *recordSet) judged() items {
-	return slices.DeleteFunc(slices.Clone(set.sample), func(it *item) bool {
-		return slices.Contains(it.judgements, nil)
-	})
+	return slices.DeleteFunc(slices.Clone(set.sample), func(it *item) bool { return !it.judged() })
 }

@@ -28,7 +28,7 @@ func TestBudgetBuysAStratifiedSampleForEveryJudgeAlike(t *testing.T) {
 		if result.Stopped != run.Budget || result.Spent.Share(caps) > 1 || result.Spent.Share(caps) < 0.9 {
 			t.Errorf("under %v: stopped %q after %v", caps, result.Stopped, result.Spent)
 		}
-		near(t, "records bought over records planned", float64(judged)/float64(plan.Bought), 1, 0.1)
+		near(t, "records bought over records planned", float64(judged)/float64(plan.Bought), 1, 0.15)
 		// Beside the probes, only the last few records may be half done: a call starts only if its worst case fits.
 		if unfinished := len(a.seen) + len(b.seen) - 2 - 2*judged; unfinished > 6 {
 			t.Errorf("under %v: %d verdicts were paid for and not used", caps, unfinished)

@@ -8,21 +8,20 @@ import (
 
 // spool keeps the records' text on disk, so that they can be graded in any order without being held in memory.
 type spool struct {
-	file    *os.File
-	offsets []int64 // where each record starts, and where the last one ends
+	dir     string
+	file    *os.File // nil until a record is added
+	offsets []int64  // where each record starts, and where the last one ends
 }
 
-func newSpool(dir string) (*spool, error) {
-	file, err := os.CreateTemp(dir, "records-*.tmp")
-	if err != nil {
-		return nil, fmt.Errorf("set the records aside: %w", err)
+func (s *spool) add(m material) (err error) {
+	if s.file == nil {
+		if s.file, err = os.CreateTemp(s.dir, "records-*.tmp"); err != nil {
+			return fmt.Errorf("set the records aside: %w", err)
+		}
+		// Where an open file can be removed, not even a crash leaves it behind.
+		_ = os.Remove(s.file.Name())
+		s.offsets = []int64{0}
 	}
-	// Where an open file can be removed, not even a crash leaves it behind.
-	_ = os.Remove(file.Name())
-	return &spool{file: file, offsets: []int64{0}}, nil
-}
-
-func (s *spool) add(m material) error {
 	data, err := json.Marshal(m)
 	if err == nil {
 		_, err = s.file.Write(data)
@@ -34,7 +33,6 @@ func (s *spool) add(m material) error {
 	return nil
 }
 
-// at may be called from many goroutines.
 func (s *spool) at(position int) (m material, err error) {
 	data := make([]byte, s.offsets[position+1]-s.offsets[position])
 	if _, err := s.file.ReadAt(data, s.offsets[position]); err != nil {
@@ -45,6 +43,8 @@ func (s *spool) at(position int) (m material, err error) {
 }
 
 func (s *spool) close() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
+	if s.file != nil {
+		_ = s.file.Close()
+		_ = os.Remove(s.file.Name())
+	}
 }

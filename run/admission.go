@@ -28,7 +28,12 @@ const (
 // Fits reports whether [Schedule] would start an item of these jobs, after spent and with nothing else in flight.
 // A plan uses it to say how many items a budget buys.
 func Fits(caps, spent budget.Amount, jobs []*Job) bool {
-	return newAdmission(caps, func() (all, wasted budget.Amount) { return spent, wasted }, 0).fits(jobs)
+	return len(jobs) == 0 || Needs(spent, jobs).Share(caps) <= 1
+}
+
+// Needs returns the least caps under which [Fits] holds.
+func Needs(spent budget.Amount, jobs []*Job) budget.Amount {
+	return newAdmission(budget.Amount{}, func() (all, wasted budget.Amount) { return spent, wasted }, 0).needs(jobs)
 }
 
 // admission starts an item only when there are slots to keep busy, and the budget can pay for all of it
@@ -110,10 +115,10 @@ func (a *admission) admit(jobs, fresh []*Job) bool {
 	return true
 }
 
-func (a *admission) fits(jobs []*Job) bool {
-	if len(jobs) == 0 {
-		return true
-	}
+func (a *admission) fits(jobs []*Job) bool { return len(jobs) == 0 || a.needs(jobs).Share(a.caps) <= 1 }
+
+// needs returns what the run may have spent by the time that these jobs and those in flight are done.
+func (a *admission) needs(jobs []*Job) budget.Amount {
 	need := budget.Amount{Time: a.longest}
 	for _, c := range a.costs {
 		need = need.Add(c.likely(c.owed, costMargin+earlyMargin/math.Sqrt(float64(1+c.jobs))))
@@ -136,7 +141,7 @@ func (a *admission) fits(jobs []*Job) bool {
 	// Counting the need on both sides keeps an early one from looming large.
 	spent, wasted := a.spent()
 	failures := jobCosts{billed: spent.Add(need), estimated: spent.Add(need).Sub(wasted)}
-	return spent.Add(failures.likely(need, 0)).Add(reserve).Share(a.caps) <= 1
+	return spent.Add(failures.likely(need, 0)).Add(reserve)
 }
 
 // finish releases what was set aside for a job, and learns from its cost unless that is nil.
