@@ -7,9 +7,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 STAMP     = -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)'
 LINT      = go tool -modfile=tools/go.mod golangci-lint
+CONCURRENT = ^[[:space:]]*go [[:alpha:]]|\.Go\(|AfterFunc\(|"hone/internal/parallel"
 CHECKSUM  = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: build demo install test lint check-real test-browser test-live bench fuzz dist
+.PHONY: build demo install test test-race lint check-real test-browser test-live bench fuzz dist
 
 build:
 	go build $(STAMP) -o bin/hone ./cmd/hone
@@ -23,6 +24,10 @@ install:
 
 test:
 	go test ./...
+
+# Every package that starts goroutines, in its code or its tests. The race detector needs cgo, and so a C compiler.
+test-race:
+	CGO_ENABLED=1 go test -race -timeout 1h $$(grep -rlE --include '*.go' '$(CONCURRENT)' . | xargs -n 1 dirname | sort -u)
 
 lint:
 	$(LINT) run ./...

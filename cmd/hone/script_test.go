@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"hone/configs"
 	"hone/dataset"
 	"hone/run"
 	"hone/sim"
@@ -74,6 +76,7 @@ func TestScripts(t *testing.T) {
 			"field":   withScript((*script).field),
 			"replace": withScript((*script).replace),
 			"nowhere": withScript((*script).nowhere),
+			"unpack":  withScript((*script).unpack),
 			"digest":  withScript((*script).digest),
 		},
 	})
@@ -271,4 +274,17 @@ func (s *script) digest(args []string) {
 		}
 		return err
 	}))
+}
+
+// unpack ARCHIVE extracts recorded runs from testdata, and fills in $WORK and $SERVER in their settings.
+func (s *script) unpack(args []string) {
+	archive, err := zip.OpenReader(filepath.Join("testdata", args[0]))
+	s.Check(err)
+	defer archive.Close()
+	s.Check(os.CopyFS(s.MkAbs("."), archive))
+	files, err := filepath.Glob(s.MkAbs(filepath.Join("*", configs.SavedFile)))
+	s.Check(err)
+	for _, file := range files {
+		s.Check(os.WriteFile(file, []byte(os.Expand(s.ReadFile(file), s.Getenv)), 0o600))
+	}
 }

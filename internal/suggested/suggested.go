@@ -1,5 +1,5 @@
 // Package suggested names the models that help, hints and first config files suggest, each in this one place.
-// A test of the command fails when the manual names another as its example, or the price table marks one as going.
+// A test of the command fails when an example in the manual names another.
 package suggested
 
 // Each maker's cheap model, and a stronger one to judge it.
