@@ -16,7 +16,7 @@ import (
 	"hone/run"
 )
 
-// project is a user's folder, with the command, a hone.yaml and, in time, a run.
+// project is a user's folder, with a hone.yaml and, in time, a run.
 type project struct {
 	dir string
 }
@@ -26,7 +26,6 @@ const runFolder = "run"
 func newProject(t *testing.T, settings map[string]any) *project {
 	t.Helper()
 	p := &project{t.TempDir()}
-	output(t, exec.Command("go", "build", "-o", p.path("hone"), "hone/cmd/hone"))
 	text, err := yaml.Marshal(settings)
 	must(t, err)
 	must(t, os.WriteFile(p.path("hone.yaml"), text, 0o600))
@@ -35,17 +34,18 @@ func newProject(t *testing.T, settings map[string]any) *project {
 
 func (p *project) path(name string) string { return filepath.Join(p.dir, name) }
 
-// sitting is one process of the command.
-type sitting struct {
+// process is one start of the command.
+type process struct {
 	*exec.Cmd
 	project        *project
 	stdout, stderr bytes.Buffer
 	done           chan struct{}
 }
 
-func (p *project) start(t *testing.T, args ...string) *sitting {
+func (p *project) start(t *testing.T, args ...string) *process {
 	t.Helper()
-	s := &sitting{Cmd: exec.CommandContext(t.Context(), p.path("hone"), append(args, "--json")...), project: p, done: make(chan struct{})}
+	cmd := exec.CommandContext(t.Context(), honeProgram(t), append(args, "--json")...)
+	s := &process{Cmd: cmd, project: p, done: make(chan struct{})}
 	s.Dir, s.Stdout, s.Stderr = p.dir, &s.stdout, &s.stderr
 	must(t, s.Start())
 	go func() {
@@ -57,10 +57,10 @@ func (p *project) start(t *testing.T, args ...string) *sitting {
 	return s
 }
 
-// await returns once the run has finished so many calls and has a call in flight.
-func (s *sitting) await(t *testing.T, calls int64) (status run.Status) {
+// await returns once this process has finished so many calls and has a call in flight.
+func (s *process) await(t *testing.T, calls int64) (status run.Status) {
 	t.Helper()
-	for status.Traffic.Answered < calls || status.Traffic.InFlight == 0 {
+	for status.PID != s.Process.Pid || status.Traffic.Answered < calls || status.Traffic.InFlight == 0 {
 		select {
 		case <-s.done:
 			t.Fatalf("hone ended before %d calls", calls)
@@ -72,7 +72,7 @@ func (s *sitting) await(t *testing.T, calls int64) (status run.Status) {
 }
 
 // finish waits for the command to succeed, and reads its result.
-func (s *sitting) finish(t *testing.T, result any) {
+func (s *process) finish(t *testing.T, result any) {
 	t.Helper()
 	if <-s.done; !s.ProcessState.Success() {
 		t.Fatalf("hone ended with %v", s.ProcessState)
@@ -84,7 +84,7 @@ func (s *sitting) finish(t *testing.T, result any) {
 func checkSummary(t *testing.T, s run.Summary) {
 	t.Helper()
 	t.Logf("stopped: %s; spent %v of %v; wasted %v", s.Stopped, s.Spent.Amount, s.Budget, s.Spent.Wasted)
-	if s.Stopped != run.Done && s.Stopped != run.Budget && s.Stopped != run.Converged || s.Simulated || s.Spent.Share(s.Budget) > 1 {
+	if !s.Stopped.Finished() || s.Simulated || s.Spent.Share(s.Budget) > 1 {
 		t.Errorf("summary: %+v", s)
 	}
 }

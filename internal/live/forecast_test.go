@@ -12,6 +12,7 @@ import (
 )
 
 func TestForecastRunsToScores(t *testing.T) {
+	inParallel(t)
 	cases, err := filepath.Abs(filepath.Join("testdata", "cases.jsonl")) // model-written and fictional
 	must(t, err)
 	target, judge := onLlamaCpp(startLlamaCpp(t, large), large), onLlamaCpp(startLlamaCpp(t, small), small)
@@ -19,9 +20,10 @@ func TestForecastRunsToScores(t *testing.T) {
 	for _, mode := range []forecast.Mode{forecast.InPrompt, forecast.AsAgent} {
 		t.Run(string(mode), func(t *testing.T) {
 			p := newProject(t, map[string]any{
-				"task": "forecast", "forecast": map[string]any{"mode": mode, "max_turns": 2}, "data": cases, "prompts": "forecast-minimal",
+				"task": "forecast", "forecast": map[string]any{"mode": mode, "max_turns": 2},
+				"data": cases, "prompts": "forecast-minimal",
 				"budget": map[string]int{"evaluations": 3}, "concurrency": concurrency,
-				"models": []provider.Spec{target, judge}, "targets": []string{target.Name}, "judges": []string{judge.Name},
+				"models": []provider.Spec{target, judge}, "targets": target.Name, "judges": judge.Name,
 			})
 			var result strategies.Result
 			p.start(t, "compare", "--run", runFolder).finish(t, &result)

@@ -58,7 +58,8 @@ func condaProgram(t *testing.T, pkg, name string) string {
 	program, installed := cached(t, pkg, "bin", name)
 	if !installed {
 		prefix, _ := cached(t, pkg)
-		output(t, exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", pkg+"=*=cpu*"))
+		output(t, exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
+			"--channel", "conda-forge", pkg+"=*=cpu*"))
 	}
 	return program
 }
@@ -79,6 +80,10 @@ func nginxProgram(t *testing.T) string {
 	return program
 }
 
+var weightFiles = []string{
+	"config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors",
+}
+
 var blobLine = regexp.MustCompile(`(?m)^FROM (.+)$`)
 
 // gguf returns a model's file for llama.cpp. Ollama makes it from the published weights, and so has the model too.
@@ -89,7 +94,7 @@ func gguf(t *testing.T, model string) string {
 		return path
 	}
 	weights := t.TempDir()
-	for _, name := range []string{"config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors"} {
+	for _, name := range weightFiles {
 		download(t, "https://huggingface.co/"+repositories[model]+"/resolve/main/"+name, filepath.Join(weights, name))
 	}
 	recipe := filepath.Join(t.TempDir(), "Modelfile")
@@ -121,10 +126,28 @@ func download(t *testing.T, url, path string) {
 	must(t, err)
 }
 
-// TestInstall fills the cache, so that a failure to download is told apart from one of hone's.
-func TestInstall(t *testing.T) {
+// install fills the cache and builds the command there. Two tests must not do so at once.
+func install(t *testing.T) {
+	t.Helper()
 	output(t, exec.Command(condaProgram(t, "llama.cpp", "llama-server"), "--version"))
 	output(t, exec.Command(nginxProgram(t), "-v"))
 	gguf(t, small)
 	gguf(t, large)
+	output(t, exec.Command("go", "build", "-o", honeProgram(t), "hone/cmd/hone"))
 }
+
+func honeProgram(t *testing.T) string {
+	t.Helper()
+	path, _ := cached(t, "hone")
+	return path
+}
+
+// inParallel lets a test run beside the others. Each keeps about one core busy.
+func inParallel(t *testing.T) {
+	t.Helper()
+	install(t)
+	t.Parallel()
+}
+
+// TestInstall tells a failure to download apart from one of hone's.
+func TestInstall(t *testing.T) { install(t) }

@@ -17,42 +17,55 @@ import (
 	"hone/search"
 )
 
-func TestSearchIsKilledAndResumedToAVerdict(t *testing.T) {
-	eachServer(t, func(t *testing.T, small, large provider.Spec) {
-		p := searchProject(t, small, large)
-		first := p.start(t, "search", "--run", runFolder)
-		before := first.await(t, 30)
-		must(t, first.Process.Kill())
-		<-first.done
-
-		checkVerdict(t, p.start(t, "resume", runFolder))
-		after, err := run.ReadStatus(p.path(runFolder))
-		must(t, err)
-		t.Logf("%d calls had finished at the kill; the resume restored %+v", before.Traffic.Answered, after.Restored)
-		if after.Restored == nil || after.Restored.Calls < before.Traffic.Answered || after.Restored.Lost.Calls > concurrency {
-			t.Error("the kill lost more than the calls in flight")
-		}
-	})
+func TestSearchOnOllamaIsKilledAndResumedToAVerdict(t *testing.T) {
+	inParallel(t)
+	ollama := startOllama(t)
+	p := searchProject(t, onOllama(ollama, small), onOllama(ollama, large))
+	killAndResume(t, p, func(*process) {})
 }
 
-func TestSearchOutlivesAReplica(t *testing.T) {
+// The judge is two replicas behind nginx. One search takes both blows, since searches are most of the suite's time.
+func TestSearchOnLlamaCppOutlivesAKillAndAReplica(t *testing.T) {
+	inParallel(t)
 	doomed, survivor := startLlamaCpp(t, small), startLlamaCpp(t, small)
 	nginx := startNginx(t, doomed, survivor)
 	p := searchProject(t, onLlamaCpp(startLlamaCpp(t, large), large), onLlamaCpp(nginx, small))
-	sitting := p.start(t, "search", "--run", runFolder)
-	sitting.await(t, 30)
-	if !eventually(5*time.Minute, func() bool { return strings.Contains(doomed.get("/slots"), `"is_processing":true`) }) {
-		t.Fatal("the first replica got no work")
-	}
-	doomed.kill()
+	killAndResume(t, p, func(resumed *process) {
+		resumed.await(t, 4) // by now, the replicas have dropped the calls of the process that was killed
+		busy := func() bool { return strings.Contains(doomed.get("/slots"), `"is_processing":true`) }
+		if !eventually(5*time.Minute, busy) {
+			t.Fatal("the first replica got no work")
+		}
+		doomed.kill()
+	})
 
-	checkVerdict(t, sitting)
 	log := nginx.logged(t)
 	served := func(s *server) int { return strings.Count(log, "POST 200 "+s.address+"\n") }
 	broken := strings.Count(log, "POST 502")
-	t.Logf("the killed replica served %d calls and broke off %d; the other served %d", served(doomed), broken, served(survivor))
+	t.Logf("the killed replica served %d calls and broke off %d; the other served %d",
+		served(doomed), broken, served(survivor))
 	if served(doomed) == 0 || broken == 0 || served(survivor) == 0 {
 		t.Error("want calls on both replicas, and one broken off")
+	}
+}
+
+// killAndResume kills a search, calls meanwhile once it has been resumed, and requires it to reach a verdict.
+func killAndResume(t *testing.T, p *project, meanwhile func(resumed *process)) {
+	t.Helper()
+	first := p.start(t, "search", "--run", runFolder)
+	before := first.await(t, 30)
+	must(t, first.Process.Kill())
+	<-first.done
+
+	resumed := p.start(t, "resume", runFolder)
+	meanwhile(resumed)
+	checkVerdict(t, resumed)
+	after, err := run.ReadStatus(p.path(runFolder))
+	must(t, err)
+	restored := after.Restored
+	t.Logf("%d calls had finished at the kill; the resume restored %+v", before.Traffic.Answered, restored)
+	if restored == nil || restored.Calls < before.Traffic.Answered || restored.Lost.Calls > concurrency {
+		t.Error("the kill lost more than the calls in flight")
 	}
 }
 
@@ -70,11 +83,16 @@ func searchProject(t *testing.T, target, judge provider.Spec) *project {
 	p := newProject(t, map[string]any{
 		"data": "examples.jsonl", "prompts": "seeds", "grading": "rubric", "concurrency": concurrency,
 		"budget": map[string]int{"evaluations": 44}, "holdout": pairs, "holdout_share": 0.55,
-		"models": []provider.Spec{target, judge, writer}, "targets": []string{target.Name}, "judges": []string{judge.Name}, "writer": writer.Name,
+		"models": []provider.Spec{target, judge, writer}, "targets": target.Name, "judges": judge.Name,
+		"writer": writer.Name,
 	})
 	must(t, os.Mkdir(p.path("seeds"), 0o700))
-	must(t, os.WriteFile(p.path("seeds/plain.md"), []byte("You answer questions about health. Be brief."), 0o600))
-	must(t, os.WriteFile(p.path("seeds/careful.md"), []byte("Say when to see a doctor. Ask for what you need to know."), 0o600))
+	for name, text := range map[string]string{
+		"seeds/plain.md":   "You answer questions about health. Be brief.",
+		"seeds/careful.md": "Say when to see a doctor. Ask for what you need to know.",
+	} {
+		must(t, os.WriteFile(p.path(name), []byte(text), 0o600))
+	}
 	file, err := os.Create(p.path("examples.jsonl"))
 	must(t, err)
 	defer file.Close()
@@ -103,7 +121,7 @@ func shortestExamples(t *testing.T, n int) []*dataset.Example {
 	return examples[:n]
 }
 
-func checkVerdict(t *testing.T, s *sitting) {
+func checkVerdict(t *testing.T, s *process) {
 	t.Helper()
 	var result search.Result
 	s.finish(t, &result)
@@ -112,8 +130,10 @@ func checkVerdict(t *testing.T, s *sitting) {
 		t.Fatal("the search ended without a confirmation")
 	}
 	r, h := result.Results[0], result.Results[0].Holdout
-	t.Logf("search: %d evaluations, %d missing, rejected children %v", r.Search.Evaluations, r.Search.Missing, r.Search.Rejected)
-	t.Logf("verdict: %s; gain %+.3f [%+.3f, %+.3f] over %s on %d pairs, missing %+v; notes %q", h.Verdict, h.Gain, h.Low, h.High, r.Baseline, h.N, h.Missing, r.Notes)
+	t.Logf("search: %d evaluations, %d missing, rejected children %v",
+		r.Search.Evaluations, r.Search.Missing, r.Search.Rejected)
+	t.Logf("verdict: %s; gain %+.3f [%+.3f, %+.3f] over %s on %d pairs, missing %+v; notes %q",
+		h.Verdict, h.Gain, h.Low, h.High, r.Baseline, h.N, h.Missing, r.Notes)
 	if h.Withheld != "" || h.N == 0 || h.Verdict == "" {
 		t.Errorf("no verdict: %s", h.Withheld)
 	}

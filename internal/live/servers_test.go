@@ -95,8 +95,10 @@ func startLlamaCpp(t *testing.T, model string) *server {
 	t.Helper()
 	address := freeAddress(t)
 	host, port, _ := net.SplitHostPort(address)
-	return start(t, exec.Command(condaProgram(t, "llama.cpp", "llama-server"), "--model", gguf(t, model), "--host", host, "--port", port,
-		"--threads", strconv.Itoa(threads()), "--ctx-size", "16384", "--parallel", "2", "--chat-template", "chatml"), address, "/health")
+	cmd := exec.Command(condaProgram(t, "llama.cpp", "llama-server"), "--model", gguf(t, model),
+		"--host", host, "--port", port, "--threads", strconv.Itoa(threads()),
+		"--ctx-size", "16384", "--parallel", "2", "--chat-template", "chatml")
+	return start(t, cmd, address, "/health")
 }
 
 func ollamaCommand(t *testing.T, address string, args ...string) *exec.Cmd {
@@ -120,7 +122,9 @@ func startNginx(t *testing.T, first, second *server) *server {
 	template, err := os.ReadFile(filepath.Join("testdata", "nginx.conf"))
 	must(t, err)
 	dir, address := t.TempDir(), freeAddress(t)
-	config := strings.NewReplacer("127.0.0.1:8080", address, "127.0.0.1:8081", first.address, "127.0.0.1:8082", second.address).Replace(string(template))
+	config := strings.NewReplacer(
+		"127.0.0.1:8080", address, "127.0.0.1:8081", first.address, "127.0.0.1:8082", second.address,
+	).Replace(string(template))
 	must(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), []byte(config), 0o600))
 	s := start(t, exec.Command(nginxProgram(t), "-p", dir, "-c", "nginx.conf", "-e", "stderr"), address, "/health")
 	s.log = filepath.Join(dir, "calls.log")
@@ -136,17 +140,4 @@ func onOllama(s *server, model string) provider.Spec {
 		Name: model, Provider: "ollama", BaseURL: "http://" + s.address,
 		ExtraBody: map[string]any{"options": map[string]any{"num_thread": threads()}},
 	}
-}
-
-// eachServer runs a test with the small and the large model on llama.cpp, and then on Ollama.
-func eachServer(t *testing.T, test func(t *testing.T, small, large provider.Spec)) {
-	gguf(t, small)
-	gguf(t, large)
-	t.Run("llamacpp", func(t *testing.T) {
-		test(t, onLlamaCpp(startLlamaCpp(t, small), small), onLlamaCpp(startLlamaCpp(t, large), large))
-	})
-	t.Run("ollama", func(t *testing.T) {
-		ollama := startOllama(t)
-		test(t, onOllama(ollama, small), onOllama(ollama, large))
-	})
 }
