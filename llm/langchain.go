@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -18,19 +19,24 @@ import (
 )
 
 // FromLangChain returns a Model that calls a langchaingo model, in any role. Set its Price to use it
-// under a dollar cap, and its ReasoningTokens if it thinks. A call whose usage the model does not
-// report is charged as the worst case. The model should not retry by itself: the budget cannot see that.
+// under a dollar cap. A call whose usage the model does not report is charged as the worst case.
+// The model should not retry by itself: the budget cannot see that.
 func FromLangChain(name string, model llms.Model) *Model {
 	return &Model{Name: name, ID: name, Endpoint: "langchain:" + name, Provider: langChain{model}}
 }
 
 type langChain struct{ model llms.Model }
 
+// defaultTemperature stands for none. The back ends send 0 when none is set, and a model that rejects
+// a temperature still takes its default.
+const defaultTemperature = 1.0
+
+// isOpenAI reports whether the model is of langchaingo's OpenAI back end, without linking that.
+func (l langChain) isOpenAI() bool { return fmt.Sprintf("%T", l.model) == "*openai.LLM" }
+
 func (l langChain) Complete(ctx context.Context, req Request) (Reply, error) {
-	options := []llms.CallOption{llms.WithMaxTokens(req.MaxTokens)}
-	if req.Temperature != nil {
-		options = append(options, llms.WithTemperature(*req.Temperature))
-	}
+	temperature := cmp.Or(req.Temperature, new(defaultTemperature))
+	options := []llms.CallOption{llms.WithMaxTokens(req.MaxTokens), llms.WithTemperature(*temperature)}
 	if len(req.Tools) > 0 {
 		tools, err := langChainTools(req.Tools)
 		if err != nil {
@@ -54,7 +60,9 @@ func langChainTools(tools []Tool) ([]llms.Tool, error) {
 				return nil, fmt.Errorf("parameters of tool %s: %w", tool.Name, err)
 			}
 		}
-		converted[i] = llms.Tool{Type: "function", Function: &llms.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: parameters}}
+		converted[i] = llms.Tool{Type: "function", Function: &llms.FunctionDefinition{
+			Name: tool.Name, Description: tool.Description, Parameters: parameters,
+		}}
 	}
 	return converted, nil
 }
@@ -67,6 +75,9 @@ var langChainRoles = map[string]llms.ChatMessageType{
 func (l langChain) messages(req Request) []llms.MessageContent {
 	var messages []llms.MessageContent
 	toolNames := map[string]string{}
+	if !l.isOpenAI() {
+		req.Messages = oneCallEach(req.Messages)
+	}
 	for _, turn := range req.Turns() {
 		var parts []llms.ContentPart
 		if id := turn[0].ToolCallID; turn.Role() == ToolResult {
@@ -79,16 +90,36 @@ func (l langChain) messages(req Request) []llms.MessageContent {
 		}
 		for _, call := range turn[0].ToolCalls {
 			toolNames[call.ID] = call.Name
-			parts = append(parts, llms.ToolCall{ID: call.ID, Type: "function", FunctionCall: &llms.FunctionCall{Name: call.Name, Arguments: call.Arguments}})
+			function := &llms.FunctionCall{Name: call.Name, Arguments: cmp.Or(call.Arguments, "{}")}
+			parts = append(parts, llms.ToolCall{ID: call.ID, Type: "function", FunctionCall: function})
 		}
 		messages = append(messages, llms.MessageContent{Role: langChainRoles[turn.Role()], Parts: parts})
 	}
 	return messages
 }
 
+// oneCallEach gives an assistant's text, and each of its tool calls, a message of its own, with each call's result
+// right after it. Some back ends read only the first part of a message.
+func oneCallEach(messages []Message) (split []Message) {
+	calls := map[string]ToolCall{}
+	for _, m := range messages {
+		for _, call := range m.ToolCalls {
+			calls[call.ID] = call
+		}
+		if call, answers := calls[m.ToolCallID]; answers && m.Role == ToolResult {
+			split = append(split, Message{Role: Assistant, ToolCalls: []ToolCall{call}})
+		}
+		if len(m.ToolCalls) == 0 || strings.TrimSpace(m.Text) != "" {
+			m.ToolCalls = nil
+			split = append(split, m)
+		}
+	}
+	return split
+}
+
 // image passes inline data as bytes, but to the OpenAI back end, which takes only URLs.
 func (l langChain) image(url string) llms.ContentPart {
-	if mediaType, encoded, ok := InlineImage(url); ok && fmt.Sprintf("%T", l.model) != "*openai.LLM" {
+	if mediaType, encoded, ok := InlineImage(url); ok && !l.isOpenAI() {
 		if data, err := base64.StdEncoding.DecodeString(encoded); err == nil {
 			return llms.BinaryPart(mediaType, data)
 		}
@@ -112,9 +143,11 @@ func langChainReply(response *llms.ContentResponse) Reply {
 			continue
 		}
 		reply.Message.Text += choice.Content
+		_, signed := choice.GenerationInfo["ThinkingSignature"]
+		reply.Thought = reply.Thought || signed || choice.ReasoningContent != ""
 		for _, call := range choice.ToolCalls {
-			if call.FunctionCall != nil {
-				reply.Message.ToolCalls = append(reply.Message.ToolCalls, ToolCall{call.ID, call.FunctionCall.Name, call.FunctionCall.Arguments})
+			if f := call.FunctionCall; f != nil {
+				reply.Message.ToolCalls = append(reply.Message.ToolCalls, ToolCall{call.ID, f.Name, f.Arguments})
 			}
 		}
 		if usage := langChainUsage(choice.GenerationInfo); usage != (budget.Usage{}) {
@@ -150,12 +183,13 @@ func langChainUsage(info map[string]any) budget.Usage {
 		u.Input = count("InputTokens") + u.Cached + u.CacheWrite
 	}
 	// Gemini's thinking shows only in the total.
-	u.Output = max(count("CompletionTokens", "OutputTokens", "output_tokens"), count("TotalTokens", "total_tokens")-u.Input)
+	total := count("TotalTokens", "total_tokens")
+	u.Output = max(count("CompletionTokens", "OutputTokens", "output_tokens"), total-u.Input)
 	return u
 }
 
 var (
-	// langchaingo's errors are mostly text: "API returned unexpected status code: 429: ...", "googleapi: Error 429: ...".
+	// langchaingo's errors are mostly text, such as "unexpected status code: 429: ..." or "googleapi: Error 429: ...".
 	statusInText = regexp.MustCompile(`(?i)(?:status code:?|status:?|error|^) ?([45]\d\d)\b`)
 	keyInText    = regexp.MustCompile(`(?i)(key=|bearer |://)[^\s"&/]*@|(key=|bearer )[^\s"&]+|\b(sk-|AIza)[\w*-]{8,}`)
 
@@ -179,9 +213,10 @@ func langChainError(err error) *Error {
 	}
 	network, ok := errors.AsType[*net.OpError](err)
 	neverLeft := ok && network.Op == "dial"
-	return &Error{
-		Class:       Classify(status, text),
-		Message:     strings.TrimSpace(keyInText.ReplaceAllString(text, "[key]")),
-		MaybeBilled: status == 0 && !neverLeft,
-	}
+	failure := Classify(status, text)
+	failure.Message = strings.TrimSpace(keyInText.ReplaceAllString(text, "[key]"))
+	// A 200 that starts with "<" is a page from something in front of the model.
+	page := strings.Contains(text, "invalid character '<' looking for beginning of value")
+	failure.MaybeBilled = failure.MaybeBilled || status == 0 && !neverLeft && !page
+	return failure
 }

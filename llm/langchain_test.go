@@ -2,6 +2,7 @@ package llm_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net"
@@ -12,10 +13,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/llms/anthropic"
 	"github.com/tmc/langchaingo/llms/openai"
 
 	"hone/budget"
 	"hone/llm"
+	"hone/run"
 )
 
 // chainModel is a langchaingo model that keeps its last request and gives a set response.
@@ -107,6 +110,8 @@ func TestLangChainErrors(t *testing.T) {
 		{llms.NewError(llms.ErrCodeTokenLimit, "p", "too much"), llm.TooLong, false},
 		{&net.OpError{Op: "dial", Err: errors.New("connection refused")}, llm.Transient, false},
 		{errors.New(`Post "https://me:SECRET@host.example/?key=SECRET": EOF`), llm.Transient, true},
+		{errors.New("API returned unexpected status code: 504"), llm.Transient, true},
+		{errors.New("invalid character '<' looking for beginning of value"), llm.Transient, false},
 		{&llm.Error{Class: llm.Rejected}, llm.Rejected, false},
 	} {
 		_, err := llm.FromLangChain("m", &chainModel{err: test.err}).Provider.Complete(t.Context(), chainRequest())
@@ -133,6 +138,55 @@ func TestLangChainsOpenAIBackEnd(t *testing.T) {
 	}
 	got, err := llm.FromLangChain("m", model).Provider.Complete(t.Context(), chainRequest())
 	if err != nil || got.Message.Text != "Rest." || got.Finish != llm.CutOff || got.Usage != (budget.Usage{Input: 100, Cached: 60, Output: 50}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+// The server has Claude's rules: only the default temperature, and no result without its call.
+func TestLangChainsAnthropicBackEnd(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var req struct {
+			Temperature float64
+			Messages    []struct{ Content []struct{ Type string } }
+		}
+		_ = json.NewDecoder(r.Body).Decode(&req)
+		var blocks []string
+		for _, m := range req.Messages {
+			for _, block := range m.Content {
+				blocks = append(blocks, block.Type)
+			}
+		}
+		switch got := strings.Join(blocks, " "); {
+		case req.Temperature != 1:
+			http.Error(w, `{"error": {"message": "temperature is deprecated for this model"}}`, http.StatusBadRequest)
+		case got != "text text tool_use tool_result tool_use tool_result":
+			http.Error(w, `{"error": {"message": "unexpected blocks: `+got+`"}}`, http.StatusBadRequest)
+		default:
+			_, _ = io.WriteString(w, `{"stop_reason": "tool_use", "usage": {"input_tokens": 9, "output_tokens": 9},
+				"content": [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "One more."},
+				{"type": "tool_use", "id": "t3", "name": "labs", "input": {}}]}`)
+		}
+	}))
+	defer server.Close()
+	model, err := anthropic.New(anthropic.WithBaseURL(server.URL), anthropic.WithToken("none"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := run.Open(t.TempDir(), run.Options{Budget: budget.Amount{Calls: 9}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+
+	req := chainRequest()
+	req.Messages = []llm.Message{
+		{Role: llm.User, Text: "How am I?"},
+		{Role: llm.Assistant, Text: "Let me look.", ToolCalls: []llm.ToolCall{{ID: "t1"}, {ID: "t2"}}},
+		{Role: llm.ToolResult, ToolCallID: "t1", Text: "Normal."},
+		{Role: llm.ToolResult, ToolCallID: "t2", Text: "High."},
+	}
+	got, err := r.Client().Call(t.Context(), llm.FromLangChain("m", model), req)
+	if err != nil || got.Message.Text != "One more." || len(got.Message.ToolCalls) != 1 || !got.Thought {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

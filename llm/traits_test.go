@@ -16,7 +16,9 @@ import (
 func rejecting(objection func(Request) string) *server {
 	return &server{answer: func(_ int, req Request) (Reply, error) {
 		if words := objection(req); words != "" {
-			return Reply{}, &Error{Class: Classify(400, words), Message: "HTTP 400: " + words}
+			failure := Classify(400, words)
+			failure.Message = "HTTP 400: " + words
+			return Reply{}, failure
 		}
 		return saying("Rest."), nil
 	}}

@@ -15,7 +15,7 @@ import (
 
 // address returns the root of the Spec's API. Its errors do not quote base_url, which might hold a secret.
 func (s Spec) address() (*url.URL, error) {
-	k := kinds[s.Provider]
+	k := s.kind()
 	text := cmp.Or(strings.TrimSpace(s.BaseURL), k.baseURL, os.Getenv(k.baseURLEnv))
 	if text == "" {
 		return nil, fmt.Errorf("the %s provider needs a base_url", s.Provider)
@@ -25,42 +25,46 @@ func (s Spec) address() (*url.URL, error) {
 		return nil, errors.New("base_url must be an http:// or https:// address, such as http://127.0.0.1:8000/v1")
 	}
 	query := u.Query()
-	if s.Provider == "azure" {
-		query.Del("api-version") // the portal's addresses carry one; the v1 API needs none
-	}
+	query.Del(k.ignoredQuery)
 	if u.User != nil || len(query) > 0 {
 		return nil, errors.New("base_url cannot hold a user, a password or a query: " +
 			"put the key in an environment variable, and name that in api_key_env")
 	}
-	return &url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host), Path: apiRoot(s.Provider, u.Path)}, nil
+	apiRoot := k.protocol.apiRoot
+	if k.apiRoot != nil {
+		apiRoot = k.apiRoot
+	}
+	path := apiRoot(strings.TrimRight(u.Path, "/"))
+	return &url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host), Path: path}, nil
 }
 
-// apiRoot turns a path as people copy it, with or without the version and the method, into the one a dialect builds on.
-func apiRoot(provider, path string) string {
-	trim := func(suffixes ...string) string {
-		path = strings.TrimRight(path, "/")
+// without returns an apiRoot that takes each of the suffixes off a path in turn.
+func without(suffixes ...string) func(path string) string {
+	return func(path string) string {
 		for _, suffix := range suffixes {
 			path = strings.TrimSuffix(path, suffix)
 		}
 		return path
 	}
-	switch provider {
-	case "anthropic":
-		return trim("/messages", "/v1")
-	case "gemini":
-		return trim("/v1beta", "/v1")
-	case "ollama":
-		return trim("/chat", "/api", "/v1")
-	case "azure":
-		gateway, _, _ := strings.Cut(trim()+"/", "/openai/")
-		return strings.TrimSuffix(gateway, "/") + "/openai/v1"
-	case "openrouter":
-		return cmp.Or(trim("/chat/completions"), "/api/v1")
+}
+
+// chatRoot returns an apiRoot for the chat protocol, which a bare host serves under the usual path.
+func chatRoot(usual string) func(path string) string {
+	return func(path string) string { return without("/chat/completions", "/responses")(cmp.Or(path, usual)) }
+}
+
+// azureRoot leads from any of a resource's addresses, such as a deployment's, to its v1 API.
+func azureRoot(path string) string {
+	gateway, _, _ := strings.Cut(path+"/", "/openai/")
+	return strings.TrimSuffix(gateway, "/") + "/openai/v1"
+}
+
+// region returns the region that a provider's host is held to, or "".
+func (k kind) region(address *url.URL) string {
+	if region, found := strings.CutSuffix(address.Hostname(), "."+k.regionalHost); found && k.regionalHost != "" {
+		return region
 	}
-	if trim() == "" {
-		return "/v1"
-	}
-	return trim("/chat/completions")
+	return ""
 }
 
 // keyVariables returns the environment variables whose value may be sent to address.
@@ -68,16 +72,17 @@ func (s Spec) keyVariables(address *url.URL) []string {
 	if s.APIKeyEnv != "" {
 		return []string{s.APIKeyEnv}
 	}
-	k := kinds[s.Provider]
+	k := s.kind()
 	own := strings.HasPrefix(k.baseURL+"/", "https://"+address.Host+"/") ||
-		slices.ContainsFunc(k.ownHosts, func(domain string) bool { return strings.HasSuffix(address.Host, "."+domain) })
+		slices.ContainsFunc(k.ownHosts, func(own string) bool { return strings.HasSuffix(address.Host, "."+own) })
 	if own && address.Scheme == "https" {
 		return k.keyEnvs
 	}
 	return nil
 }
 
-// CheckKey reports a key that the model needs and the environment lacks. [New] does not, so that a run can be planned without keys.
+// CheckKey reports a key that the model needs and the environment lacks.
+// [New] does not, so that a run can be planned without keys.
 func (s Spec) CheckKey() error {
 	s, address, err := s.resolve()
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -19,19 +18,21 @@ import (
 // minThinkingBudget is the least that Anthropic takes as a thinking budget.
 const minThinkingBudget = 1024
 
-// claude speaks Anthropic's Messages protocol.
+// anthropicProtocol is Anthropic's Messages API.
+var anthropicProtocol = protocol{without("/messages", "/v1"), newClaude}
+
 type claude struct {
 	*connection
 	messages anthropic.MessageService
 }
 
-func newClaude(c *connection) *claude {
+func newClaude(c *connection) (completer, error) {
 	// Not anthropic.NewClient, which would look for credentials of its own.
 	// Without a timeout, the SDK refuses a large output cap unless the reply is streamed.
 	return &claude{c, anthropic.NewMessageService(
 		option.WithBaseURL(c.address.String()+"/"), option.WithHTTPClient(c.client), option.WithMaxRetries(0),
 		option.WithRequestTimeout(max(c.spec.Timeout, queuedTimeout)),
-	)}
+	)}, nil
 }
 
 func (c *claude) complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
@@ -70,13 +71,16 @@ func (c *claude) setThinking(params *anthropic.MessageNewParams) {
 	effort, version := c.spec.ReasoningEffort, modelid.Version(c.spec.Model)
 	switch {
 	case effort == "":
+	case effort == "none" && c.uses(betweenTools):
+		params.Thinking.OfBetweenTools = new(anthropic.NewThinkingConfigBetweenToolsParam())
 	case effort == "none":
 		params.Thinking.OfDisabled = &anthropic.ThinkingConfigDisabledParam{}
 	case version == 0 || version >= 4.6:
 		params.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{}
 		params.OutputConfig.Effort = anthropic.OutputConfigEffort(strings.Replace(effort, "minimal", "low", 1))
 	default:
-		params.Thinking = anthropic.ThinkingConfigParamOfEnabled(int64(max(c.spec.thinkingBudget(), minThinkingBudget)))
+		tokens := max(c.spec.thinkingBudget(), minThinkingBudget)
+		params.Thinking = anthropic.ThinkingConfigParamOfEnabled(int64(tokens))
 	}
 }
 
@@ -135,36 +139,42 @@ func claudeBlocks(m llm.Message) []anthropic.ContentBlockParamUnion {
 }
 
 func claudeReply(message *anthropic.Message) (llm.Reply, error) {
-	if message == nil || message.StopReason == "" {
-		return llm.Reply{}, errors.New("it has no stop reason")
+	if message == nil || message.StopReason == "" && len(message.Content) == 0 && message.Usage.InputTokens == 0 {
+		return llm.Reply{}, errNoReply
 	}
 	u := message.Usage
-	reply := llm.Reply{Finish: llm.Complete, Usage: budget.Usage{
+	reply := llm.Reply{Finish: llm.Complete, Served: message.Model, Usage: budget.Usage{
 		Input:  u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens,
 		Cached: u.CacheReadInputTokens, CacheWrite: u.CacheCreationInputTokens,
 		Output: u.OutputTokens, Reasoning: u.OutputTokensDetails.ThinkingTokens,
 	}}
+	reply.Tier = strings.Replace(string(u.ServiceTier), "standard", "default", 1)
+	if u.InferenceGeo != "global" && u.InferenceGeo != "not_available" {
+		reply.Region = u.InferenceGeo
+	}
 	switch message.StopReason {
+	case "":
+		return reply, abandoned()
 	case anthropic.StopReasonRefusal:
-		reply.Finish = llm.Refused
+		reply.Finish, reply.Refusal = llm.Refused, string(message.StopDetails.Category)
 	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded, anthropic.StopReasonPauseTurn:
 		reply.Finish = llm.CutOff
 	}
 	var blocks []json.RawMessage
-	thought := false
 	for _, block := range message.Content {
 		blocks = append(blocks, json.RawMessage(block.RawJSON()))
 		switch block.Type {
 		case "text":
 			reply.Message.Text += block.Text
 		case "tool_use":
-			reply.Message.ToolCalls = append(reply.Message.ToolCalls, llm.ToolCall{ID: block.ID, Name: block.Name, Arguments: string(block.Input)})
+			call := llm.ToolCall{ID: block.ID, Name: block.Name, Arguments: string(block.Input)}
+			reply.Message.ToolCalls = append(reply.Message.ToolCalls, call)
 		case "thinking", "redacted_thinking":
-			thought = true
+			reply.Thought = true
 		}
 	}
 	var err error
-	if thought && len(reply.Message.ToolCalls) > 0 {
+	if reply.Thought && len(reply.Message.ToolCalls) > 0 {
 		reply.Message.ProviderState, err = json.Marshal(blocks)
 	}
 	return reply, err

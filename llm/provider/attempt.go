@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptrace"
+	"net/url"
 	"sync/atomic"
 
 	"hone/llm"
@@ -15,7 +16,7 @@ import (
 type attempt struct {
 	sent      atomic.Bool // the server may have it
 	answered  bool        // a successful reply was read whole
-	complaint *complaint  // the server turned it down
+	rejection *rejection  // the server turned it down
 }
 
 type attemptKey struct{}
@@ -41,8 +42,13 @@ func (a *attempt) failure(err error) *llm.Error {
 	switch {
 	case errors.As(err, &classed):
 		return classed
-	case a.complaint != nil:
-		return a.complaint.failure()
+	case a.rejection != nil:
+		return a.rejection.failure()
+	case errors.Is(err, errNoReply):
+		if request, wraps := errors.AsType[*url.Error](err); wraps {
+			err = request.Err
+		}
+		return &llm.Error{Class: llm.Transient, Message: err.Error()}
 	case a.answered && !errors.Is(err, context.DeadlineExceeded):
 		return &llm.Error{Class: llm.Unusable, Message: "unreadable reply: " + err.Error(), MaybeBilled: true}
 	case errors.As(err, &badCertificate), errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
@@ -51,7 +57,11 @@ func (a *attempt) failure(err error) *llm.Error {
 	return &llm.Error{Class: llm.Transient, Message: err.Error(), MaybeBilled: a.sent.Load()}
 }
 
+// errNoReply is for a whole response that holds no part of a model's reply, such as a maintenance page.
+// Something in front of the model sent it, so it is an outage, and not billed.
+var errNoReply = errors.New("the server sent something other than a model's reply")
+
 // abandoned is the failure of a reply that the server began and did not finish.
 func abandoned() *llm.Error {
-	return &llm.Error{Class: llm.Transient, Message: "the server gave up part of the way through its reply", MaybeBilled: true}
+	return &llm.Error{Class: llm.Transient, Message: "the server gave up during its reply", MaybeBilled: true}
 }

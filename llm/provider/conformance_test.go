@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"hone/budget"
 	"hone/llm"
@@ -27,6 +28,7 @@ func TestConformance(t *testing.T) {
 		"passes on Retry-After":                    passesOnRetryAfter,
 		"bills only what may have been processed":  billsOnlyWhatMayHaveBeenProcessed,
 		"works on a server that rejects schemas":   worksWithoutSchemas,
+		"names the model that answered":            namesTheModel,
 		"follows no redirect":                      followsNoRedirect,
 		"gives a custom address no provider's key": givesNoProviderKey,
 		"sends extra_body as typed":                sendsExtraBody,
@@ -75,14 +77,27 @@ func sendsTheWholeRequest(t *testing.T, m *mock) {
 
 func reportsUsageAsBilled(t *testing.T, m *mock) {
 	model := m.model(t, Spec{})
-	want := llm.Reply{Message: llm.Message{Role: llm.Assistant, Text: "Rest."}, Finish: llm.Complete, Usage: decode[budget.Usage](t, m.wire["usage"])}
-	if diff := cmp.Diff(want, succeed(t, model, hello())); diff != "" {
+	want := llm.Reply{Message: llm.Message{Role: llm.Assistant, Text: "Rest."}, Finish: llm.Complete}
+	want.Usage = decode[budget.Usage](t, m.wire["usage"])
+	stated := cmpopts.IgnoreFields(llm.Reply{}, "Thought", "Tier", "Cost")
+	got := succeed(t, model, hello())
+	if !got.Thought && got.Usage.Reasoning == 0 {
+		t.Error("the reply does not show that the model thought")
+	}
+	if diff := cmp.Diff(want, got, stated); diff != "" {
 		t.Errorf("reply (-want +got):\n%s", diff)
 	}
 	m.answer(http.StatusOK, m.wire["no usage"])
 	want.Usage = budget.Usage{}
 	if diff := cmp.Diff(want, succeed(t, model, hello())); diff != "" {
 		t.Errorf("reply without usage (-want +got):\n%s", diff)
+	}
+}
+
+func namesTheModel(t *testing.T, m *mock) {
+	m.answer(http.StatusOK, `{"model": "m-2\u001b", "modelVersion": "m-2\u001b", `+m.wire["reply"][1:])
+	if got := succeed(t, m.model(t, Spec{}), hello()).Served; got != "m-2" {
+		t.Errorf("Served = %q, want m-2", got)
 	}
 }
 
@@ -102,11 +117,13 @@ func returnsSignedThinking(t *testing.T, m *mock) {
 	m.answer(http.StatusOK, m.wire["tool call"])
 	model, req := m.model(t, Spec{}), hello()
 	message := succeed(t, model, req).Message
-	if calls := message.ToolCalls; len(calls) != 1 || calls[0].ID == "" || calls[0].Name != "labs" || calls[0].Arguments != `{"kind":"cbc"}` {
+	calls := message.ToolCalls
+	if len(calls) != 1 || calls[0].ID == "" || calls[0].Name != "labs" || calls[0].Arguments != `{"kind":"cbc"}` {
 		t.Fatalf("tool calls = %+v", calls)
 	}
 	id := message.ToolCalls[0].ID
-	req.Messages = append(req.Messages, message, llm.Message{Role: llm.ToolResult, ToolCallID: id, Text: "Normal.", EndsPrefix: true})
+	result := llm.Message{Role: llm.ToolResult, ToolCallID: id, Text: "Normal.", EndsPrefix: true}
+	req.Messages = append(req.Messages, message, result)
 	succeed(t, model, req)
 	if body := m.last().body; !strings.Contains(body, "c2lnbmVk") || strings.Count(body, `"`+id+`"`) != 2 {
 		t.Errorf("want the signature, and the id on both call and result: %s", body)
@@ -117,7 +134,16 @@ var errorSection = regexp.MustCompile(`^(\d+) ([a-z ]+): `)
 
 func classesEachError(t *testing.T, m *mock) {
 	m.wire["502 transient: a proxy's page"] = "<html>\x1b[31m" + strings.Repeat("Bad\nGateway ", 999)
-	m.wire["408 transient: timeout"] = ""
+	m.wire["408 transient: maybe billed: timeout"] = ""
+	m.wire["504 transient: maybe billed: a gateway's timeout"] = "<html>Gateway Time-out</html>"
+	m.wire["524 transient: maybe billed: Cloudflare's timeout"] = "error code: 524"
+	m.wire["522 transient: Cloudflare cannot connect"] = "<html>Connection timed out</html>"
+	m.wire["503 transient: maybe billed: a proxy's timeout"] = "upstream request timeout"
+	m.wire["200 transient: a maintenance page"] = "\n<!doctype html><title>Back soon. Your usage limit is safe.</title>"
+	m.wire["200 transient: a maintenance line"] = "Down for maintenance"
+	m.wire["200 transient: a maintenance object"] = `{"status_page": "down"}`
+	m.wire["200 transient: maybe billed: only blanks"] = " \n"
+	m.wire["403 rejected: a guardrail"] = `{"error": {"message": "Request blocked by guardrail."}}`
 	m.wire["413 too long: a proxy's limit"] = "<html>Request Entity Too Large</html>"
 	for name, body := range m.wire {
 		if match := errorSection.FindStringSubmatch(name); match != nil {
@@ -125,7 +151,7 @@ func classesEachError(t *testing.T, m *mock) {
 				status, _ := strconv.Atoi(match[1])
 				m.answer(status, body)
 				before := m.count()
-				fail(t, m.model(t, Spec{}), hello(), llm.Class(match[2]), false)
+				fail(t, m.model(t, Spec{}), hello(), llm.Class(match[2]), strings.Contains(name, "maybe billed"))
 				if sent := m.count() - before; sent != 1 {
 					t.Errorf("%d requests, want 1", sent)
 				}
@@ -156,13 +182,9 @@ func billsOnlyWhatMayHaveBeenProcessed(t *testing.T, m *mock) {
 	})
 	fail(t, model, hello(), llm.Transient, true)
 
-	for _, garbage := range []string{"<html>Welcome</html>", "", "null", "{}", strings.Repeat(" ", maxReplyBytes) + m.wire["reply"]} {
+	for _, garbage := range []string{`{"choices": [{"mess`, "data: {}", strings.Repeat(" ", maxReplyBytes) + "{}"} {
 		m.answer(http.StatusOK, garbage)
-		class := llm.Unusable
-		if m.provider == "ollama" && (garbage == "null" || garbage == "{}") {
-			class = llm.Transient // it reads as not done
-		}
-		fail(t, model, hello(), class, true)
+		fail(t, model, hello(), llm.Unusable, true)
 	}
 
 	ctx, giveUp := context.WithCancel(t.Context())
@@ -172,8 +194,8 @@ func billsOnlyWhatMayHaveBeenProcessed(t *testing.T, m *mock) {
 	})
 	_, err := model.Provider.Complete(ctx, hello())
 	wantFailure(t, err, llm.Transient, true)
-	if m.count() != 8 {
-		t.Errorf("%d requests for 8 attempts", m.count())
+	if m.count() != 6 {
+		t.Errorf("%d requests for 6 attempts", m.count())
 	}
 
 	m.Close()
@@ -189,10 +211,15 @@ func worksWithoutSchemas(t *testing.T, m *mock) {
 		}
 		_, _ = io.WriteString(w, m.wire["reply"])
 	})
-	model := m.model(t, Spec{})
-	fail(t, model, everything(), llm.Transient, false)
-	succeed(t, model, everything())
-	succeed(t, model, everything())
+	client, model, req := newClient(t), m.model(t, Spec{}), everything()
+	for req.Repeat = range 2 {
+		if _, err := client.Call(t.Context(), model, req); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if m.count() != 3 {
+		t.Errorf("%d requests for two calls, want one more", m.count())
+	}
 }
 
 func followsNoRedirect(t *testing.T, m *mock) {
@@ -219,18 +246,21 @@ func givesNoProviderKey(t *testing.T, m *mock) {
 	succeed(t, model, hello())
 	got := m.last()
 	for name, values := range got.header {
-		if name == routes[m.provider].header || strings.Contains(strings.Join(values, "")+got.path+got.body, testKey) {
+		if name == routes[m.provider].header ||
+			strings.Contains(strings.Join(values, "")+got.path+got.body, testKey) {
 			t.Errorf("sent %s: %v to %s", name, values, got.path)
 		}
 	}
 	m.answer(http.StatusUnauthorized, "")
-	if failure := fail(t, model, hello(), llm.Misconfigured, false); !strings.Contains(failure.Message, "api_key_env") {
+	failure := fail(t, model, hello(), llm.Misconfigured, false)
+	if !strings.Contains(failure.Message, "api_key_env") {
 		t.Errorf("%q does not say how to send a key", failure.Message)
 	}
 }
 
 func sendsExtraBody(t *testing.T, m *mock) {
-	extra := `{"chat_template_kwargs": {"enableThinking": false, "Empty": {}}, "generation_config": {"topK": 3}, "options": {"top_k": 3}}`
+	extra := `{"chat_template_kwargs": {"enableThinking": false, "Empty": {}},
+		"generation_config": {"topK": 3}, "options": {"top_k": 3}}`
 	succeed(t, m.model(t, Spec{ExtraBody: decode[map[string]any](t, extra)}), hello())
 	switch body := m.last().body; m.provider {
 	case "gemini":

@@ -1,78 +1,80 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"unicode"
 
+	"hone/budget"
 	"hone/llm"
 )
 
-// dialect speaks one server's protocol, through its connection's HTTP client.
+// completer speaks one protocol, through its connection's HTTP client.
 // An error that is not an [*llm.Error] is classed by how far the attempt had got.
-type dialect interface {
+type completer interface {
 	complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 }
 
 // connection is the [llm.Provider] of every built-in model. It holds all that does not depend on the protocol.
 type connection struct {
-	spec    Spec
-	address *url.URL
-	client  *http.Client
-	dialect dialect
-	redact  func(string) string
-	keyless bool
+	spec     Spec
+	kind     kind
+	address  *url.URL
+	client   *http.Client
+	protocol completer
+	redact   func(string) string
+	keyless  bool
 
+	price            *budget.Price
+	marker           marker
 	fixedTemperature bool
-	// supports maps an optional feature to whether the server takes it, once an attempt has shown that.
-	supports sync.Map
+	fallbacks        atomic.Uint32 // those in use
 }
 
-func connect(spec Spec, address *url.URL) (*connection, error) {
-	k, key := kinds[spec.Provider], firstSet(spec.keyVariables(address))
-	c := &connection{
-		spec: spec, address: address, redact: redactor(key), keyless: key == "",
-		client:           &http.Client{Transport: newTransport(k.keyHeader, key, spec.ExtraBody)},
-		fixedTemperature: spec.fixesTemperature(),
+func connect(spec Spec, address *url.URL) (c *connection, err error) {
+	k, key := spec.kind(), firstSet(spec.keyVariables(address))
+	c = &connection{
+		spec: spec, kind: k, address: address, redact: redactor(key), keyless: key == "",
+		client: &http.Client{Transport: newTransport(k.keyHeader, key, spec.ExtraBody)},
+		price:  spec.price(spec.terms(address)), marker: spec.cacheMarker(),
+		fixedTemperature: spec.Temperature == nil && spec.fixesTemperature(),
 	}
-	var err error
-	switch spec.Provider {
-	case "anthropic":
-		c.dialect = newClaude(c)
-	case "gemini":
-		c.dialect, err = newGemini(c)
-	case "ollama":
-		c.dialect = newOllama(c)
-	default:
-		c.dialect = newOpenAI(c)
-	}
+	c.protocol, err = k.protocol.connect(c)
 	return c, err
 }
 
-// Complete implements [llm.Provider].
+// Complete implements [llm.Provider]. With a failure it returns what the server has said of the cost.
 func (c *connection) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	req = c.withoutUnsupported(req)
-	ctx, attempt := beginAttempt(ctx)
-	reply, err := c.dialect.complete(ctx, req)
-	if err != nil {
-		failure := attempt.failure(err)
-		if attempt.complaint != nil && c.learn(attempt.complaint, failure.Class, req) {
-			failure.Class = llm.Transient
+	if c.fixedTemperature {
+		req.Temperature = nil
+	}
+	for {
+		used := fallback(c.fallbacks.Load())
+		ctx, attempt := beginAttempt(ctx)
+		reply, err := c.protocol.complete(ctx, req)
+		if attempt.rejection != nil && c.fallBack(attempt.rejection, used) {
+			continue
 		}
+		reply.Message.Role = llm.Assistant
+		for _, stated := range []*string{&reply.Served, &reply.Refusal, &reply.Tier, &reply.Region} {
+			*stated = printable(c.redact(*stated))
+		}
+		reply.Region = cmp.Or(reply.Region, c.kind.region(c.address))
+		if err == nil {
+			return reply, nil
+		}
+		failure := attempt.failure(err)
 		failure.Message = printable(c.redact(failure.Message))
-		if c.keyless && attempt.complaint != nil && attempt.complaint.status == http.StatusUnauthorized {
+		if c.keyless && failure.Status == http.StatusUnauthorized {
 			failure.Message += " (no key was sent: name the variable that holds it in api_key_env)"
 		}
-		return llm.Reply{}, failure
+		reply.Message = llm.Message{}
+		return reply, failure
 	}
-	if req.Schema != nil {
-		c.supports.Store(schemaFeature(req.Schema), true)
-	}
-	reply.Message.Role = llm.Assistant
-	return reply, nil
 }
 
 // redactor returns a function that removes key from a server's words, which sometimes quote it.
@@ -80,7 +82,8 @@ func redactor(key string) func(string) string {
 	if key == "" {
 		return func(text string) string { return text }
 	}
-	return strings.NewReplacer(key, "[key]", url.QueryEscape(key), "[key]", strings.ReplaceAll(key, "/", `\/`), "[key]").Replace
+	inJSON := strings.ReplaceAll(key, "/", `\/`)
+	return strings.NewReplacer(key, "[key]", url.QueryEscape(key), "[key]", inJSON, "[key]").Replace
 }
 
 // printable makes one short line of a server's words, safe for a terminal.

@@ -19,10 +19,13 @@ var reservedFields = map[string][]string{
 		"servicetier", "speed", "inferencegeo", "websearchoptions", "plugins", "prediction",
 		"cachecontrol", "promptcacheoptions", "cachedcontent", "models", "fallbacks", "mcpservers",
 	},
-	"a prompt is never cut short in silence":  {"truncate", "shift", "truncateprompttokens", "transforms"},
-	"keys come from the environment":          {"apikey", "authorization", "extraheaders"},
-	"set temperature on the model":            {"temperature"},
-	"hone writes that field of every request": {"model", "messages", "contents", "system", "systeminstruction", "tools", "stream", "responseformat"},
+	"a prompt is never cut short in silence": {"truncate", "shift", "truncateprompttokens", "transforms"},
+	"keys come from the environment":         {"apikey", "authorization", "extraheaders"},
+	"set temperature on the model":           {"temperature"},
+	"hone writes that field of every request": {
+		"model", "messages", "contents", "input", "system", "systeminstruction", "instructions", "tools", "stream",
+		"responseformat",
+	},
 }
 
 // samplingSections are where Gemini and Ollama keep what other servers have at the top level.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"mime"
@@ -22,13 +21,15 @@ import (
 // maxThinkingBudget is the most that every Gemini 2.5 model takes as a thinking budget.
 const maxThinkingBudget = 24576
 
-// gemini speaks the Gemini API's generateContent protocol.
+// geminiProtocol is the Gemini API's generateContent.
+var geminiProtocol = protocol{without("/v1beta", "/v1"), newGemini}
+
 type gemini struct {
 	*connection
 	models *genai.Models
 }
 
-func newGemini(c *connection) (*gemini, error) {
+func newGemini(c *connection) (completer, error) {
 	client, err := genai.NewClient(context.Background(), &genai.ClientConfig{
 		Backend:     genai.BackendGeminiAPI,
 		APIKey:      "set by the transport",
@@ -72,7 +73,10 @@ func (g *gemini) complete(ctx context.Context, req llm.Request) (llm.Reply, erro
 }
 
 func (g *gemini) config(req llm.Request) *genai.GenerateContentConfig {
-	config := &genai.GenerateContentConfig{MaxOutputTokens: int32(min(req.MaxTokens, math.MaxInt32)), ThinkingConfig: g.thinking()}
+	config := &genai.GenerateContentConfig{
+		MaxOutputTokens: int32(min(req.MaxTokens, math.MaxInt32)), ThinkingConfig: g.thinking(),
+		AutomaticContinuation: new(false), // the SDK would make more billed requests, outside the budget
+	}
 	if req.Temperature != nil {
 		config.Temperature = new(float32(*req.Temperature))
 	}
@@ -85,7 +89,9 @@ func (g *gemini) config(req llm.Request) *genai.GenerateContentConfig {
 	}
 	var functions []*genai.FunctionDeclaration
 	for _, tool := range req.Tools {
-		functions = append(functions, &genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: parameters(tool)})
+		functions = append(functions, &genai.FunctionDeclaration{
+			Name: tool.Name, Description: tool.Description, ParametersJsonSchema: parameters(tool),
+		})
 	}
 	if functions != nil {
 		config.Tools = []*genai.Tool{{FunctionDeclarations: functions}}
@@ -93,7 +99,7 @@ func (g *gemini) config(req llm.Request) *genai.GenerateContentConfig {
 	return config
 }
 
-// thinking turns an effort into a level, or for Gemini 2.5 into a budget, which also keeps it within what was reserved.
+// thinking turns an effort into a level, or for Gemini 2.5 into a budget, which keeps it within its room.
 func (g *gemini) thinking() *genai.ThinkingConfig {
 	effort, tokens := g.spec.ReasoningEffort, g.spec.thinkingBudget()
 	if modelid.Version(g.spec.Model) == 2.5 && (effort != "" || tokens > 0) {
@@ -158,29 +164,33 @@ func geminiImage(url string) (*genai.Part, error) {
 }
 
 func geminiReply(req llm.Request, r *genai.GenerateContentResponse) (llm.Reply, error) {
-	reply := llm.Reply{Finish: llm.Complete}
+	reply := llm.Reply{Finish: llm.Complete, Served: r.ModelVersion}
 	if u := r.UsageMetadata; u != nil {
 		reply.Usage = budget.Usage{
-			Input: int64(u.PromptTokenCount) + int64(u.ToolUsePromptTokenCount), Cached: int64(u.CachedContentTokenCount),
-			Output: int64(u.CandidatesTokenCount) + int64(u.ThoughtsTokenCount), Reasoning: int64(u.ThoughtsTokenCount),
+			Input:  int64(u.PromptTokenCount) + int64(u.ToolUsePromptTokenCount),
+			Output: int64(u.CandidatesTokenCount) + int64(u.ThoughtsTokenCount),
+			Cached: int64(u.CachedContentTokenCount), Reasoning: int64(u.ThoughtsTokenCount),
 		}
 	}
 	if len(r.Candidates) == 0 || r.Candidates[0] == nil {
 		if r.PromptFeedback != nil && r.PromptFeedback.BlockReason != "" {
-			reply.Finish = llm.Refused
+			reply.Finish, reply.Refusal = llm.Refused, strings.ToLower(string(r.PromptFeedback.BlockReason))
 		} else if r.UsageMetadata == nil {
-			return reply, errors.New("it has neither candidates nor usage")
+			return reply, errNoReply
 		}
 		return reply, nil
 	}
 	candidate := r.Candidates[0]
 	switch candidate.FinishReason {
 	case genai.FinishReasonStop:
-	case genai.FinishReasonMaxTokens:
+	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
 		reply.Finish = llm.CutOff
-	case genai.FinishReasonSafety, genai.FinishReasonRecitation, genai.FinishReasonLanguage, genai.FinishReasonBlocklist,
-		genai.FinishReasonProhibitedContent, genai.FinishReasonSPII, genai.FinishReasonImageSafety:
-		reply.Finish = llm.Refused
+	case genai.FinishReasonSafety, genai.FinishReasonRecitation, genai.FinishReasonLanguage,
+		genai.FinishReasonBlocklist, genai.FinishReasonProhibitedContent, genai.FinishReasonSPII,
+		genai.FinishReasonImageSafety, genai.FinishReasonEscalation, genai.FinishReasonModelArmor:
+		reply.Finish, reply.Refusal = llm.Refused, strings.ToLower(string(candidate.FinishReason))
+	case genai.FinishReasonPupLimitedDisabled:
+		return reply, &llm.Error{Class: llm.Misconfigured, Message: "Google has limited or disabled the account"}
 	default:
 		return reply, nil // such as a malformed tool call: paid for, and empty, so that it is asked for again
 	}

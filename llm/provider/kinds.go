@@ -1,58 +1,118 @@
 package provider
 
 import (
-	"maps"
 	"slices"
+
+	"hone/internal/suggested"
 )
 
-// kind is what sets one provider apart from the others.
+// kind is all that sets one provider apart from the others. No other code tests for a provider's name.
 type kind struct {
-	baseURL    string   // the default
-	baseURLEnv string   // where to find one, for a provider with no default
-	ownHosts   []string // domains, besides that of baseURL, whose hosts may have the usual key
-	keyEnvs    []string // where the usual key is, in order
-	keyHeader  string   // default: a bearer token
+	name     string
+	protocol protocol
 
-	maker string // whose list prices apply
-	local bool   // runs on the user's own hardware: free, and may queue calls for long
+	baseURL    string // the default
+	baseURLEnv string // where to find one, for a provider with no default
+	// apiRoot replaces the protocol's, for a provider that serves it under a path of its own.
+	apiRoot      func(path string) string
+	ignoredQuery string   // a parameter that copied addresses carry, and the API does not need
+	ownHosts     []string // domains, besides that of baseURL, whose hosts may have the usual key
+	keyEnvs      []string // where the usual key is, in order
+	keyHeader    string   // default: a bearer token
+
+	priceList    string // whose list prices apply
+	resells      bool   // its ids are maker/model, at that maker's prices
+	regionalHost string // the domain whose subdomains are regions, with prices of their own
+	local        bool   // runs on the user's own hardware: free, and may queue calls for long
+
+	settings []string // those of a Spec that only some providers have
+	// cacheMarker returns how a reusable prefix is marked for a model; default: not at all.
+	cacheMarker func(id string) marker
+
+	// For the chat protocol.
+	openAI       bool                      // has all of OpenAI's API: its name for the cap, service tiers, Responses
+	answersAnyID bool                      // with whatever model it has loaded
+	extend       func(*chat, *chatRequest) // adds fields of the provider's own
 
 	target, judge string // good first choices
 }
 
-var kinds = map[string]kind{
-	"openai": {
+// protocol is a way of talking to a server.
+type protocol struct {
+	// apiRoot turns a path as people copy it, with or without the version and the method, into the one to build on.
+	apiRoot func(path string) string
+	connect func(*connection) (completer, error)
+}
+
+// kinds lists the providers, with those to suggest first at the top.
+var kinds = []kind{
+	{
+		name: "openai", protocol: chatProtocol, openAI: true, cacheMarker: openAIMarker,
 		baseURL: "https://api.openai.com/v1", ownHosts: []string{"api.openai.com"},
-		keyEnvs: []string{"OPENAI_API_KEY"}, maker: "openai",
-		target: "gpt-4.1-mini", judge: "gpt-4.1",
+		keyEnvs:   []string{"OPENAI_API_KEY"},
+		priceList: "openai", regionalHost: "api.openai.com", settings: []string{"flex"},
+		target: suggested.OpenAICheap, judge: suggested.OpenAIStrong,
 	},
-	"azure": {
-		baseURLEnv: "AZURE_OPENAI_ENDPOINT",
-		ownHosts:   []string{"openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com"},
-		keyEnvs:    []string{"AZURE_OPENAI_API_KEY"}, keyHeader: "Api-Key",
-	},
-	"openrouter": {
-		baseURL: "https://openrouter.ai/api/v1",
-		keyEnvs: []string{"OPENROUTER_API_KEY"},
-		target:  "openai/gpt-4.1-mini", judge: "anthropic/claude-haiku-4.5",
-	},
-	"anthropic": {
+	{
+		name: "anthropic", protocol: anthropicProtocol, cacheMarker: func(string) marker { return cacheControl },
 		baseURL: "https://api.anthropic.com",
-		keyEnvs: []string{"ANTHROPIC_API_KEY"}, keyHeader: "X-Api-Key", maker: "anthropic",
-		target: "claude-haiku-4-5", judge: "claude-sonnet-4-6",
+		keyEnvs: []string{"ANTHROPIC_API_KEY"}, keyHeader: "X-Api-Key",
+		priceList: "anthropic",
+		target:    suggested.AnthropicCheap, judge: suggested.AnthropicStrong,
 	},
-	"gemini": {
+	{
+		name: "gemini", protocol: geminiProtocol,
 		baseURL: "https://generativelanguage.googleapis.com",
-		keyEnvs: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, keyHeader: "X-Goog-Api-Key", maker: "google",
-		target: "gemini-3.1-flash-lite", judge: "gemini-3.5-flash",
+		keyEnvs: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, keyHeader: "X-Goog-Api-Key",
+		priceList: "google",
+		target:    suggested.GeminiCheap, judge: suggested.GeminiStrong,
 	},
-	"compatible": {},
-	"vllm":       {baseURL: "http://127.0.0.1:8000/v1", local: true},
-	"llamacpp":   {baseURL: "http://127.0.0.1:8080/v1", local: true},
-	"ollama":     {baseURL: "http://127.0.0.1:11434", local: true},
+	{
+		name: "openrouter", protocol: chatProtocol, extend: route, cacheMarker: openRouterMarker,
+		baseURL: "https://openrouter.ai/api/v1", apiRoot: chatRoot("/api/v1"),
+		keyEnvs: []string{"OPENROUTER_API_KEY"},
+		resells: true,
+		target:  suggested.OpenRouterTarget, judge: suggested.OpenRouterJudge,
+	},
+	{
+		name: "azure", protocol: chatProtocol, openAI: true, cacheMarker: openAIMarker,
+		baseURLEnv: "AZURE_OPENAI_ENDPOINT", apiRoot: azureRoot, ignoredQuery: "api-version",
+		ownHosts: []string{"openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com"},
+		keyEnvs:  []string{"AZURE_OPENAI_API_KEY"}, keyHeader: "Api-Key",
+		settings: []string{"deployment"},
+	},
+	{name: "compatible", protocol: chatProtocol},
+	{name: "vllm", protocol: chatProtocol, baseURL: "http://127.0.0.1:8000/v1", local: true},
+	{name: "llamacpp", protocol: chatProtocol, baseURL: "http://127.0.0.1:8080/v1", local: true, answersAnyID: true},
+	{
+		name: "ollama", protocol: ollamaProtocol, baseURL: "http://127.0.0.1:11434", local: true,
+		settings: []string{"context_tokens"},
+	},
+}
+
+// kindOf returns the kind of provider with this name. It has no name if there is none.
+func kindOf(name string) kind {
+	if i := slices.IndexFunc(kinds, func(k kind) bool { return k.name == name }); i >= 0 {
+		return kinds[i]
+	}
+	return kind{}
+}
+
+func (s Spec) kind() kind { return kindOf(s.Provider) }
+
+// namesWith returns the providers that have one of the settings that not all have, or all for "". They are sorted.
+func namesWith(setting string) (names []string) {
+	for _, k := range kinds {
+		if setting == "" || slices.Contains(k.settings, setting) {
+			names = append(names, k.name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Names returns the providers that a Spec may name, sorted.
-func Names() []string { return slices.Sorted(maps.Keys(kinds)) }
+func Names() []string { return namesWith("") }
 
 // Suggestion is a provider with two of its models, as references that [Parse] reads. Both have list prices.
 type Suggestion struct {
@@ -63,9 +123,9 @@ type Suggestion struct {
 // Available returns a Suggestion for each hosted provider whose key is in the environment.
 func Available() []Suggestion {
 	var available []Suggestion
-	for _, name := range []string{"openai", "anthropic", "gemini", "openrouter"} {
-		if k := kinds[name]; firstSet(k.keyEnvs) != "" {
-			available = append(available, Suggestion{name, name + "/" + k.target, name + "/" + k.judge})
+	for _, k := range kinds {
+		if k.target != "" && firstSet(k.keyEnvs) != "" {
+			available = append(available, Suggestion{k.name, k.name + "/" + k.target, k.name + "/" + k.judge})
 		}
 	}
 	return available

@@ -14,7 +14,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"hone/budget"
 	"hone/llm"
+	"hone/run"
 )
 
 const testKey = "test-key-0123456789"
@@ -45,18 +47,24 @@ func newMock(t *testing.T, provider string) *mock {
 		files = files[1:]
 	}
 	for _, name := range files {
-		archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, section := range archive.Files {
-			m.wire[section.Name] = string(section.Data)
-		}
+		m.load(t, name)
 	}
-	m.answer(http.StatusOK, m.wire["reply"])
 	m.Server = httptest.NewServer(m)
 	t.Cleanup(m.Close)
 	return m
+}
+
+// load adds the sections of a file in testdata, and answers with the reply among them.
+func (m *mock) load(t *testing.T, name string) {
+	t.Helper()
+	archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, section := range archive.Files {
+		m.wire[section.Name] = string(section.Data)
+	}
+	m.answer(http.StatusOK, m.wire["reply"])
 }
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -115,6 +123,16 @@ func mustNew(t testing.TB, spec Spec) *llm.Model {
 	return model
 }
 
+func newClient(t *testing.T) *llm.Client {
+	t.Helper()
+	r, err := run.Open(t.TempDir(), run.Options{Budget: budget.Amount{Calls: 10_000}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = r.Close() })
+	return r.Client()
+}
+
 func hello() llm.Request {
 	return llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "Hello."}}, MaxTokens: 200}
 }
@@ -131,9 +149,12 @@ func everything() llm.Request {
 			{Role: llm.Assistant, Text: "All normal."},
 			{Role: llm.User, Text: "And this?", Images: []string{"data:image/png;base64,aGk="}},
 		},
-		Tools: []llm.Tool{{Name: "labs", Description: "Lab results.", Parameters: []byte(`{"type":"object","properties":{"kind":{"type":"string"}}}`)}},
-		Schema: &llm.Schema{Name: "verdict", Definition: []byte(`{"type":"object","properties":{"why":{"type":"string"},` +
-			`"met":{"type":"boolean"}},"required":["why","met"],"additionalProperties":false}`)},
+		Tools: []llm.Tool{{
+			Name: "labs", Description: "Lab results.",
+			Parameters: []byte(`{"type":"object","properties":{"kind":{"type":"string"}}}`),
+		}},
+		Schema: &llm.Schema{Name: "verdict", Definition: []byte(`{"type":"object","properties":` +
+			`{"why":{"type":"string"},"met":{"type":"boolean"}},"required":["why","met"],"additionalProperties":false}`)},
 		MaxTokens: 200, Temperature: new(0.5),
 	}
 }
@@ -160,7 +181,8 @@ func wantFailure(t *testing.T, err error, class llm.Class, maybeBilled bool) llm
 	if !ok || failure.Class != class || failure.MaybeBilled != maybeBilled {
 		t.Fatalf("got %#v, want class %q with MaybeBilled %v", err, class, maybeBilled)
 	}
-	if strings.Contains(failure.Message, testKey) || strings.ContainsAny(failure.Message, "\n\x1b") || len(failure.Message) > 600 {
+	text := failure.Message
+	if strings.Contains(text, testKey) || strings.ContainsAny(text, "\n\x1b") || len(text) > 600 {
 		t.Errorf("unsafe message %q", failure.Message)
 	}
 	return *failure

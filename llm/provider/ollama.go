@@ -19,8 +19,10 @@ import (
 // is too small for a conversation with its answer and rubric.
 const ollamaContextTokens = 16384
 
-// ollama speaks Ollama's native protocol. Its OpenAI-compatible one cannot set the context,
+// ollamaProtocol is Ollama's native one. Its OpenAI-compatible one cannot set the context,
 // and cuts the start of a prompt that overflows it, which is where the system prompt is.
+var ollamaProtocol = protocol{without("/chat", "/api", "/v1"), newOllama}
+
 type ollama struct {
 	*connection
 	contextTokens int
@@ -65,6 +67,7 @@ type ollamaToolCall struct {
 }
 
 type ollamaResponse struct {
+	Model           string        `json:"model"`
 	Message         ollamaMessage `json:"message"`
 	Done            bool          `json:"done"`
 	DoneReason      string        `json:"done_reason"`
@@ -72,8 +75,9 @@ type ollamaResponse struct {
 	EvalCount       int64         `json:"eval_count"`
 }
 
-func newOllama(c *connection) *ollama {
-	o := &ollama{connection: c, contextTokens: cmp.Or(c.spec.ContextTokens, ollamaContextTokens+c.spec.reasoningTokens())}
+func newOllama(c *connection) (completer, error) {
+	o := &ollama{connection: c}
+	o.contextTokens = cmp.Or(c.spec.ContextTokens, ollamaContextTokens+c.spec.reasoningTokens())
 	switch effort := c.spec.ReasoningEffort; {
 	case effort == "":
 	case effort != "none" && strings.Contains(c.spec.Model, "gpt-oss"): // it has levels; the rest think or do not
@@ -81,7 +85,7 @@ func newOllama(c *connection) *ollama {
 	default:
 		o.think = effort != "none"
 	}
-	return o
+	return o, nil
 }
 
 func (o *ollama) complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
@@ -114,7 +118,8 @@ func (o *ollama) checkVersion(ctx context.Context) error {
 	var major, minor int
 	_, err := fmt.Sscanf(server.Version, "%d.%d", &major, &minor)
 	if err == nil && major == 0 && minor > 0 && minor < 13 { // a build from source is 0.0.0
-		return &llm.Error{Class: llm.Misconfigured, Message: "Ollama " + server.Version + " cuts a long prompt short in silence: upgrade to 0.13 or later"}
+		message := "Ollama " + server.Version + " cuts a long prompt short in silence: upgrade to 0.13 or later"
+		return &llm.Error{Class: llm.Misconfigured, Message: message}
 	}
 	o.recent.Store(true)
 	return nil
@@ -166,11 +171,14 @@ func (o *ollama) request(req llm.Request) ([]byte, error) {
 }
 
 func (r *ollamaResponse) reply(req llm.Request) (llm.Reply, error) {
-	if !r.Done {
+	if !r.Done && r.Model == "" && r.Message.Content == "" {
+		return llm.Reply{}, errNoReply
+	} else if !r.Done {
 		return llm.Reply{}, abandoned()
 	}
 	reply := llm.Reply{
 		Message: llm.Message{Text: r.Message.Content}, Finish: llm.Complete,
+		Served: r.Model, Thought: r.Message.Thinking != "",
 		Usage: budget.Usage{Input: r.PromptEvalCount, Output: r.EvalCount},
 	}
 	if r.DoneReason == "length" {

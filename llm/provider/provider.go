@@ -44,12 +44,15 @@ func New(spec Spec) (*llm.Model, error) {
 		return nil, fmt.Errorf("model %s: %w", spec.Name, err)
 	}
 	timeout := spec.Timeout
-	if spec.Flex || kinds[spec.Provider].local {
+	if spec.Flex || spec.kind().local {
 		timeout = cmp.Or(timeout, queuedTimeout)
 	}
+	terms := spec.terms(address)
+	listing, _ := budget.Lookup(terms)
 	return &llm.Model{
-		Name: spec.Name, ID: spec.Model, Price: spec.price(),
-		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens, ReasoningTokens: spec.reasoningTokens(),
+		Name: spec.Name, ID: spec.Model, Price: conn.price, Terms: terms, MinCachedTokens: int(listing.CacheMinimum),
+		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens,
+		ReasoningTokens: spec.reasoningTokens(), NoReasoningRoom: spec.ReasoningTokens != nil,
 		Options:  options,
 		Provider: conn, Endpoint: address.String(),
 		RPM: spec.RPM, TPM: spec.TPM, Timeout: timeout,
@@ -61,8 +64,9 @@ func (s Spec) resolve() (Spec, *url.URL, error) {
 	s.Provider = strings.ToLower(strings.TrimSpace(s.Provider))
 	s.ReasoningEffort = strings.ToLower(s.ReasoningEffort)
 	s.Name, s.Model = cmp.Or(s.Name, s.Model), cmp.Or(s.Model, s.Name)
-	if _, known := kinds[s.Provider]; !known {
-		return s, nil, fault.Misusef("model %s: provider %q is not one of: %s", s.Name, s.Provider, strings.Join(Names(), ", "))
+	if s.kind().name == "" {
+		return s, nil, fault.Misusef("model %s: provider %q is not one of: %s",
+			s.Name, s.Provider, strings.Join(Names(), ", "))
 	}
 	address, err := s.address()
 	if err = cmp.Or(s.check(), err); err != nil {
@@ -74,33 +78,44 @@ func (s Spec) resolve() (Spec, *url.URL, error) {
 // cacheWritePremium is what the models that take cache markers charge for a write, against plain input.
 const cacheWritePremium = 1.25
 
-// price returns what the model's calls cost, or nil when that is unknown.
-func (s Spec) price() *budget.Price {
-	k := kinds[s.Provider]
-	if s.Price != nil {
-		price := *s.Price
-		if s.cacheMarker() != unmarked {
-			price.CacheWrite = cmp.Or(price.CacheWrite, price.Input*cacheWritePremium)
+// terms returns what the model's calls are billed as.
+func (s Spec) terms(address *url.URL) budget.Terms {
+	k := s.kind()
+	terms := budget.Terms{Maker: k.priceList, Model: strings.TrimPrefix(s.Model, "models/"), Region: k.region(address)}
+	if s.Flex {
+		terms.Tier = "flex"
+	}
+	if k.resells {
+		terms.Maker, terms.Model, _ = strings.Cut(terms.Model, "/")
+		if modelid.Family(terms.Model) == "claude" { // Anthropic spells a version without a dot
+			terms.Model = strings.ReplaceAll(terms.Model, ".", "-")
 		}
-		return &price
+	}
+	return terms
+}
+
+// price returns what the model's calls cost, or nil when that is unknown.
+func (s Spec) price(terms budget.Terms) *budget.Price {
+	if s.Price != nil {
+		return new(s.withCacheWrites(*s.Price))
 	}
 	// Ollama passes a model tagged "cloud" on to a paid service.
-	if k.local && !strings.HasSuffix(s.Model, "cloud") {
+	if s.kind().local && !strings.HasSuffix(s.Model, "cloud") {
 		return &budget.Price{}
 	}
-	maker, id := k.maker, strings.TrimPrefix(s.Model, "models/")
-	if s.Provider == "openrouter" { // it passes on the makers' prices, and spells Claude's versions with a dot
-		maker, id, _ = strings.Cut(id, "/")
-		if modelid.Family(id) == "claude" {
-			id = strings.ReplaceAll(id, ".", "-")
-		}
+	if listing, listed := budget.Lookup(terms); listed {
+		return &listing.Price
 	}
-	price, listed := budget.ListPrice(maker, id)
-	if !listed {
-		return nil
+	return nil
+}
+
+// withCacheWrites fills in the rate for cache writes where the user's price leaves it out.
+func (s Spec) withCacheWrites(price budget.Price) budget.Price {
+	if s.cacheMarker() != unmarked {
+		price.CacheWrite = cmp.Or(price.CacheWrite, price.Input*cacheWritePremium)
 	}
-	if s.Flex {
-		price = price.Scale(flexDiscount)
+	if price.Long != nil {
+		price.Long = &budget.LongPrice{Above: price.Long.Above, Price: s.withCacheWrites(price.Long.Price)}
 	}
-	return &price
+	return price
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,48 +12,61 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/openai/openai-go/v3"
 
-	"hone/budget"
 	"hone/llm"
 )
 
 func TestRequestSuitsTheModel(t *testing.T) {
+	marked := func(marker string) string {
+		return `"messages": [{"role": "system", "content": [{"type": "text", "text": "Be brief.", ` + marker + `}]},
+			{"role": "user", "content": "Hello."}]`
+	}
+	const explicit, ephemeral = `{"mode": "explicit"}`, `"cache_control": {"type": "ephemeral"}`
+	breakpoints := `{"prompt_cache_options": ` + explicit + `, ` + marked(`"prompt_cache_breakpoint": `+explicit) + `}`
 	for _, test := range []struct {
-		spec      Spec
+		spec      string
 		reasoning int
 		want      string
 	}{
-		{Spec{Provider: "openai", Model: "gpt-4.1"}, 0, `{"temperature": 0.5, "reasoning_effort": null, "prompt_cache_options": null}`},
-		{Spec{Provider: "openai", Model: "o3"}, 8192, `{"temperature": null}`},
-		{Spec{Provider: "openai", Model: "gpt-5-chat-latest"}, 0, `{"temperature": 0.5}`},
-		{Spec{Provider: "openai", Model: "gpt-5-mini", ReasoningEffort: "Low", Flex: true}, 4096, `{"temperature": null, "reasoning_effort": "low", "service_tier": "flex"}`},
-		{Spec{Provider: "openai", Model: "gpt-5.4", ReasoningEffort: "none"}, 0, `{"temperature": 0.5, "reasoning_effort": "none"}`},
-		{Spec{Provider: "openai", Model: "gpt-5.4", Temperature: new(0.5)}, 8192, `{"temperature": 0.5}`},
-		{Spec{Provider: "openai", Model: "gpt-6-sol"}, 8192, `{"prompt_cache_options": {"mode": "explicit"}, "messages": [
-			{"role": "system", "content": [{"type": "text", "text": "Be brief.", "prompt_cache_breakpoint": {"mode": "explicit"}}]},
-			{"role": "user", "content": "Hello."}]}`},
-		{Spec{Provider: "azure", Model: "o4-mini", Deployment: "prod"}, 8192, `{"model": "prod", "temperature": null}`},
-		{Spec{Provider: "vllm", Model: "openai/gpt-oss-20b"}, 8192, `{"temperature": 0.5}`},
-		{Spec{Provider: "vllm", Model: "Qwen/Qwen3-8B", ReasoningTokens: new(0)}, 0, `{"model": "Qwen/Qwen3-8B"}`},
-		{Spec{Provider: "openrouter", Model: "anthropic/claude-haiku-4.5", ReasoningEffort: "high"}, 16384, `{"reasoning": {"effort": "high"},
-			"reasoning_effort": null, "provider": {"max_price": {"prompt": 1, "completion": 5}}, "messages": [
-			{"role": "system", "content": [{"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}]},
-			{"role": "user", "content": "Hello."}]}`},
-		{Spec{Provider: "anthropic", Model: "claude-haiku-4-5-20251001"}, 0, `{"temperature": 0.5, "thinking": null, "output_config": null}`},
-		{Spec{Provider: "anthropic", Model: "claude-haiku-4-5", ReasoningEffort: "low"}, 4096, `{"temperature": null, "thinking": {"type": "enabled", "budget_tokens": 4096}}`},
-		{Spec{Provider: "anthropic", Model: "claude-haiku-4-5", ReasoningEffort: "low", MaxTokens: 3000}, 4096, `{"thinking": {"type": "enabled", "budget_tokens": 1500}}`},
-		{Spec{Provider: "anthropic", Model: "claude-opus-4-7"}, 0, `{"temperature": null}`},
-		{Spec{Provider: "anthropic", Model: "claude-opus-5", ReasoningEffort: "max"}, 32768, `{"thinking": {"type": "adaptive"}, "output_config": {"effort": "max"}}`},
-		{Spec{Provider: "anthropic", Model: "claude-sonnet-5", ReasoningEffort: "none"}, 0, `{"thinking": {"type": "disabled"}}`},
-		{Spec{Provider: "gemini", Model: "gemini-2.5-flash"}, 8192, `{"generationConfig": {"maxOutputTokens": 8392, "temperature": 0.5, "thinkingConfig": {"thinkingBudget": 8192}}}`},
-		{Spec{Provider: "gemini", Model: "gemini-2.5-flash-lite"}, 0, `{"generationConfig": {"maxOutputTokens": 200, "temperature": 0.5}}`},
-		{Spec{Provider: "gemini", Model: "gemini-3.5-flash", ReasoningEffort: "low"}, 4096, `{"generationConfig": {"maxOutputTokens": 4296, "thinkingConfig": {"thinkingLevel": "LOW"}}}`},
-		{Spec{Provider: "ollama", Model: "qwen3:8b"}, 8192, `{"think": null, "options": {"num_ctx": 24576, "num_predict": 8392, "temperature": 0.5}}`},
-		{Spec{Provider: "ollama", Model: "qwen3:8b", ReasoningEffort: "none", ContextTokens: 4000}, 0, `{"think": false, "options": {"num_ctx": 4000, "num_predict": 200, "temperature": 0.5}}`},
-		{Spec{Provider: "ollama", Model: "gpt-oss:20b", ReasoningEffort: "low"}, 4096, `{"think": "low"}`},
+		{`openai, model: gpt-4.1`, 0, `{"temperature": 0.5, "reasoning_effort": null, "prompt_cache_options": null}`},
+		{`openai, model: o3`, 8192, `{"temperature": null, "service_tier": "default"}`},
+		{`openai, model: gpt-5-chat-latest`, 0, `{"temperature": 0.5}`},
+		{`openai, model: gpt-6-luna, reasoning_effort: Low, flex: true`, 4096,
+			`{"temperature": null, "reasoning_effort": "low", "service_tier": "flex"}`},
+		{`openai, model: gpt-5.4, reasoning_effort: none`, 0, `{"temperature": 0.5, "reasoning_effort": "none"}`},
+		{`openai, model: gpt-5.4, temperature: 0.5`, 8192, `{"temperature": 0.5}`},
+		{`openai, model: gpt-6-sol`, 8192, breakpoints},
+		{`azure, model: gpt-6-sol`, 8192, breakpoints},
+		{`azure, model: o4-mini, deployment: prod`, 8192, `{"model": "prod", "temperature": null}`},
+		{`vllm, model: openai/gpt-oss-20b`, 8192, `{"temperature": 0.5, "service_tier": null}`},
+		{`vllm, model: Qwen/Qwen3-8B, reasoning_tokens: 0`, 0, `{"model": "Qwen/Qwen3-8B"}`},
+		{`openrouter, model: anthropic/claude-haiku-4.5, reasoning_effort: high`, 16384,
+			`{"reasoning": {"effort": "high"}, "reasoning_effort": null,
+			"provider": {"max_price": {"prompt": 1, "completion": 5}}, ` + marked(ephemeral) + `}`},
+		{`openrouter, model: openai/gpt-6-luna`, 8192, `{"prompt_cache_options": null, ` + marked(ephemeral) + `}`},
+		{`anthropic, model: claude-haiku-4-5-20251001`, 0, `{"temperature": 0.5, "thinking": null, "output_config": null}`},
+		{`anthropic, model: claude-haiku-4-5, reasoning_effort: low`, 4096,
+			`{"temperature": null, "thinking": {"type": "enabled", "budget_tokens": 4096}}`},
+		{`anthropic, model: claude-haiku-4-5, reasoning_effort: low, max_tokens: 3000`, 4096,
+			`{"thinking": {"type": "enabled", "budget_tokens": 1500}}`},
+		{`anthropic, model: claude-opus-4-7`, 0, `{"temperature": null}`},
+		{`anthropic, model: claude-opus-5, reasoning_effort: max`, 32768,
+			`{"thinking": {"type": "adaptive"}, "output_config": {"effort": "max"}}`},
+		{`anthropic, model: claude-sonnet-5, reasoning_effort: none`, 0, `{"thinking": {"type": "disabled"}}`},
+		{`gemini, model: gemini-2.5-flash`, 8192, `{"generationConfig":
+			{"maxOutputTokens": 8392, "temperature": 0.5, "thinkingConfig": {"thinkingBudget": 8192}}}`},
+		{`gemini, model: gemini-2.5-flash-lite`, 0, `{"generationConfig": {"maxOutputTokens": 200, "temperature": 0.5}}`},
+		{`gemini, model: gemini-3.5-flash, reasoning_effort: low`, 4096,
+			`{"generationConfig": {"maxOutputTokens": 4296, "thinkingConfig": {"thinkingLevel": "LOW"}}}`},
+		{`ollama, model: "qwen3:8b"`, 8192,
+			`{"think": null, "options": {"num_ctx": 24576, "num_predict": 8392, "temperature": 0.5}}`},
+		{`ollama, model: "qwen3:8b", reasoning_effort: none, context_tokens: 4000`, 0,
+			`{"think": false, "options": {"num_ctx": 4000, "num_predict": 200, "temperature": 0.5}}`},
+		{`ollama, model: "gpt-oss:20b", reasoning_effort: low`, 4096, `{"think": "low"}`},
 	} {
-		t.Run(test.spec.Provider+"/"+test.spec.Model, func(t *testing.T) {
-			m := newMock(t, test.spec.Provider)
-			model, req := m.model(t, test.spec), hello()
+		t.Run(test.spec, func(t *testing.T) {
+			spec := fromYAML(t, "provider: "+test.spec)
+			m := newMock(t, spec.Provider)
+			model, req := m.model(t, spec), hello()
 			if model.ReasoningTokens != test.reasoning {
 				t.Errorf("ReasoningTokens = %d, want %d", model.ReasoningTokens, test.reasoning)
 			}
@@ -78,7 +92,8 @@ func TestOpenAISDKKnowsEveryFieldSent(t *testing.T) {
 
 func TestAtMostFourCacheMarkers(t *testing.T) {
 	m, req := newMock(t, "anthropic"), hello()
-	req.System, req.Messages = "Be brief.", slices.Repeat([]llm.Message{{Role: llm.User, Text: "More.", EndsPrefix: true}}, 6)
+	req.System = "Be brief."
+	req.Messages = slices.Repeat([]llm.Message{{Role: llm.User, Text: "More.", EndsPrefix: true}}, 6)
 	succeed(t, m.model(t, Spec{}), req)
 	type blocks []struct {
 		Marker any `json:"cache_control"`
@@ -91,67 +106,51 @@ func TestAtMostFourCacheMarkers(t *testing.T) {
 	for _, block := range append(sent.System, sent.Messages[0].Content...) {
 		marked = append(marked, block.Marker != nil)
 	}
-	if want := []bool{true, false, false, false, true, true, true}; !slices.Equal(marked, want) || !req.Messages[0].EndsPrefix {
+	want := []bool{true, false, false, false, true, true, true}
+	if !slices.Equal(marked, want) || !req.Messages[0].EndsPrefix {
 		t.Errorf("marked %v, want %v and the request unchanged", marked, want)
 	}
 }
 
-func TestLearnsWhatAServerRejects(t *testing.T) {
-	const noTemperature = `{"error": {"message": "Unsupported value: 'temperature' does not support 0.5 with this model."}}`
-	for name, test := range map[string]struct {
-		spec      Spec
-		complaint string
-		class     llm.Class
-		then      string
-	}{
-		"a default temperature":   {Spec{}, noTemperature, llm.Transient, `{"temperature": null}`},
-		"the user's temperature":  {Spec{Temperature: new(0.5)}, noTemperature, llm.Misconfigured, `{"temperature": 0.5}`},
-		"a patient's temperature": {Spec{}, `{"error": {"message": "Flagged: 'my temperature is 39'"}}`, llm.Rejected, `{"temperature": 0.5}`},
-		"the name of the cap": {
-			Spec{}, `{"error": {"message": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}}`,
-			llm.Transient, `{"max_tokens": null, "max_completion_tokens": 200}`,
-		},
+func TestFallsBackToWhatAServerAsksFor(t *testing.T) {
+	for _, test := range []struct{ spec, rejects, words, then string }{
+		{`compatible`, `"max_tokens"`, "Unsupported parameter. Use 'max_completion_tokens' instead.",
+			`{"max_completion_tokens": 200}`},
+		{`azure`, `service_tier`, "Unknown parameter: 'service_tier'.", `{"service_tier": null}`},
+		{`azure, model: gpt-6-luna`, `prompt_cache`, "Unknown parameter: 'prompt_cache_options'.",
+			`{"prompt_cache_options": null}`},
+		{`anthropic, model: claude-sonnet-5-5, reasoning_effort: none`, `disabled`, "Use between_tools.",
+			`{"thinking": {"type": "between_tools"}}`},
 	} {
-		t.Run(name, func(t *testing.T) {
-			m := newMock(t, "compatible")
-			model := m.model(t, test.spec)
-			succeed(t, model, everything())
-			m.answer(http.StatusBadRequest, test.complaint)
-			fail(t, model, everything(), test.class, false)
-			m.answer(http.StatusOK, m.wire["reply"])
-			succeed(t, model, everything())
-			wantFields(t, m.last().body, test.then)
-			if !strings.Contains(m.last().body, "response_format") {
-				t.Error("a schema that had worked was dropped")
+		spec, req := fromYAML(t, "provider: "+test.spec), hello()
+		m := newMock(t, spec.Provider)
+		m.handle(func(w http.ResponseWriter, _ *http.Request) {
+			if strings.Contains(m.last().body, test.rejects) {
+				http.Error(w, test.words, http.StatusBadRequest)
+				return
 			}
+			_, _ = io.WriteString(w, m.wire["reply"])
 		})
-	}
-}
-
-func TestStatedCharge(t *testing.T) {
-	const choice = `"choices": [{"finish_reason": "stop", "message": {"content": "Rest."}}]`
-	for name, test := range map[string]struct {
-		spec Spec
-		rest string
-		usd  float64
-	}{
-		"openrouter":              {Spec{Provider: "openrouter"}, `"usage": {"cost": 0.25, "cost_details": {"upstream_inference_cost": 0.5}}`, 0.25},
-		"with the user's own key": {Spec{Provider: "openrouter"}, `"usage": {"cost": 0.25, "is_byok": true, "cost_details": {"upstream_inference_cost": 0.5}}`, 0.75},
-		"in an unknown unit":      {Spec{Provider: "compatible"}, `"usage": {"cost": 25}`, 0},
-		"flex as asked":           {Spec{Provider: "openai", Model: "o3", Flex: true}, `"service_tier": "flex", "usage": {"prompt_tokens": 1000000}`, 0},
-		"flex not granted":        {Spec{Provider: "openai", Model: "o3", Flex: true}, `"service_tier": "default", "usage": {"prompt_tokens": 1000000}`, 2},
-	} {
-		m := newMock(t, test.spec.Provider)
-		m.answer(http.StatusOK, "{"+choice+","+test.rest+"}")
-		if got := succeed(t, m.model(t, test.spec), hello()).Cost; got != (budget.Amount{USD: test.usd}) {
-			t.Errorf("%s: cost %+v, want $%v", name, got, test.usd)
+		model := m.model(t, spec)
+		req.System = "Be brief."
+		succeed(t, model, req)
+		succeed(t, model, req)
+		if wantFields(t, m.last().body, test.then); m.count() != 3 {
+			t.Errorf("%s: %d requests for two calls, want one more", test.spec, m.count())
 		}
 	}
 }
 
+func TestFlexIsNeverGivenUpForADearerTier(t *testing.T) {
+	m := newMock(t, "openai")
+	m.answer(http.StatusBadRequest, "Invalid service_tier.")
+	fail(t, m.model(t, Spec{Flex: true}), hello(), llm.Misconfigured, false)
+	wantFields(t, m.last().body, `{"service_tier": "flex"}`)
+}
+
 func TestHalfAReplyIsNoAnswer(t *testing.T) {
 	for provider, body := range map[string]string{
-		"openrouter": `{"choices": [{"finish_reason": "error", "error": {"code": 502}, "message": {"content": "Take"}}]}`,
+		"openrouter": `{"choices": [{"finish_reason": "error", "error": {}, "message": {"content": "Take"}}]}`,
 		"ollama":     `{"message": {"content": "Take"}, "done": false}`,
 	} {
 		m := newMock(t, provider)
@@ -199,20 +198,21 @@ func TestImageByURL(t *testing.T) {
 }
 
 func TestRetryAfter(t *testing.T) {
+	inAnHour := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
 	for _, test := range []struct {
-		complaint complaint
+		rejection rejection
 		want      time.Duration
 	}{
-		{complaint{header: http.Header{"Retry-After": {"1.5"}}}, 1500 * time.Millisecond},
-		{complaint{header: http.Header{"Retry-After": {"1"}, "Retry-After-Ms": {"250"}}}, 250 * time.Millisecond},
-		{complaint{header: http.Header{"Retry-After": {time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)}}}, time.Hour},
-		{complaint{header: http.Header{"Retry-After": {"1e99"}}}, 24 * time.Hour},
-		{complaint{header: http.Header{"Retry-After": {"-3"}}}, 0},
-		{complaint{header: http.Header{"Retry-After": {"NaN"}}}, 0},
-		{complaint{body: `{"error": {"details": [{"retryDelay": "21s"}]}}`}, 21 * time.Second},
+		{rejection{header: http.Header{"Retry-After": {"1.5"}}}, 1500 * time.Millisecond},
+		{rejection{header: http.Header{"Retry-After": {"1"}, "Retry-After-Ms": {"250"}}}, 250 * time.Millisecond},
+		{rejection{header: http.Header{"Retry-After": {inAnHour}}}, time.Hour},
+		{rejection{header: http.Header{"Retry-After": {"1e99"}}}, 24 * time.Hour},
+		{rejection{header: http.Header{"Retry-After": {"-3"}}}, 0},
+		{rejection{header: http.Header{"Retry-After": {"NaN"}}}, 0},
+		{rejection{body: `{"error": {"details": [{"retryDelay": "21s"}]}}`}, 21 * time.Second},
 	} {
-		if got := test.complaint.retryAfter(); got > test.want || got < test.want*9/10 {
-			t.Errorf("%v: got %v, want %v", test.complaint, got, test.want)
+		if got := test.rejection.retryAfter(); got > test.want || got < test.want*9/10 {
+			t.Errorf("%v: got %v, want %v", test.rejection, got, test.want)
 		}
 	}
 }

@@ -28,18 +28,22 @@ type Spec struct {
 	// variable is read, but only for the provider's own host.
 	APIKeyEnv string `yaml:"api_key_env,omitempty" json:"api_key_env,omitempty"`
 
-	Price *budget.Price `yaml:"price,omitempty" json:"price,omitempty"` // replaces the list price
-	Flex  bool          `yaml:"flex,omitempty" json:"flex,omitempty"`   // OpenAI's slower tier, at half the list price
+	// Price replaces the list price.
+	Price *budget.Price `yaml:"price,omitempty" json:"price,omitempty"`
+	// Flex asks for OpenAI's slower tier, at half the list price.
+	Flex bool `yaml:"flex,omitempty" json:"flex,omitempty"`
 
 	RPM     int           `yaml:"rpm,omitempty" json:"rpm,omitempty"`
 	TPM     int           `yaml:"tpm,omitempty" json:"tpm,omitempty"`
 	Timeout time.Duration `yaml:"timeout,omitempty" json:"timeout,omitempty"` // of one attempt
 
 	Temperature *float64 `yaml:"temperature,omitempty" json:"temperature,omitempty"`
-	MaxTokens   int      `yaml:"max_tokens,omitempty" json:"max_tokens,omitempty"` // caps all output, thinking included
+	// MaxTokens caps all output, thinking included.
+	MaxTokens int `yaml:"max_tokens,omitempty" json:"max_tokens,omitempty"`
 	// ReasoningEffort is none, minimal, low, medium, high, xhigh or max; default: the server's.
 	ReasoningEffort string `yaml:"reasoning_effort,omitempty" json:"reasoning_effort,omitempty"`
-	// ReasoningTokens is the room to think, on top of the cap that each call sets; default: by the model's id and effort.
+	// ReasoningTokens is the room to think, on top of the cap that each call sets.
+	// By default it follows the model's id, its effort and its probe.
 	ReasoningTokens *int `yaml:"reasoning_tokens,omitempty" json:"reasoning_tokens,omitempty"`
 	// ContextTokens is the context that Ollama loads the model with.
 	ContextTokens int `yaml:"context_tokens,omitempty" json:"context_tokens,omitempty"`
@@ -48,12 +52,12 @@ type Spec struct {
 	ExtraBody map[string]any `yaml:"extra_body,omitempty" json:"extra_body,omitempty"`
 }
 
-// Parse reads a reference of the form provider/model, such as "openai/gpt-4.1-mini".
+// Parse reads a reference of the form provider/model, such as "ollama/llama3.2".
 func Parse(ref string) (Spec, error) {
 	ref = strings.TrimSpace(ref)
 	name, id, _ := strings.Cut(ref, "/")
 	name = strings.ToLower(name)
-	if _, known := kinds[name]; !known || id == "" {
+	if kindOf(name).name == "" || id == "" {
 		return Spec{}, fault.WithHint(fault.Misusef("unknown model %q", ref),
 			"name an entry of `models`, or write provider/model with one of: "+strings.Join(Names(), ", "))
 	}
@@ -94,12 +98,13 @@ func (s Spec) check() error {
 		return fmt.Errorf("reasoning_effort %q is not one of: %s", s.ReasoningEffort, strings.Join(efforts, ", "))
 	case s.Price != nil && !validPrice(*s.Price):
 		return errors.New("a price must be zero or more dollars per million tokens")
-	case s.Flex && s.Provider != "openai":
-		return errors.New("flex is only for the openai provider")
-	case s.Deployment != "" && s.Provider != "azure":
-		return errors.New("deployment is only for the azure provider")
-	case s.ContextTokens != 0 && s.Provider != "ollama":
-		return errors.New("context_tokens is only for the ollama provider: other servers fix their context when they start")
+	}
+	for setting, set := range map[string]bool{
+		"flex": s.Flex, "deployment": s.Deployment != "", "context_tokens": s.ContextTokens != 0,
+	} {
+		if providers := namesWith(setting); set && !slices.Contains(providers, s.Provider) {
+			return fmt.Errorf("%s is only for the %s provider", setting, strings.Join(providers, " or "))
+		}
 	}
 	return checkExtraBody(s.ExtraBody)
 }

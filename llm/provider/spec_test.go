@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"go.yaml.in/yaml/v3"
 
 	"hone/budget"
@@ -47,14 +48,16 @@ func TestParse(t *testing.T) {
 }
 
 func TestSettingsReachTheModel(t *testing.T) {
-	got := mustNew(t, fromYAML(t, `name: a, provider: compatible, model: b, base_url: "http://127.0.0.1:8000", rpm: 5, tpm: 6, timeout: 90s,
-		temperature: 0, max_tokens: 7, price: {input: 0.4, cached_input: 0.1, output: 1.6}, extra_body: {topK: 3}`))
+	got := mustNew(t, fromYAML(t, `name: a, provider: compatible, model: b, base_url: "http://127.0.0.1:8000",
+		rpm: 5, tpm: 6, timeout: 90s, temperature: 0, max_tokens: 7, extra_body: {topK: 3},
+		price: {input: 0.4, cached_input: 0.1, output: 1.6}`))
 	got.Provider = nil
 	want := &llm.Model{
-		Name: "a", ID: "b", Price: &budget.Price{Input: 0.4, CachedInput: 0.1, Output: 1.6}, Temperature: new(0.0), MaxTokens: 7,
-		Options: []byte(`{"provider":"compatible","extra_body":{"topK":3}}`), Endpoint: "http://127.0.0.1:8000/v1", RPM: 5, TPM: 6, Timeout: 90 * time.Second,
+		Name: "a", ID: "b", Price: &budget.Price{Input: 0.4, CachedInput: 0.1, Output: 1.6},
+		Temperature: new(0.0), MaxTokens: 7, Options: []byte(`{"provider":"compatible","extra_body":{"topK":3}}`),
+		Endpoint: "http://127.0.0.1:8000/v1", RPM: 5, TPM: 6, Timeout: 90 * time.Second, Terms: budget.Terms{Model: "b"},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(llm.Model{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -204,6 +207,29 @@ func TestPrice(t *testing.T) {
 	long := mustNew(t, fromYAML(t, `provider: openai, model: gpt-5.4, flex: true`)).Price.Cost(budget.Usage{Input: 400_000})
 	if math.Abs(long.USD-1) > 1e-9 {
 		t.Errorf("a long flex call costs $%v, want 0.4 × $5 / 2", long.USD)
+	}
+}
+
+func TestRegionsAndCacheWritesArePriced(t *testing.T) {
+	global := mustNew(t, fromYAML(t, `provider: openai, model: gpt-6-luna`))
+	regional := mustNew(t, fromYAML(t, `provider: openai, model: gpt-6-luna, base_url: "https://eu.api.openai.com"`))
+	if ratio := regional.Price.Output / global.Price.Output; math.Abs(ratio-1.1) > 1e-9 || regional.Terms.Region != "eu" {
+		t.Errorf("%+v costs %v times as much, want 1.1", regional.Terms, ratio)
+	}
+	azure := fromYAML(t, `provider: azure, model: gpt-6-luna, base_url: "https://h", price: {input: 4, output: 9}`)
+	if got := mustNew(t, azure).Price.CacheWrite; got != 5 {
+		t.Errorf("a cache write on Azure costs %v, want 5", got)
+	}
+}
+
+func TestCacheMinimumIsTheModels(t *testing.T) {
+	for ref, want := range map[string]int{
+		"anthropic/claude-haiku-4-5": 4096, "anthropic/claude-haiku-5-5": 512, "gemini/gemini-3.8-flash": 4096,
+		"openrouter/anthropic/claude-haiku-4.5": 4096,
+	} {
+		if got := mustNew(t, mustParse(t, ref)).MinCachedTokens; got != want {
+			t.Errorf("%s: %d tokens, want %d", ref, got, want)
+		}
 	}
 }
 

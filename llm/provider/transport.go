@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"hone/llm"
@@ -61,10 +62,13 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	body, err := readBody(resp)
-	if attempt.complaint = complaintIn(resp, body); attempt.complaint != nil {
-		return nil, attempt.complaint
+	if attempt.rejection = rejectionIn(resp, body); attempt.rejection != nil {
+		return nil, attempt.rejection
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := checkIsReply(body); err != nil {
 		return nil, err
 	}
 	attempt.answered = true
@@ -72,7 +76,20 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-// setBody adds the extra fields to req's body, and leaves it in a form that net/http sends in one write with the header.
+// checkIsReply refuses a successful response that cannot be read as a reply in any protocol.
+func checkIsReply(body []byte) error {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	starts := func(prefix string) bool { return bytes.HasPrefix(body, []byte(prefix)) }
+	switch {
+	case len(body) == 0: // a gateway sends the status and blanks while it waits for the model
+		return abandoned()
+	case slices.ContainsFunc([]string{"{", "[", ":", "data:", "event:"}, starts): // JSON, or a stream of it
+		return nil
+	}
+	return fmt.Errorf("%w: %.200s", errNoReply, body)
+}
+
+// setBody adds the extra fields to req's body, in a form that net/http sends in one write with the header.
 func (t *transport) setBody(req *http.Request) error {
 	defer req.Body.Close()
 	body, err := readAll(req.Body, req.ContentLength)
@@ -91,7 +108,8 @@ func readBody(resp *http.Response) ([]byte, error) {
 	defer resp.Body.Close()
 	body, err := readAll(io.LimitReader(resp.Body, maxReplyBytes+1), resp.ContentLength)
 	if len(body) > maxReplyBytes {
-		return nil, &llm.Error{Class: llm.Unusable, Message: fmt.Sprintf("the reply is over %d MB", maxReplyBytes>>20), MaybeBilled: true}
+		message := fmt.Sprintf("the reply is over %d MB", maxReplyBytes>>20)
+		return nil, &llm.Error{Class: llm.Unusable, Message: message, MaybeBilled: true}
 	}
 	return body, err
 }

@@ -16,8 +16,8 @@ import (
 	"hone/llm"
 )
 
-// complaint is a server's statement that it did not serve a request. It is not billed.
-type complaint struct {
+// rejection is a server's statement that it did not serve a request.
+type rejection struct {
 	status int
 	header http.Header
 	body   string
@@ -28,24 +28,30 @@ type errorBody struct {
 	Error   json.RawMessage `json:"error"` // an errorDetail, or text
 	Message string          `json:"message"`
 	Detail  json.RawMessage `json:"detail"`
-	Choices []struct{}      `json:"choices"`
+
+	// With one of these, the body is a reply that ended badly.
+	Choices []struct{} `json:"choices"`
+	Output  []struct{} `json:"output"`
 }
 
 type errorDetail struct {
-	Message string          `json:"message"`
-	Code    json.RawMessage `json:"code"` // an HTTP status, or a word
+	Message  string          `json:"message"`
+	Code     json.RawMessage `json:"code"` // an HTTP status, or a word
+	Metadata struct {
+		Raw string `json:"raw"` // what a router was told by the model's host
+	} `json:"metadata"`
 }
 
-// complaintIn returns the complaint in a response, which some routers send with status 200, or nil.
-func complaintIn(resp *http.Response, body []byte) *complaint {
+// rejectionIn returns the rejection in a response, which some routers send with status 200, or nil.
+func rejectionIn(resp *http.Response, body []byte) *rejection {
 	if resp.StatusCode >= http.StatusMultipleChoices {
-		return &complaint{resp.StatusCode, resp.Header, string(body)}
+		return &rejection{resp.StatusCode, resp.Header, string(body)}
 	}
 	var parsed errorBody
 	if bytes.Contains(body, []byte(`"error"`)) {
-		_ = json.Unmarshal(body, &parsed) // what does not parse is for the dialect to report
+		_ = json.Unmarshal(body, &parsed) // what does not parse is for the protocol to report
 	}
-	if len(parsed.Error) == 0 || string(parsed.Error) == "null" || len(parsed.Choices) > 0 {
+	if len(parsed.Error) == 0 || string(parsed.Error) == "null" || len(parsed.Choices) > 0 || parsed.Output != nil {
 		return nil
 	}
 	status := resp.StatusCode
@@ -55,38 +61,41 @@ func complaintIn(resp *http.Response, body []byte) *complaint {
 			status = code
 		}
 	}
-	return &complaint{status, resp.Header, string(body)}
+	return &rejection{status, resp.Header, string(body)}
 }
 
 // Error returns the status with the server's own words.
-func (c *complaint) Error() string {
-	if c.status/100 == 3 {
+func (r *rejection) Error() string {
+	if r.status/100 == 3 {
 		return fmt.Sprintf("HTTP %d: redirects are not followed; set base_url to the address itself (%s)",
-			c.status, withoutCredentials(c.header.Get("Location")))
+			r.status, withoutCredentials(r.header.Get("Location")))
 	}
 	// Whatever does not parse stays empty, and the whole body stands in.
 	var parsed errorBody
 	var detail errorDetail
 	var text string
-	_ = json.Unmarshal([]byte(c.body), &parsed)
+	_ = json.Unmarshal([]byte(r.body), &parsed)
 	_ = json.Unmarshal(parsed.Error, &detail)
 	_ = json.Unmarshal(parsed.Error, &text)
-	return fmt.Sprintf("HTTP %d: %s", c.status,
-		cmp.Or(detail.Message, parsed.Message, text, string(parsed.Detail), c.body, http.StatusText(c.status)))
+	message := strings.TrimSpace(detail.Message + " " + detail.Metadata.Raw)
+	return fmt.Sprintf("HTTP %d: %s", r.status,
+		cmp.Or(message, parsed.Message, text, string(parsed.Detail), r.body, http.StatusText(r.status)))
 }
 
-func (c *complaint) failure() *llm.Error {
-	return &llm.Error{Class: llm.Classify(c.status, c.words()), Message: c.Error(), RetryAfter: c.retryAfter()}
+func (r *rejection) failure() *llm.Error {
+	failure := llm.Classify(r.status, r.words())
+	failure.Message, failure.RetryAfter = r.Error(), r.retryAfter()
+	return failure
 }
 
 // echoes are the fields in which servers quote the request or the reply, whose words must not be taken for theirs.
 var echoes = []string{"input", "body", "flagged_input", "failed_generation"}
 
 // words returns all that the server said, in lower case: messages, codes and details.
-func (c *complaint) words() string {
+func (r *rejection) words() string {
 	var body any
-	if json.Unmarshal([]byte(c.body), &body) != nil {
-		return strings.ToLower(strings.TrimSpace(c.body))
+	if json.Unmarshal([]byte(r.body), &body) != nil {
+		return strings.ToLower(strings.TrimSpace(r.body))
 	}
 	return strings.ToLower(strings.Join(appendStrings(nil, body), "\n"))
 }
@@ -112,18 +121,19 @@ func appendStrings(all []string, value any) []string {
 var retryDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+)s"`)
 
 // retryAfter returns the wait that the server asks for, in a header or, for Gemini, in the body.
-func (c *complaint) retryAfter() time.Duration {
+func (r *rejection) retryAfter() time.Duration {
 	wait := func(number string, unit time.Duration) time.Duration {
 		if n, err := strconv.ParseFloat(number, 64); err == nil && n > 0 {
 			return time.Duration(min(n*float64(unit), float64(24*time.Hour)))
 		}
 		return 0
 	}
-	if date, err := http.ParseTime(c.header.Get("Retry-After")); err == nil {
+	if date, err := http.ParseTime(r.header.Get("Retry-After")); err == nil {
 		return max(time.Until(date), 0)
 	}
-	if match := retryDelay.FindStringSubmatch(c.body); match != nil {
+	if match := retryDelay.FindStringSubmatch(r.body); match != nil {
 		return wait(match[1], time.Second)
 	}
-	return cmp.Or(wait(c.header.Get("Retry-After-Ms"), time.Millisecond), wait(c.header.Get("Retry-After"), time.Second))
+	return cmp.Or(wait(r.header.Get("Retry-After-Ms"), time.Millisecond),
+		wait(r.header.Get("Retry-After"), time.Second))
 }

@@ -6,15 +6,18 @@ import (
 	"hone/internal/modelid"
 )
 
-// reasoningTokensByEffort is the default room to think. Only what is used is paid for.
+// What a model's id suggests, for a plan that is made before any probe. The client learns the rest.
+
+// reasoningTokensByEffort is the default room to think. Only what is used is paid for. These are guesses.
 var reasoningTokensByEffort = map[string]int{
 	"none": 0, "minimal": 1024, "low": 4096, "medium": 8192, "high": 16384, "xhigh": 32768, "max": 32768,
 }
 
 var (
 	oSeries      = regexp.MustCompile(`^o\d(-|$)`)
-	openThinkers = regexp.MustCompile(`think|reason|gpt-oss|qwq|qwen-?3|deepseek-(r1|v4)|magistral|glm-(4\.[5-9]|5)|minimax-m|grok-(3-mini|4)|nemotron-3`)
-	nonThinkers  = regexp.MustCompile(`instruct|chat|coder|non-reasoning|2\.5-flash-lite`)
+	openThinkers = regexp.MustCompile(`think|reason|gpt-oss|qwq|qwen-?3|deepseek-(r1|v4)|magistral` +
+		`|glm-(4\.[5-9]|5)|minimax-m|grok-(3-mini|4)|nemotron-3`)
+	nonThinkers = regexp.MustCompile(`instruct|chat|coder|non-reasoning|2\.5-flash-lite`)
 )
 
 // reasoningTokens returns the room that the model gets to think in.
@@ -38,6 +41,7 @@ func (s Spec) thinkingBudget() int {
 	return s.reasoningTokens()
 }
 
+// thinksByDefault is a first guess. It sets the cap, which is part of every journal key, so it must not change.
 func thinksByDefault(id string) bool {
 	base := modelid.Base(id)
 	return !nonThinkers.MatchString(base) && (oSeries.MatchString(base) || openThinkers.MatchString(base) ||
@@ -45,11 +49,11 @@ func thinksByDefault(id string) bool {
 }
 
 // fixesTemperature reports whether the model is known to refuse a temperature, or to be harmed by one:
-// Gemini 3 can loop below its default. Others that refuse are found out at the first call.
+// Gemini 3 can loop below its default. Others that refuse are found out by their probe.
 func (s Spec) fixesTemperature() bool {
 	switch modelid.Family(s.Model) {
 	case "gpt":
-		return thinksByDefault(s.Model) && s.ReasoningEffort != "none" && !kinds[s.Provider].local
+		return thinksByDefault(s.Model) && s.ReasoningEffort != "none" && !s.kind().local
 	case "claude":
 		return modelid.Version(s.Model) >= 4.7 || s.ReasoningEffort != "" && s.ReasoningEffort != "none"
 	}
@@ -66,11 +70,24 @@ const (
 )
 
 func (s Spec) cacheMarker() marker {
-	switch {
-	case s.Provider == "anthropic", s.Provider == "openrouter" && modelid.Family(s.Model) == "claude":
-		return cacheControl
-	case s.Provider == "openai" && atLeast(s.Model, "gpt", 5.6):
+	if markerOf := s.kind().cacheMarker; markerOf != nil {
+		return markerOf(s.Model)
+	}
+	return unmarked
+}
+
+// openAIMarker marks for the models that bill cache writes. Older ones reject the field.
+func openAIMarker(id string) marker {
+	if atLeast(id, "gpt", 5.6) {
 		return breakpoint
+	}
+	return unmarked
+}
+
+// openRouterMarker uses Anthropic's marker, which OpenRouter turns into OpenAI's where that is needed.
+func openRouterMarker(id string) marker {
+	if modelid.Family(id) == "claude" || openAIMarker(id) != unmarked {
+		return cacheControl
 	}
 	return unmarked
 }

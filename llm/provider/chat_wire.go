@@ -1,6 +1,9 @@
 package provider
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/segmentio/encoding/json"
 
 	"hone/budget"
@@ -103,19 +106,37 @@ type jsonSchema struct {
 	Strict bool            `json:"strict"`
 }
 
+func strictSchema(s *llm.Schema) jsonSchema { return jsonSchema{s.Name, s.Definition, true} }
+
 type chatResponse struct {
-	Choices []struct {
-		FinishReason string `json:"finish_reason"`
-		Message      struct {
-			Content   looseText      `json:"content"`
-			Refusal   string         `json:"refusal"`
-			ToolCalls []chatToolCall `json:"tool_calls"`
-			chatReasoning
-		} `json:"message"`
-	} `json:"choices"`
-	Usage       chatUsage `json:"usage"`
-	Model       string    `json:"model"`
-	ServiceTier string    `json:"service_tier"`
+	Choices     []chatChoice `json:"choices"`
+	Usage       chatUsage    `json:"usage"`
+	Model       string       `json:"model"`
+	ServiceTier string       `json:"service_tier"`
+}
+
+type chatChoice struct {
+	FinishReason string `json:"finish_reason"`
+	Message      struct {
+		Content   looseText      `json:"content"`
+		Refusal   string         `json:"refusal"`
+		ToolCalls []chatToolCall `json:"tool_calls"`
+		Reasoning looseText      `json:"reasoning"`
+		chatReasoning
+	} `json:"message"`
+	FilterResults json.RawMessage `json:"content_filter_results"` // Azure's
+}
+
+// filter returns the category of the filter that stopped a choice.
+func (c chatChoice) filter() string {
+	var results map[string]struct{ Filtered bool }
+	_ = json.Unmarshal(c.FilterResults, &results) // what does not parse names no category
+	for _, category := range slices.Sorted(maps.Keys(results)) {
+		if results[category].Filtered {
+			return c.FinishReason + ": " + category
+		}
+	}
+	return c.FinishReason
 }
 
 // looseText is a string, which some servers send as a list of parts or, for arguments, as the object itself.
@@ -140,24 +161,22 @@ func (t *looseText) UnmarshalJSON(data []byte) error {
 }
 
 type chatUsage struct {
-	Prompt        int64 `json:"prompt_tokens"`
-	Completion    int64 `json:"completion_tokens"`
-	Total         int64 `json:"total_tokens"`
-	CacheHit      int64 `json:"prompt_cache_hit_tokens"` // DeepSeek's
-	PromptDetails struct {
-		Cached     int64 `json:"cached_tokens"`
-		CacheWrite int64 `json:"cache_write_tokens"`
-	} `json:"prompt_tokens_details"`
-	CompletionDetails struct {
-		Reasoning int64 `json:"reasoning_tokens"`
-	} `json:"completion_tokens_details"`
+	Prompt            int64         `json:"prompt_tokens"`
+	Completion        int64         `json:"completion_tokens"`
+	Total             int64         `json:"total_tokens"`
+	CacheHit          int64         `json:"prompt_cache_hit_tokens"` // DeepSeek's
+	PromptDetails     inputDetails  `json:"prompt_tokens_details"`
+	CompletionDetails outputDetails `json:"completion_tokens_details"`
+	statedCharge
+}
 
-	// OpenRouter's. Other servers put other things under these names.
-	Cost        any  `json:"cost"`
-	OwnKey      bool `json:"is_byok"`
-	CostDetails struct {
-		Upstream float64 `json:"upstream_inference_cost"`
-	} `json:"cost_details"`
+type inputDetails struct {
+	Cached     int64 `json:"cached_tokens"`
+	CacheWrite int64 `json:"cache_write_tokens"`
+}
+
+type outputDetails struct {
+	Reasoning int64 `json:"reasoning_tokens"`
 }
 
 func (u *chatUsage) tokens() budget.Usage {
@@ -170,11 +189,26 @@ func (u *chatUsage) tokens() budget.Usage {
 	}
 }
 
-// charge returns the dollars that OpenRouter states, with the maker's bill where the user brought their own key.
-func (u *chatUsage) charge() float64 {
-	usd, _ := u.Cost.(float64)
-	if u.OwnKey {
-		usd += u.CostDetails.Upstream
+// statedCharge is what routers and some hosts add to the usage.
+type statedCharge struct {
+	Cost        any     `json:"cost"`              // dollars, or an object that has them as total_cost
+	Ticks       float64 `json:"cost_in_usd_ticks"` // xAI's
+	OwnKey      bool    `json:"is_byok"`
+	CostDetails struct {
+		Upstream float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+}
+
+const ticksPerDollar = 1e10
+
+// dollars returns the charge, with the maker's bill where the user brought their own key, or zero if none is stated.
+func (s statedCharge) dollars() float64 {
+	if parts, isObject := s.Cost.(map[string]any); isObject {
+		s.Cost = parts["total_cost"]
 	}
-	return max(usd, 0)
+	usd, _ := s.Cost.(float64)
+	if s.OwnKey {
+		usd += s.CostDetails.Upstream
+	}
+	return max(usd, s.Ticks/ticksPerDollar, 0)
 }
