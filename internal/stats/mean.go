@@ -5,6 +5,7 @@ package stats
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -104,40 +105,50 @@ func (s *Sample) Estimate() Estimate { return estimate(s.clusters) }
 
 func estimate(clusters []cluster) Estimate {
 	var n, sum float64
-	for _, c := range clusters {
-		n, sum = n+c.size, sum+c.sum
+	sizes := make([]float64, len(clusters))
+	for i, c := range clusters {
+		n, sum, sizes[i] = n+c.size, sum+c.sum, c.size
 	}
 	mean := sum / max(n, 1)
-	e := Estimate{N: int(n), Mean: mean, Low: mean, High: mean, P: 1}
-	if len(clusters) < 2 {
+	e := Jackknife(mean, sizes, func(i int) float64 { return (clusters[i].sum - sizes[i]*mean) / (n - sizes[i]) })
+	// The t-test would be certain after two equal values. The sign test is not.
+	if len(clusters) > 1 && e.SE == 0 && math.Abs(mean) > negligible {
+		e.P = signTest(len(clusters), 0)
+	}
+	return e
+}
+
+// Jackknife is the method of [Sample.Estimate] for any smooth statistic of clusters of these sizes.
+// Shift returns how far the statistic moves when one cluster is left out.
+func Jackknife(value float64, sizes []float64, shift func(cluster int) float64) Estimate {
+	e := Estimate{N: int(floats.Sum(sizes)), Mean: value, Low: value, High: value, P: 1}
+	if len(sizes) < 2 {
 		return e
 	}
-	squares, count := 0.0, float64(len(clusters))
-	for _, c := range clusters {
-		shift := (c.sum - c.size*mean) / (n - c.size) // of the mean, when the cluster is left out
-		squares += shift * shift
+	squares, count := 0.0, float64(len(sizes))
+	for i := range sizes {
+		moved := shift(i)
+		squares += moved * moved
 	}
 	se := math.Sqrt(squares * (count - 1) / count)
 	if se < negligible {
-		// The t-test would be certain after two equal values. The sign test is not.
-		if math.Abs(mean) > negligible {
-			e.P = signTest(len(clusters), 0)
-		}
 		return e
 	}
-	e.SE, e.DF = se, effectiveDF(clusters, n)
-	e.P = 2 * distuv.StudentsT{Sigma: 1, Nu: e.DF}.Survival(math.Abs(mean)/se)
+	e.SE, e.DF = se, EffectiveDF(sizes)
+	e.P = 2 * distuv.StudentsT{Sigma: 1, Nu: e.DF}.Survival(math.Abs(value)/se)
 	return e.At(Alpha)
 }
 
-// effectiveDF returns Satterthwaite's degrees of freedom for the jackknife variance, tr(M)² / tr(M²), where M is the
+// EffectiveDF returns Satterthwaite's degrees of freedom for the jackknife variance, tr(M)² / tr(M²), where M is the
 // covariance of the clusters' shifts. As in Bell and McCaffrey's method, M is that of independent values.
+// It needs at least two clusters.
 //
 // With h a cluster's share of the values, M is proportional to (diag(h) - hh') scaled by 1/(1-h) on both sides.
-func effectiveDF(clusters []cluster, n float64) float64 {
+func EffectiveDF(sizes []float64) float64 {
 	var trace, squares, earlier float64
-	for _, c := range clusters {
-		odds := c.size / (n - c.size) // h/(1-h): M has it on the diagonal, and minus the product of two off it
+	n := floats.Sum(sizes)
+	for _, size := range sizes {
+		odds := size / (n - size) // h/(1-h): M has it on the diagonal, and minus the product of two off it
 		trace += odds
 		squares += odds * odds * (1 + 2*earlier)
 		earlier += odds * odds
