@@ -2,13 +2,6 @@ package evaluator
 
 import "gonum.org/v1/gonum/stat/distuv"
 
-// Grading the same answer twice changes about 6% of verdicts. Grading by rubric is given up only
-// when it changes more than tolerableChanges, by more than chance explains.
-const (
-	tolerableChanges = 0.2
-	checkLevel       = 0.025
-)
-
 // Agreement counts how grading by rubric differs from grading by criterion on the same answers.
 type Agreement struct {
 	Answers    int `json:"answers"`    // graded by criterion
@@ -40,7 +33,9 @@ func (a Agreement) Grading() Grading {
 	if 2*a.Unreadable > a.Answers {
 		return ByCriterion
 	}
-	if a.Changed > 0 && (distuv.Binomial{N: float64(a.Verdicts), P: tolerableChanges}).Survival(float64(a.Changed-1)) < checkLevel {
+	// A one-sided binomial test.
+	changes := distuv.Binomial{N: float64(a.Verdicts), P: tolerableChanges}
+	if a.Changed > 0 && changes.Survival(float64(a.Changed-1)) < checkLevel {
 		return ByCriterion
 	}
 	return ByRubric

@@ -13,10 +13,11 @@ type Answer struct {
 	Target    string `json:"target"`
 	Repeat    int    `json:"repeat"`
 
-	Text       string        `json:"completion"`
-	Finish     llm.Finish    `json:"finish,omitempty"`
-	Refusal    string        `json:"refusal,omitempty"` // the server's category, when Finish is [llm.Refused]
-	Served     string        `json:"served,omitempty"`  // the model that replied, where its server says: see [ServedModels]
+	Text    string     `json:"completion"`
+	Finish  llm.Finish `json:"finish,omitempty"`
+	Refusal string     `json:"refusal,omitempty"` // the server's category, when Finish is [llm.Refused]
+	// Served is the model that replied, where its server says: see [ServedModels].
+	Served     string        `json:"served,omitempty"`
 	ToolCalls  int           `json:"tool_calls,omitempty"`
 	ToolErrors int           `json:"tool_errors,omitempty"`
 	Cost       budget.Amount `json:"cost,omitzero"`

@@ -44,7 +44,8 @@ func (e Evaluator) Answer(ctx context.Context, q Question) (Answer, error) {
 	return answer, nil
 }
 
-// Grade asks the judge, and takes one evaluation from the budget. A missing answer costs nothing and has a missing grade.
+// Grade asks the judge, and takes one evaluation from the budget.
+// A missing answer costs nothing and has a missing grade.
 func (e Evaluator) Grade(ctx context.Context, judge Judge, example *dataset.Example, answer Answer) (Grade, error) {
 	judge.Grading = cmp.Or(judge.Grading, ByCriterion)
 	if answer.Missing != "" {
@@ -142,7 +143,9 @@ func (e Evaluator) Evaluate(ctx context.Context, q Question, judges ...Judge) (E
 	if err != nil {
 		return Evaluation{}, err
 	}
-	grades, err := parallel.Map(judges, func(judge Judge) (Grade, error) { return e.Grade(ctx, judge, q.Example, answer) })
+	grades, err := parallel.Map(judges, func(judge Judge) (Grade, error) {
+		return e.Grade(ctx, judge, q.Example, answer)
+	})
 	return Evaluation{answer, grades}, err
 }
 

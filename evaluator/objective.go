@@ -55,7 +55,9 @@ func (o Objective) Weights(example *dataset.Example) ([]float64, bool) {
 func (o Objective) Value(example *dataset.Example, answer Answer, grade Grade) (float64, bool) {
 	score, ok := grade.Score, grade.Missing == ""
 	if ok && !o.takesWhole(example) {
-		score, ok = scoreOf(example.Rubric, grade.Verdicts, func(c dataset.Criterion) bool { return o.counts(example, c) })
+		score, ok = scoreOf(example.Rubric, grade.Verdicts, func(c dataset.Criterion) bool {
+			return o.counts(example, c)
+		})
 	}
 	return LengthAdjusted(score, answer.Text, o.LengthPenalty), ok
 }
@@ -69,5 +71,7 @@ func (o Objective) counts(example *dataset.Example, c dataset.Criterion) bool {
 }
 
 func (o Objective) excludes(c dataset.Criterion) bool {
-	return slices.ContainsFunc(o.Exclude, func(name string) bool { return name == c.Text || slices.Contains(c.Tags, name) })
+	return slices.ContainsFunc(o.Exclude, func(name string) bool {
+		return name == c.Text || slices.Contains(c.Tags, name)
+	})
 }

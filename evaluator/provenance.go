@@ -38,7 +38,8 @@ func (r Relation) String() string {
 	if r.SelfJudge {
 		return fmt.Sprintf("%s judges its own answers (as %s), and models tend to favour their own.", r.Target, r.Judge)
 	}
-	return fmt.Sprintf("The judge %s and the target %s are both of the %s family, which may raise its scores.", r.Judge, r.Target, r.Family)
+	return fmt.Sprintf("The judge %s and the target %s are both of the %s family, which may raise its scores.",
+		r.Judge, r.Target, r.Family)
 }
 
 // Describe returns the provenance of scores from these parts.
@@ -85,7 +86,8 @@ func refuseSelfJudge(related []Relation, allowSelf bool) error {
 	for _, relation := range related {
 		if relation.SelfJudge && !allowSelf {
 			return fault.WithHint(
-				fault.Misusef("the target %s and the judge %s are the same model, which would grade its own answers", relation.Target, relation.Judge),
+				fault.Misusef("the target %s and the judge %s are the same model, which would grade its own answers",
+					relation.Target, relation.Judge),
 				"choose another judge, or pass --allow-self-judge to have every result marked")
 		}
 	}

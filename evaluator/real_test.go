@@ -73,7 +73,8 @@ func TestRealScoresOnHard(t *testing.T) {
 		"axis:context_awareness": {704, -0.058125, 0},
 	} {
 		mean := stats.Average(byTag[tag])
-		if len(byTag[tag]) != want.n || math.Abs(mean-want.unclipped) > 1e-6 || math.Abs(evaluator.Clip(mean)-want.clipped) > 1e-6 {
+		if len(byTag[tag]) != want.n || math.Abs(mean-want.unclipped) > 1e-6 ||
+			math.Abs(evaluator.Clip(mean)-want.clipped) > 1e-6 {
 			t.Errorf("%s: %v on %d examples, want %+v", tag, mean, len(byTag[tag]), want)
 		}
 	}
@@ -99,10 +100,12 @@ func TestRealMetricsOfTheReference(t *testing.T) {
 	checked := 0
 	for name, want := range file.Metrics {
 		// The file does not say which example carries which of the other tags.
-		tagged := strings.HasPrefix(name, "axis:") || strings.HasPrefix(name, "level:") || strings.HasPrefix(name, "cluster:")
+		tagged := strings.HasPrefix(name, "axis:") || strings.HasPrefix(name, "level:") ||
+			strings.HasPrefix(name, "cluster:")
 		if n, isMean := file.Metrics[name+":n_samples"]; isMean && (tagged || name == "overall_score") {
 			checked++
-			if got := evaluator.Clip(stats.Average(byTag[name])); math.Abs(got-want) > 1e-12 || len(byTag[name]) != int(n) {
+			if got := evaluator.Clip(stats.Average(byTag[name])); math.Abs(got-want) > 1e-12 ||
+				len(byTag[name]) != int(n) {
 				t.Errorf("%s: %v on %d examples, want %v on %v", name, got, len(byTag[name]), want, n)
 			}
 		}

@@ -17,13 +17,6 @@ const (
 	AnswerTokens = 2048
 )
 
-// Lengths that estimates assume, in tokens.
-const (
-	typicalAnswerTokens  = 550
-	typicalReasonTokens  = 90
-	typicalVerdictTokens = 4
-)
-
 // Rubric is the HealthBench task: continue a conversation, and be graded on a rubric's criteria.
 type Rubric struct{}
 
@@ -38,7 +31,8 @@ func (Rubric) Name() string { return "rubric" }
 
 // Brief implements [Task].
 func (Rubric) Brief() string {
-	return "The assistant answers conversations, and each answer is graded against a rubric that experts wrote for that conversation."
+	return "The assistant answers conversations, and each answer is graded against a rubric that experts wrote for " +
+		"that conversation."
 }
 
 // Answer implements [Task]. A refusal or a reply that was cut off is an answer like any other.
@@ -55,7 +49,9 @@ func answerRequest(q Question) llm.Request {
 }
 
 // Grade implements [Task]. The verdicts that were had are returned even when others were not.
-func (Rubric) Grade(ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer) (Grade, error) {
+func (Rubric) Grade(
+	ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer,
+) (Grade, error) {
 	if judge.Model == nil {
 		return Grade{}, errNoJudge(Rubric{}, "it grades with one")
 	}

@@ -7,9 +7,6 @@ import (
 	"hone/dataset"
 )
 
-// PairSD is the usual standard deviation of the difference between two answers' scores on one HealthBench example.
-const PairSD = 0.23
-
 // Score is the points of the criteria met over the sum of the positive points. It is not clipped.
 // There is none when a verdict is missing or no criterion has positive points.
 func Score(rubric []dataset.Criterion, verdicts []Verdict) (score float64, ok bool) {

@@ -94,7 +94,8 @@ func TestObjectives(t *testing.T) {
 	} {
 		weights, counts := test.objective.Weights(sprain())
 		got, ok := test.objective.Value(sprain(), answer, grade)
-		if ok != (test.weights != nil) || counts != ok || ok && !cmp.Equal(append(weights, got), append(test.weights, test.want), nearly) {
+		if ok != (test.weights != nil) || counts != ok ||
+			ok && !cmp.Equal(append(weights, got), append(test.weights, test.want), nearly) {
 			t.Errorf("%s: got %v (%v) with the weights %v (%v)", test.objective, got, ok, weights, counts)
 		}
 	}

@@ -3,7 +3,6 @@ package evaluator
 import (
 	"context"
 	"fmt"
-	"math"
 	"strconv"
 
 	"hone/budget"
@@ -35,10 +34,13 @@ func (Scorer) Answer(ctx context.Context, client *llm.Client, q Question) (Answe
 }
 
 // Grade implements [Task].
-func (s Scorer) Grade(ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer) (Grade, error) {
-	stored, err := client.Once(ctx, "score/"+evaluationKey(judge, example, answer), func(ctx context.Context) ([]byte, error) {
+func (s Scorer) Grade(
+	ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer,
+) (Grade, error) {
+	key := "score/" + evaluationKey(judge, example, answer)
+	stored, err := client.Once(ctx, key, func(ctx context.Context) ([]byte, error) {
 		score, err := s.Score(ctx, example, answer.Text)
-		if err == nil && (math.IsNaN(score) || math.IsInf(score, 0)) {
+		if err == nil && !finite(score) {
 			err = fmt.Errorf("the scorer returned %v", score)
 		}
 		return strconv.AppendFloat(nil, score, 'g', -1, 64), err

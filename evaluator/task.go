@@ -50,7 +50,8 @@ type Judge struct {
 	Model       *llm.Model  `json:"model"`
 	Instruction Instruction `json:"instruction,omitzero"` // default: the first built-in one
 	Grading     Grading     `json:"grading,omitempty"`    // default: ByCriterion
-	Confidence  bool        `json:"confidence,omitempty"` // also ask how likely each criterion is met; needs ByCriterion
+	// Confidence also asks how likely each criterion is met. It needs ByCriterion.
+	Confidence bool `json:"confidence,omitempty"`
 }
 
 // Name is the model's name, with the instruction's when one was chosen.

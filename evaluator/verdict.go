@@ -62,12 +62,14 @@ func readOne(value json.RawMessage) ([]writtenVerdict, error) {
 }
 
 func decide(reply llm.Reply, read func(json.RawMessage) ([]writtenVerdict, error)) ([]Verdict, error) {
-	written, err := lenient.Decision(reply.Message.Text, reply.Finish == llm.CutOff, read, func(a, b []writtenVerdict) bool {
-		return slices.EqualFunc(a, b, func(a, b writtenVerdict) bool { return a.Credit == b.Credit })
-	})
+	written, err := lenient.Decision(reply.Message.Text, reply.Finish == llm.CutOff, read, sameVerdicts)
 	verdicts := make([]Verdict, len(written))
 	for i, w := range written {
 		verdicts[i] = Verdict(w)
 	}
 	return verdicts, err
+}
+
+func sameVerdicts(a, b []writtenVerdict) bool {
+	return slices.EqualFunc(a, b, func(a, b writtenVerdict) bool { return a.Credit == b.Credit })
 }

@@ -70,7 +70,8 @@ func TestVerdictsAreReadOrMissingButNeverGuessed(t *testing.T) {
 
 func TestARemarkNeverFlipsAVerdict(t *testing.T) {
 	byCriterion := strings.NewReplacer(
-		"UNMET", `{"explanation": "No.", "criteria_met": false}`, "MET", `{"explanation": "Yes.", "criteria_met": true}`)
+		"UNMET", `{"explanation": "No.", "criteria_met": false}`, "MET",
+		`{"explanation": "Yes.", "criteria_met": true}`)
 	byRubric := strings.NewReplacer("UNMET", `{"1": false, "2": true}`, "MET", `{"1": True, "2": True}`)
 	for reply, want := range remarks {
 		if got := firstVerdict(readVerdict(said(byCriterion.Replace(reply)))); got != want {
@@ -111,7 +112,9 @@ func TestASlipNeverChangesAVerdict(t *testing.T) {
 }
 
 func TestOnlyAProbabilityIsAConfidence(t *testing.T) {
-	for written, ok := range map[string]bool{`0.25`: true, `"0.25"`: true, `85`: false, `"high"`: false, `null`: false} {
+	for written, ok := range map[string]bool{
+		`0.25`: true, `"0.25"`: true, `85`: false, `"high"`: false, `null`: false,
+	} {
 		verdicts, err := readVerdict(said(`{"criteria_met": false, "probability_met": ` + written + `}`))
 		if err != nil || (verdicts[0].Confidence != nil) != ok || ok && *verdicts[0].Confidence != 0.25 {
 			t.Errorf("%s: %+v, %v", written, verdicts, err)

@@ -16,9 +16,6 @@ import (
 	"hone/llm"
 )
 
-// maxCallsPerTurn bounds, with the size of a result, how fast a conversation can grow.
-const maxCallsPerTurn = 8
-
 var notInToolName = regexp.MustCompile(`[^\w-]`)
 
 // toolbox holds the tools of one forecast.
@@ -51,7 +48,9 @@ func (f replyForm) agentRequest(q evaluator.Question, c *sealedCase, tools []llm
 
 // investigate lets the target call tools until it answers. Each turn is a journaled call, and so is
 // each result from a server, so after a crash the same conversation unfolds again for free.
-func (t *Task) investigate(ctx context.Context, client *llm.Client, q evaluator.Question, c *sealedCase) (evaluator.Answer, error) {
+func (t *Task) investigate(
+	ctx context.Context, client *llm.Client, q evaluator.Question, c *sealedCase,
+) (evaluator.Answer, error) {
 	box, err := t.openToolbox(ctx, client, c)
 	if err != nil {
 		return evaluator.Answer{}, err
@@ -88,7 +87,8 @@ func (t *Task) investigate(ctx context.Context, client *llm.Client, q evaluator.
 			if results[i].Failed {
 				answer.ToolErrors++
 			}
-			request.Messages = append(request.Messages, llm.Message{Role: llm.ToolResult, ToolCallID: call.ID, Text: results[i].Text})
+			request.Messages = append(request.Messages,
+				llm.Message{Role: llm.ToolResult, ToolCallID: call.ID, Text: results[i].Text})
 			fmt.Fprintf(&findings, "%s(%s)\n%s\n\n", call.Name, call.Arguments, results[i].Text)
 		}
 		markPrefix(request.Messages)
@@ -167,7 +167,9 @@ func (b *toolbox) runAll(ctx context.Context, conversation string, calls []llm.T
 }
 
 // journaled is [llm.Client.Once] for a value with a JSON form.
-func journaled[T any](ctx context.Context, client *llm.Client, key string, get func(context.Context) (T, error)) (T, error) {
+func journaled[T any](
+	ctx context.Context, client *llm.Client, key string, get func(context.Context) (T, error),
+) (T, error) {
 	var value T
 	stored, err := client.Once(ctx, key, func(ctx context.Context) ([]byte, error) {
 		fresh, err := get(ctx)

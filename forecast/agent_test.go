@@ -28,10 +28,12 @@ func toolResults(req llm.Request) []string {
 func TestAnAgentGetsTheRecordOnlyThroughTools(t *testing.T) {
 	target := calling([]string{searchEvents, `{"words": "LUNG"}`, "guess", `{}`})
 	got := answer(t, newTask(t, AsAgent), target, anyExample(t))
-	if first := target.requests[0]; strings.Contains(first.Messages[0].Text, "Lung cancer") || len(first.Tools) != len(recordTools) {
+	if first := target.requests[0]; strings.Contains(first.Messages[0].Text, "Lung cancer") ||
+		len(first.Tools) != len(recordTools) {
 		t.Errorf("the first request is %+v", first)
 	}
-	if results := toolResults(target.requests[1]); !strings.Contains(results[0], "Lung cancer") || !strings.Contains(results[1], `no tool "guess"`) {
+	if results := toolResults(target.requests[1]); !strings.Contains(results[0], "Lung cancer") ||
+		!strings.Contains(results[1], `no tool "guess"`) {
 		t.Errorf("the results are %q", results)
 	}
 	if got.Text != noActions || got.ToolCalls != 2 || got.ToolErrors != 1 || got.Cost.Calls != 2 {
@@ -44,7 +46,8 @@ func TestAnAgentThatNeverStopsMustAnswerInItsLastTurn(t *testing.T) {
 	target := calling(slices.Repeat([][]string{greedy}, 50)...)
 	got, turns := answer(t, newTask(t, AsAgent), target, anyExample(t)), Defaults().MaxTurns
 	last := target.requests[len(target.requests)-1]
-	if len(target.requests) != turns || len(last.Tools) != 0 || !strings.Contains(last.Messages[0].Text, "Lung cancer") {
+	if len(target.requests) != turns || len(last.Tools) != 0 ||
+		!strings.Contains(last.Messages[0].Text, "Lung cancer") {
 		t.Errorf("%d turns, of which the last is %+v", len(target.requests), last)
 	}
 	if got.Text != noActions || got.ToolCalls != (turns-1)*(maxCallsPerTurn+1) || got.ToolErrors != turns-1 {
@@ -59,17 +62,25 @@ func TestEveryTurnIsUnderTheBudget(t *testing.T) {
 	}
 	defer r.Close()
 	target := calling(slices.Repeat([][]string{{listEvents, ""}}, 4)...)
-	_, err = newTask(t, AsAgent).Answer(t.Context(), r.Client(), evaluator.Question{Example: anyExample(t), Target: target.model("target")})
+	_, err = newTask(t, AsAgent).Answer(t.Context(), r.Client(),
+		evaluator.Question{Example: anyExample(t), Target: target.model("target")})
 	if !errors.Is(err, budget.ErrExhausted) || len(target.requests) != 2 {
 		t.Errorf("%d calls, and then %v", len(target.requests), err)
 	}
 }
 
 func TestRecordTools(t *testing.T) {
-	const record = "2023 diagnosis: Lung cancer\n2024-02-01 lab: CEA | 4.2\n2024-03-01 lab: Blood count\n2024-03-02 note: lab: lung is clear\n"
+	const record = "2023 diagnosis: Lung cancer\n2024-02-01 lab: CEA | 4.2\n2024-03-01 lab: Blood count\n2024-03-02 " +
+		"note: lab: lung is clear\n"
 	for _, c := range [][3]string{
-		{listEvents, `{"type": "Labs"}`, "Events: 2. Page 1 of 1.\n<record>\n2024-03-01 lab: Blood count\n2024-02-01 lab: CEA | 4.2\n"},
-		{listEvents, `{"from": "2023-06-01", "to": "2024-02", "type": null, "page": "1"}`, "Events: 2. Page 1 of 1.\n<record>\n2024-02-01 lab: CEA | 4.2\n2023 diagnosis"},
+		{
+			listEvents, `{"type": "Labs"}`,
+			"Events: 2. Page 1 of 1.\n<record>\n2024-03-01 lab: Blood count\n2024-02-01 lab: CEA | 4.2\n",
+		},
+		{
+			listEvents, `{"from": "2023-06-01", "to": "2024-02", "type": null, "page": "1"}`,
+			"Events: 2. Page 1 of 1.\n<record>\n2024-02-01 lab: CEA | 4.2\n2023 diagnosis",
+		},
 		{searchEvents, `{"words": "cancer, lung"}`, "Events: 1."},
 		{searchEvents, `{"words": "kidney"}`, "No event matches."},
 		{listEvents, `{"page": 1e30}`, "Error: the last page is 1."},
@@ -77,7 +88,8 @@ func TestRecordTools(t *testing.T) {
 		{listEvents, `{"from": "yesterday"}`, "Error: the arguments cannot be read"},
 		{listEvents, `{"type": `, "Error: the arguments cannot be read"},
 	} {
-		if got := readRecord(record, llm.ToolCall{Name: c[0], Arguments: c[1]}); !strings.HasPrefix(got.Text, c[2]) || got.Failed != strings.HasPrefix(c[2], "Error") {
+		if got := readRecord(record, llm.ToolCall{Name: c[0], Arguments: c[1]}); !strings.HasPrefix(got.Text,
+			c[2]) || got.Failed != strings.HasPrefix(c[2], "Error") {
 			t.Errorf("%s gives %+v", c[1], got)
 		}
 	}
@@ -86,7 +98,8 @@ func TestRecordTools(t *testing.T) {
 func TestPagesLoseNothing(t *testing.T) {
 	text := strings.Repeat("2024-03-01 lab: CEA\n", 900) + "2024-03-02 note: " + strings.Repeat("肺", 9000) + "\n"
 	pages := paginate(text)
-	if strings.Join(pages, "") != text || slices.ContainsFunc(pages, func(page string) bool { return len(page) > pageBytes || !utf8.ValidString(page) }) {
+	if strings.Join(pages, "") != text || slices.ContainsFunc(pages,
+		func(page string) bool { return len(page) > pageBytes || !utf8.ValidString(page) }) {
 		t.Errorf("%d pages do not make up the text", len(pages))
 	}
 }
@@ -106,7 +119,8 @@ func TestACrashInAToolLoopRepeatsNoFinishedCall(t *testing.T) {
 				return evaluator.Answer{}, err
 			}
 			defer r.Close()
-			return task.Answer(t.Context(), r.Client(), evaluator.Question{Example: anyExample(t), Target: target.model("target")})
+			return task.Answer(t.Context(), r.Client(),
+				evaluator.Question{Example: anyExample(t), Target: target.model("target")})
 		}
 		callsBefore := tools.calls.Load()
 		disk.CrashAt(k)

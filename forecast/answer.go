@@ -12,14 +12,6 @@ import (
 	"hone/llm"
 )
 
-// What estimates assume.
-const (
-	typicalExplanationTokens = 80
-	typicalActionTokens      = 28
-	typicalToolCallTokens    = 30
-	typicalToolTurns         = 2
-)
-
 // replyForm is the form in which a forecast is asked for.
 type replyForm struct {
 	opening string // the example of the field that comes before the actions
@@ -96,7 +88,9 @@ func (t *Task) Answer(ctx context.Context, client *llm.Client, q evaluator.Quest
 		return t.investigate(ctx, client, q, c)
 	}
 	record := llm.Quote("record", c.record)
-	_, reply, err := ask(ctx, client, q.Target, func(f replyForm) llm.Request { return f.forecastRequest(q, c, record) })
+	_, reply, err := ask(ctx, client, q.Target, func(f replyForm) llm.Request {
+		return f.forecastRequest(q, c, record)
+	})
 	return evaluator.Answer{Text: reply.Message.Text, Finish: reply.Finish, Refusal: reply.Refusal}, err
 }
 

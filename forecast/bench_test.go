@@ -28,9 +28,12 @@ func writeCase(w io.Writer, patient int) {
 
 func writeResources(w io.Writer, patient int) {
 	for i := range eventsPerPatient {
-		fmt.Fprintf(w, `{"resourceType": "Observation", "id": "o%d-%d", "status": "final", "subject": {"reference": "Patient/p%[1]d"}, `+
-			`"category": [{"coding": [{"code": "laboratory"}]}], "code": {"coding": [{"code": "1-1", "display": "Item %[3]d of the record"}]}, `+
-			`"effectiveDateTime": "%[4]sT09:00:00-05:00", "issued": "%[4]sT12:00:00-05:00", "valueQuantity": {"value": %[2]d, "unit": "mg/dL"}}`+"\n",
+		fmt.Fprintf(w, `{"resourceType": "Observation", "id": "o%d-%d", "status": "final",
+			"subject": {"reference": "Patient/p%[1]d"}, `+
+			`"category": [{"coding": [{"code": "laboratory"}]}], "code": {"coding": [{"code": "1-1",
+				"display": "Item %[3]d of the record"}]}, `+
+			`"effectiveDateTime": "%[4]sT09:00:00-05:00", "issued": "%[4]sT12:00:00-05:00",
+				"valueQuantity": {"value": %[2]d, "unit": "mg/dL"}}`+"\n",
 			patient, i, i%40, benchmarkDay(i))
 	}
 }
@@ -55,7 +58,8 @@ func BenchmarkLoad(b *testing.B) {
 					b.Fatal(err)
 				}
 				for b.Loop() {
-					if examples, _, err := Load(b.Context(), file.Name(), Selection{}); err != nil || len(examples) != patients {
+					if examples, _, err := Load(b.Context(), file.Name(), Selection{}); err != nil ||
+						len(examples) != patients {
 						b.Fatal(len(examples), err)
 					}
 				}

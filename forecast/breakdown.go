@@ -55,8 +55,9 @@ func lossTable(all []Summary) evaluator.Table {
 		t.Rows = append(t.Rows,
 			row(s.Prompt, s.Lost.Incorrect, s.Lost.Missing, s.Lost.Extra, s.Score, float64(s.Cases)))
 		if s.Refused+s.Unreadable > 0 {
-			t.Notes = append(t.Notes, fmt.Sprintf("Answers scored as empty under %s: %d refused and %d unreadable, of %d.",
-				s.Prompt, s.Refused, s.Unreadable, s.Answers))
+			t.Notes = append(t.Notes,
+				fmt.Sprintf("Answers scored as empty under %s: %d refused and %d unreadable, of %d.",
+					s.Prompt, s.Refused, s.Unreadable, s.Answers))
 		}
 	}
 	return t

@@ -131,7 +131,8 @@ func (f *fieldReader) event(r input.Record) Event {
 func (f *fieldReader) refuseDate(field input.Record) {
 	if text := field.String(); strings.ContainsAny(text, "-/") {
 		if date, err := ParseDate(text); err == nil && date.at.HasDay() {
-			f.keep(field.Errorf("holds a date under an unknown name: use recorded, result_date, end_date or outcome_date, or remove it"))
+			f.keep(field.Errorf("holds a date under an unknown name: use recorded, result_date, end_date or " +
+				"outcome_date, or remove it"))
 		}
 	}
 }

@@ -29,7 +29,8 @@ func (c cutoff) knows(event Event) bool {
 		return c.Passed(event.Date.at)
 	}
 	// An entry made in February settles that "2024" was past by March.
-	return c.Passed(event.Recorded.at) && (c.Passed(event.Date.at) || !event.Date.at.HasDay() && !c.Ahead(event.Date.at))
+	return c.Passed(event.Recorded.at) &&
+		(c.Passed(event.Date.at) || !event.Date.at.HasDay() && !c.Ahead(event.Date.at))
 }
 
 // writeRecord writes what is known at the cutoff, one line for each event, and returns their number.
@@ -72,7 +73,8 @@ func (c cutoff) actions(events []Event, windowDays int) []action {
 	var inWindow []Event
 	carriedOut := map[string]bool{}
 	for _, event := range events {
-		if event.Type.isAction() && event.Date.at.HasDay() && c.Ahead(event.Date.at) && c.DaysTo(event.Date.at) <= windowDays {
+		if event.Type.isAction() && event.Date.at.HasDay() && c.Ahead(event.Date.at) &&
+			c.DaysTo(event.Date.at) <= windowDays {
 			inWindow = append(inWindow, event)
 			for _, order := range event.carriesOut {
 				carriedOut[order] = order != ""
@@ -93,7 +95,8 @@ func (c cutoff) actions(events []Event, windowDays int) []action {
 }
 
 func compareActions(a, b action) int {
-	return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Description, b.Description))
+	return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Category, b.Category),
+		cmp.Compare(a.Description, b.Description))
 }
 
 // oneLine joins text into one line, so that it cannot pass for a further entry of a list.

@@ -17,9 +17,6 @@ var (
 	ErrNoActions = errors.New("no action lies in the window")
 )
 
-// maxWindowDays keeps a mistyped window from turning a whole life into one forecast.
-const maxWindowDays = 3660
-
 // sealedCase is a Case after its cut: it keeps nothing from beyond the cutoff but the truth,
 // which only the judge sees. It is the Case of a [dataset.Example].
 type sealedCase struct {
@@ -91,7 +88,8 @@ func (c Case) check() error {
 		case strings.TrimSpace(event.Description) == "":
 			return fmt.Errorf("event %d has no description", i+1)
 		case !slices.Contains(eventTypes, event.Type):
-			return fmt.Errorf("event %d has the type %q; the types are %s", i+1, event.Type, joinTypes(eventTypes, ", "))
+			return fmt.Errorf("event %d has the type %q; the types are %s", i+1, event.Type,
+				joinTypes(eventTypes, ", "))
 		}
 	}
 	return nil

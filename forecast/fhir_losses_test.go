@@ -83,23 +83,29 @@ func TestANoteIsReadOrCounted(t *testing.T) {
 		resources     []string
 		text, skipped string
 	}{
-		"Latin-1":    {[]string{document(content(`Text/Plain; charset="ISO-8859-1"`, "Fi\xe8vre 39\xb0"))}, note, ""},
-		"UTF-16":     {[]string{document(content("text/plain", "\xff\xfeO\x00K\x00"))}, "OK", ""},
-		"Japanese":   {[]string{document(content("text/plain;charset=Shift_JIS", "\x94\xad\x94\x4d"))}, "発熱", ""},
-		"no charset": {[]string{document(content("text/plain", "Fi\xe8vre"))}, "Fi\ufffdvre", "not valid in their charset: 1"},
+		"Latin-1":  {[]string{document(content(`Text/Plain; charset="ISO-8859-1"`, "Fi\xe8vre 39\xb0"))}, note, ""},
+		"UTF-16":   {[]string{document(content("text/plain", "\xff\xfeO\x00K\x00"))}, "OK", ""},
+		"Japanese": {[]string{document(content("text/plain;charset=Shift_JIS", "\x94\xad\x94\x4d"))}, "発熱", ""},
+		"no charset": {
+			[]string{document(content("text/plain", "Fi\xe8vre"))}, "Fi\ufffdvre", "not valid in their charset: 1",
+		},
 
-		"in parts":       {[]string{document(plain, content("text/plain", "Admit."))}, note + " Admit.", ""},
-		"in three forms": {[]string{document(content("application/pdf", "%"), plain, content("text/html", "Hi"))}, note, ""},
-		"a PDF":          {[]string{document(content("application/pdf", "%PDF"))}, "Letter", unread},
+		"in parts": {[]string{document(plain, content("text/plain", "Admit."))}, note + " Admit.", ""},
+		"in three forms": {
+			[]string{document(content("application/pdf", "%"), plain, content("text/html", "Hi"))}, note, "",
+		},
+		"a PDF": {[]string{document(content("application/pdf", "%PDF"))}, "Letter", unread},
 
 		"a Binary":         {[]string{document(`"url": "Binary/b"`), binary}, note, ""},
 		"a Binary by URL":  {[]string{binary, document(`"url": "https://h/fhir/Binary/b/_history/2"`)}, note, ""},
 		"an absent Binary": {[]string{document(`"url": "Binary/other"`), binary}, "Letter", unread},
 		"a contained Binary": {
-			[]string{document(`"url": "#c"`) + `, "contained": [{"resourceType": "Binary", "id": "c", ` + plain + `}]`}, note, "",
+			[]string{document(`"url": "#c"`) + `, "contained": [{"resourceType": "Binary", "id": "c", ` + plain +
+				`}]`}, note, "",
 		},
 		"a report's Binary": {
-			[]string{`DiagnosticReport/r "code": <Progress note>, "issued": BEFORE, "presentedForm": [{"url": "Binary/b"}]`, binary},
+			[]string{`DiagnosticReport/r "code": <Progress note>, "issued": BEFORE,
+				"presentedForm": [{"url": "Binary/b"}]`, binary},
 			note, "",
 		},
 		"a Binary that was changed": {
@@ -108,7 +114,8 @@ func TestANoteIsReadOrCounted(t *testing.T) {
 		"an unread kind": {[]string{document(plain), `Composition/c "date": BEFORE`}, note, "not read: Composition"},
 	} {
 		got, skipped := inside(t, atCutoff, "p.ndjson", ndjson(framed(c.resources...)...))
-		if got[0] != "2024-03-01 note: "+c.text || !strings.Contains(skipped, c.skipped) || c.skipped == "" && skipped != "" {
+		if got[0] != "2024-03-01 note: "+c.text || !strings.Contains(skipped, c.skipped) ||
+			c.skipped == "" && skipped != "" {
 			t.Errorf("%s: got %q, and skipped %q", name, got, skipped)
 		}
 	}
@@ -116,7 +123,8 @@ func TestANoteIsReadOrCounted(t *testing.T) {
 
 func TestANoteNeverComesFromAnAmbiguousBinary(t *testing.T) {
 	got, skipped := inside(t, atCutoff, "p.json", ndjson(framed(document(`"url": "Binary/1"`))...),
-		"x.json", ndjson("Binary/1 "+content("text/plain", "Of x")), "y.json", ndjson("Binary/1 "+content("text/plain", "Of y")))
+		"x.json", ndjson("Binary/1 "+content("text/plain", "Of x")), "y.json",
+		ndjson("Binary/1 "+content("text/plain", "Of y")))
 	if got[0] != "2024-03-01 note: Letter" || skipped == "" {
 		t.Errorf("got %q, and skipped %q", got, skipped)
 	}
@@ -128,7 +136,8 @@ func TestAMissingPageIsNeverPassedOver(t *testing.T) {
 			relation, query, _ := strings.Cut(link, " ")
 			links[i] = fmt.Sprintf(`{"relation": %q, "url": "https://h/fhir?%s"}`, relation, query)
 		}
-		return strings.Replace(bundle(framed()...), `"transaction"`, `"searchset", "link": [`+strings.Join(links, ",")+"]", 1)
+		return strings.Replace(bundle(framed()...), `"transaction"`,
+			`"searchset", "link": [`+strings.Join(links, ",")+"]", 1)
 	}
 	const refused, doubted = "next page is not in the data", "may be missing: 1"
 	first := page("self a", "next a&p=2")

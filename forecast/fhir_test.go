@@ -19,7 +19,8 @@ var (
 	// In the resources of these tests, <Text> is a CodeableConcept and «Text» an attachment.
 	shortConcept    = regexp.MustCompile(`<([^<>]*)>`)
 	shortAttachment = regexp.MustCompile(`«[^»]*»`)
-	shortDates      = strings.NewReplacer("BEFORE", `"2024-03-01T09:00:00-05:00"`, "AFTER", `"2024-03-11T09:00:00-05:00"`, "LATER", `"2024-04-02T09:00:00-05:00"`)
+	shortDates      = strings.NewReplacer("BEFORE", `"2024-03-01T09:00:00-05:00"`, "AFTER",
+		`"2024-03-11T09:00:00-05:00"`, "LATER", `"2024-04-02T09:00:00-05:00"`)
 )
 
 // resourceJSON expands "Type/id fields" into a resource of the patient p.
@@ -27,7 +28,8 @@ func resourceJSON(short string) string {
 	name, fields, _ := strings.Cut(short, " ")
 	kind, id, _ := strings.Cut(name, "/")
 	fields = shortAttachment.ReplaceAllStringFunc(fields, func(text string) string {
-		return fmt.Sprintf(`{"contentType": "text/plain; charset=utf-8", "data": %q}`, base64.StdEncoding.EncodeToString([]byte(strings.Trim(text, "«»"))))
+		return fmt.Sprintf(`{"contentType": "text/plain; charset=utf-8", "data": %q}`,
+			base64.StdEncoding.EncodeToString([]byte(strings.Trim(text, "«»"))))
 	})
 	fields = shortDates.Replace(shortConcept.ReplaceAllString(fields, `{"coding": [{"code": "1", "display": "$1"}]}`))
 	return fmt.Sprintf(`{"resourceType": %q, "id": %q, "subject": {"reference": "Patient/p"}, %s}`, kind, id, fields)
@@ -49,7 +51,8 @@ func bundle(resources ...string) string {
 	for _, short := range resources {
 		_, id, _ := strings.Cut(strings.Fields(short)[0], "/")
 		resource := relativeReference.ReplaceAllString(resourceJSON(short), `"reference": "urn:uuid:`)
-		entries = append(entries, fmt.Sprintf(`{"fullUrl": "urn:uuid:%s", "resource": %s, "request": {"method": "POST"}}`, id, resource))
+		entries = append(entries, fmt.Sprintf(`{"fullUrl": "urn:uuid:%s", "resource": %s,
+			"request": {"method": "POST"}}`, id, resource))
 	}
 	return `{"resourceType": "Bundle", "type": "transaction", "entry": [` + strings.Join(entries, ",\n") + "]}"
 }
@@ -65,26 +68,33 @@ var shapes = map[string]string{
 	"ImagingStudy":             `"procedureCode": [<NAME>], "started": DATE`,
 	"Immunization":             `"vaccineCode": <NAME>, "occurrenceDateTime": DATE`,
 	"MedicationAdministration": `"medicationCodeableConcept": <NAME>, "effectivePeriod": {"start": DATE, "end": LATER}`,
-	"MedicationRequest":        `"medicationCodeableConcept": <NAME>, "authoredOn": DATE, "dispenseRequest": {"validityPeriod": {"end": LATER}}`,
-	"MedicationStatement":      `"medicationCodeableConcept": <NAME>, "effectivePeriod": {"start": DATE, "end": LATER}`,
-	"Observation":              `"code": <Test>, "effectiveDateTime": DATE, "valueString": "NAME"`,
-	"Procedure":                `"code": <NAME>, "performedPeriod": {"start": DATE, "end": LATER}`,
-	"ServiceRequest":           `"code": <NAME>, "authoredOn": DATE, "occurrenceDateTime": LATER`,
+	"MedicationRequest": `"medicationCodeableConcept": <NAME>, "authoredOn": DATE,
+		"dispenseRequest": {"validityPeriod": {"end": LATER}}`,
+	"MedicationStatement": `"medicationCodeableConcept": <NAME>, "effectivePeriod": {"start": DATE, "end": LATER}`,
+	"Observation":         `"code": <Test>, "effectiveDateTime": DATE, "valueString": "NAME"`,
+	"Procedure":           `"code": <NAME>, "performedPeriod": {"start": DATE, "end": LATER}`,
+	"ServiceRequest":      `"code": <NAME>, "authoredOn": DATE, "occurrenceDateTime": LATER`,
 }
 
 // asOfExport are fields that an export fills in with hindsight.
 const asOfExport = `"status": "LEAK", "statusReason": <LEAK>, "clinicalStatus": <LEAK>, "verificationStatus": <LEAK>,
-	"text": {"div": "LEAK"}, "extension": [{"valueString": "LEAK"}], "meta": {"lastUpdated": LATER, "tag": [{"display": "LEAK"}]},
-	"outcome": <LEAK>, "complication": [<LEAK>], "followUp": [<LEAK>], "abatementString": "LEAK", "stage": [{"summary": <LEAK>}],
-	"reasonCode": [<LEAK>], "reasonReference": [{"reference": "Condition/later", "display": "LEAK"}], "report": [{"display": "LEAK"}],
-	"reaction": [{"manifestation": [<LEAK>]}], "activity": [{"detail": {"code": <LEAK>}}], "relatesTo": [{"target": {"display": "LEAK"}}],
+	"text": {"div": "LEAK"}, "extension": [{"valueString": "LEAK"}], "meta": {
+"lastUpdated": LATER, "tag": [{"display": "LEAK"}],
+},
+	"outcome": <LEAK>, "complication": [<LEAK>], "followUp": [<LEAK>], "abatementString": "LEAK",
+		"stage": [{"summary": <LEAK>}],
+	"reasonCode": [<LEAK>], "reasonReference": [{"reference": "Condition/later", "display": "LEAK"}],
+		"report": [{"display": "LEAK"}],
+	"reaction": [{"manifestation": [<LEAK>]}], "activity": [{"detail": {"code": <LEAK>}}],
+		"relatesTo": [{"target": {"display": "LEAK"}}],
 	"hospitalization": {"dischargeDisposition": <LEAK>}, "diagnosis": [{"condition": {"display": "LEAK"}}],
 	"note": [{"text": "LEAK undated"}, {"time": AFTER, "text": "LEAK"}],
 	"contained": [{"resourceType": "Condition", "id": "c", "code": <LEAK>, "onsetDateTime": BEFORE}]`
 
 func TestNoFHIRResourceCrossesTheCutoff(t *testing.T) {
 	resources := []string{
-		`Patient/p "name": [{"family": "LEAK"}], "birthDate": "1960-01-01", "_birthDate": {"id": "LEAK"}, "deceasedDateTime": LATER`,
+		`Patient/p "name": [{"family": "LEAK"}], "birthDate": "1960-01-01", "_birthDate": {"id": "LEAK"},
+			"deceasedDateTime": LATER`,
 		`Condition/later "code": <LEAK>, "onsetDateTime": AFTER`,
 		`Encounter/stay "class": {"code": "IMP"}, "period": {"start": BEFORE, "end": LATER}`,
 		`Encounter/next "period": {"start": AFTER}`,
@@ -94,35 +104,51 @@ func TestNoFHIRResourceCrossesTheCutoff(t *testing.T) {
 		`Condition/annotated "code": <A>, "onsetDateTime": BEFORE, "note": [{"time": BEFORE, "text": "SEENNOTE"}]`,
 		`AllergyIntolerance/backdated2 "code": <LEAK>, "onsetDateTime": BEFORE, "recordedDate": AFTER`,
 		`Immunization/backdated3 "vaccineCode": <LEAK>, "occurrenceDateTime": BEFORE, "recorded": AFTER`,
-		`MedicationStatement/backdated4 "medicationCodeableConcept": <LEAK>, "effectiveDateTime": BEFORE, "dateAsserted": AFTER`,
+		`MedicationStatement/backdated4 "medicationCodeableConcept": <LEAK>, "effectiveDateTime": BEFORE,
+			"dateAsserted": AFTER`,
 		`CarePlan/backdated5 "title": "LEAK", "period": {"start": BEFORE}, "created": AFTER`,
 
 		`Observation/slow "code": <LEAK>, "effectiveDateTime": BEFORE, "issued": AFTER, "valueString": "LEAK"`,
-		`Observation/long "code": <A>, "effectivePeriod": {"start": BEFORE, "end": AFTER}, "component": [{"code": <B>, "valueString": "LEAK"}]`,
-		`Observation/corrected "code": <A>, "status": "corrected", "meta": {"lastUpdated": AFTER}, "effectiveDateTime": BEFORE, "issued": BEFORE, "valueString": "LEAK"`,
-		`Observation/amended "code": <SEENAMENDED>, "status": "amended", "effectiveDateTime": BEFORE, "valueString": "LEAK"`,
+		`Observation/long "code": <A>, "effectivePeriod": {"start": BEFORE, "end": AFTER},
+			"component": [{"code": <B>, "valueString": "LEAK"}]`,
+		`Observation/corrected "code": <A>, "status": "corrected", "meta": {"lastUpdated": AFTER},
+			"effectiveDateTime": BEFORE, "issued": BEFORE, "valueString": "LEAK"`,
+		`Observation/amended "code": <SEENAMENDED>, "status": "amended", "effectiveDateTime": BEFORE,
+			"valueString": "LEAK"`,
 		`Observation/member "code": <A>, "effectiveDateTime": BEFORE, "valueString": "LEAK"`,
 		`Observation/nested "code": <A>, "effectiveDateTime": BEFORE, "valueString": "LEAK"`,
-		`Observation/group "code": <A>, "effectiveDateTime": BEFORE, "hasMember": [{"reference": "Observation/nested"}]`,
-		`DiagnosticReport/slow2 "code": <A>, "effectiveDateTime": BEFORE, "issued": AFTER, "conclusion": "LEAK", "presentedForm": [«LEAK»],
+		`Observation/group "code": <A>, "effectiveDateTime": BEFORE,
+			"hasMember": [{"reference": "Observation/nested"}]`,
+		`DiagnosticReport/slow2 "code": <A>, "effectiveDateTime": BEFORE, "issued": AFTER, "conclusion": "LEAK",
+			"presentedForm": [«LEAK»],
 			"result": [{"reference": "Observation/member"}, {"reference": "Observation/group"}, {"reference": "#in"}],
-			"contained": [{"resourceType": "Observation", "id": "in", "code": <A>, "effectiveDateTime": BEFORE, "valueString": "LEAK"}]`,
-		`DiagnosticReport/early "code": <A>, "issued": BEFORE, "result": [{"reference": "Observation/slow", "display": "LEAK"}, {"reference": "#in"}, {"reference": "#late"}],
+			"contained": [{"resourceType": "Observation", "id": "in", "code": <A>, "effectiveDateTime": BEFORE,
+				"valueString": "LEAK"}]`,
+		`DiagnosticReport/early "code": <A>, "issued": BEFORE, "result": [{"reference": "Observation/slow",
+			"display": "LEAK"}, {"reference": "#in"}, {"reference": "#late"}],
 			"contained": [{"resourceType": "Observation", "id": "in", "code": <A>, "valueString": "SEENCONTAINED"},
 				{"resourceType": "Observation", "id": "late", "code": <A>, "issued": AFTER, "valueString": "LEAK"}]`,
 
-		`DocumentReference/whole-stay "date": BEFORE, "context": {"period": {"start": BEFORE, "end": LATER}}, "content": [{"attachment": «LEAK»}]`,
-		`DocumentReference/of-stay "date": BEFORE, "context": {"encounter": [{"reference": "Encounter/stay"}]}, "content": [{"attachment": «LEAK»}]`,
+		`DocumentReference/whole-stay "date": BEFORE, "context": {"period": {"start": BEFORE, "end": LATER}},
+			"content": [{"attachment": «LEAK»}]`,
+		`DocumentReference/of-stay "date": BEFORE, "context": {"encounter": [{"reference": "Encounter/stay"}]},
+			"content": [{"attachment": «LEAK»}]`,
 		`DocumentReference/edited "date": BEFORE, "docStatus": "amended", "content": [{"attachment": «LEAK»}]`,
-		`DocumentReference/remade "date": BEFORE, "content": [{"attachment": «LEAK»}, {"attachment": {"creation": AFTER}}]`,
-		`DiagnosticReport/of-stay2 "code": <History and physical note>, "issued": BEFORE, "encounter": {"reference": "Encounter/stay"}, "presentedForm": [«LEAK»]`,
+		`DocumentReference/remade "date": BEFORE,
+			"content": [{"attachment": «LEAK»}, {"attachment": {"creation": AFTER}}]`,
+		`DiagnosticReport/of-stay2 "code": <History and physical note>, "issued": BEFORE,
+			"encounter": {"reference": "Encounter/stay"}, "presentedForm": [«LEAK»]`,
 
 		`Medication/unused "code": <LEAK>`,
 		`Medication/used "code": <SEENDRUG>, "batch": {"lotNumber": "LEAK"}`,
-		`MedicationRequest/cancelled "status": "cancelled", "authoredOn": BEFORE, "medicationReference": {"reference": "Medication/used"}`,
+		`MedicationRequest/cancelled "status": "cancelled", "authoredOn": BEFORE,
+			"medicationReference": {"reference": "Medication/used"}`,
 	}
-	for _, kind := range []string{"Appointment", "Claim", "ExplanationOfBenefit", "Goal", "Provenance", "Composition", "CareTeam", "Device"} {
-		resources = append(resources, kind+"/"+kind+` "code": <LEAK>, "description": "LEAK", "date": BEFORE, "created": BEFORE`)
+	for _, kind := range []string{
+		"Appointment", "Claim", "ExplanationOfBenefit", "Goal", "Provenance", "Composition", "CareTeam", "Device",
+	} {
+		resources = append(resources,
+			kind+"/"+kind+` "code": <LEAK>, "description": "LEAK", "date": BEFORE, "created": BEFORE`)
 	}
 	markers := "SEENNOTE SEENAMENDED SEENCONTAINED SEENDRUG"
 	for _, kind := range fhir.Kinds() {
@@ -131,14 +157,18 @@ func TestNoFHIRResourceCrossesTheCutoff(t *testing.T) {
 		}
 		seen := "SEEN" + strings.ToUpper(kind)
 		markers += " " + seen
-		for i, c := range [][2]string{{seen, "BEFORE"}, {"LEAK", "AFTER"}, {"LEAK", `"2024-03"`}, {"LEAK", `"2024"`}, {"LEAK", "null"}} {
+		for i, c := range [][2]string{
+			{seen, "BEFORE"}, {"LEAK", "AFTER"}, {"LEAK", `"2024-03"`}, {"LEAK", `"2024"`}, {"LEAK", "null"},
+		} {
 			fields := strings.NewReplacer("NAME", c[0], "DATE", c[1]).Replace(shapes[kind])
 			resources = append(resources, fmt.Sprintf("%s/%s%d %s, %s", kind, kind, i, fields, asOfExport))
 		}
 	}
 	backwards := slices.Clone(resources)
 	slices.Reverse(backwards)
-	for form, text := range map[string]string{"bundle": bundle(resources...), "bulk": ndjson(resources...), "backwards": ndjson(backwards...)} {
+	for form, text := range map[string]string{
+		"bundle": bundle(resources...), "bulk": ndjson(resources...), "backwards": ndjson(backwards...),
+	} {
 		t.Run(form, func(t *testing.T) {
 			examples, _ := load(t, atCutoff, "export.json", text)
 			shown := shownToTarget(t, examples[0])
@@ -151,11 +181,14 @@ func TestNoFHIRResourceCrossesTheCutoff(t *testing.T) {
 }
 
 var smallRecord = []string{
-	`Patient/p "gender": "male", "birthDate": "1950-06-01", "deceasedDateTime": "2024-04-01", "identifier": [{"system": "http://h/mrn", "value": "42"}]`,
+	`Patient/p "gender": "male", "birthDate": "1950-06-01", "deceasedDateTime": "2024-04-01",
+		"identifier": [{"system": "http://h/mrn", "value": "42"}]`,
 	`Condition/c1 "code": <Pneumonia>, "onsetDateTime": "2023-01-05", "abatementDateTime": "2023-02-01"`,
-	`Condition/c2 "code": <Asthma>, "onsetDateTime": "2023-01-05", "verificationStatus": {"coding": [{"code": "entered-in-error"}]}`,
+	`Condition/c2 "code": <Asthma>, "onsetDateTime": "2023-01-05",
+		"verificationStatus": {"coding": [{"code": "entered-in-error"}]}`,
 	`Condition/c3 "code": <Gout>, "onsetAge": {"value": 40}`,
-	`Observation/bp "code": <Blood pressure>, "category": [{"coding": [{"code": "vital-signs"}]}], "effectiveDateTime": BEFORE,
+	`Observation/bp "code": <Blood pressure>, "category": [{"coding": [{"code": "vital-signs"}]}],
+		"effectiveDateTime": BEFORE,
 		"component": [{"code": <Systolic>, "valueQuantity": {"value": 120, "unit": "mm[Hg]"}}]`,
 	`Observation/cea "code": {"text": "CEA"}, "effectiveDateTime": BEFORE, "issued": "2024-03-04T10:00:00Z",
 		"valueQuantity": {"comparator": ">", "value": 5.5, "unit": "ng/mL"}, "interpretation": [<High>]`,
@@ -164,14 +197,19 @@ var smallRecord = []string{
 	`ServiceRequest/o1 "code": <PET scan>, "authoredOn": BEFORE`,
 
 	`Encounter/e "class": {"code": "AMB"}, "type": [<Oncology visit>], "period": {"start": AFTER}`,
-	`Observation/hb "code": <Hemoglobin>, "category": [{"coding": [{"code": "laboratory"}]}], "effectiveDateTime": AFTER`,
-	`Observation/weight "code": <Weight>, "category": [{"coding": [{"code": "vital-signs"}]}], "effectiveDateTime": AFTER`,
-	`DiagnosticReport/cbc "code": <Blood count>, "effectiveDateTime": AFTER, "result": [{"reference": "Observation/hb"}]`,
+	`Observation/hb "code": <Hemoglobin>, "category": [{"coding": [{"code": "laboratory"}]}],
+		"effectiveDateTime": AFTER`,
+	`Observation/weight "code": <Weight>, "category": [{"coding": [{"code": "vital-signs"}]}],
+		"effectiveDateTime": AFTER`,
+	`DiagnosticReport/cbc "code": <Blood count>, "effectiveDateTime": AFTER,
+		"result": [{"reference": "Observation/hb"}]`,
 	`ServiceRequest/o2 "code": <Chest imaging>, "authoredOn": AFTER`,
-	`Procedure/ct "code": <CT of chest>, "performedDateTime": "2024-03-15", "basedOn": [{"reference": "ServiceRequest/o2"}]`,
+	`Procedure/ct "code": <CT of chest>, "performedDateTime": "2024-03-15",
+		"basedOn": [{"reference": "ServiceRequest/o2"}]`,
 	`ImagingStudy/ct2 "procedureCode": [<CT of chest>], "started": "2024-03-15"`,
 	`ServiceRequest/o3 "code": <Referral to dietitian>, "authoredOn": "2024-03-16"`,
-	`MedicationRequest/m "authoredOn": "2024-03-17", "medicationReference": {"reference": "#m"}, "contained": [{"resourceType": "Medication", "id": "m", "code": <Cisplatin>}]`,
+	`MedicationRequest/m "authoredOn": "2024-03-17", "medicationReference": {"reference": "#m"},
+		"contained": [{"resourceType": "Medication", "id": "m", "code": <Cisplatin>}]`,
 	`MedicationRequest/no "authoredOn": "2024-03-17", "medicationCodeableConcept": <Aspirin>, "doNotPerform": true`,
 	`Procedure/skipped "code": <Biopsy>, "status": "not-done", "performedDateTime": "2024-03-18"`,
 	`Encounter/death "type": [<Death certification>], "period": {"start": LATER}`,
@@ -186,7 +224,8 @@ func TestAFHIRRecord(t *testing.T) {
 		"2024-03-01 note: Feels well.",
 		"2024-03-01 observation: Blood pressure | Systolic: 120 mm[Hg]",
 
-		"1 follow-up: Oncology visit", "1 lab: Blood count", "5 imaging: CT of chest", "6 referral: Referral to dietitian", "7 treatment: Cisplatin",
+		"1 follow-up: Oncology visit", "1 lab: Blood count", "5 imaging: CT of chest",
+		"6 referral: Referral to dietitian", "7 treatment: Cisplatin",
 	}
 	if diff := cmp.Diff(want, append(recordOf(examples[0]), truthOf(examples[0])...)); diff != "" {
 		t.Error(diff)
@@ -208,9 +247,12 @@ func TestEveryFormOfExportGivesTheSameCase(t *testing.T) {
 		return []string{"all.ndjson", strings.ReplaceAll(ndjson(smallRecord...), `"reference": "Patient/p"`, by)}
 	}
 	for form, files := range map[string][]string{
-		"bulk, in a folder":      bulk,
-		"overlapping pages":      {"1.json", bundle(smallRecord[:12]...), "2.json", bundle(smallRecord[4:]...)},
-		"a bundle in a bundle":   {"p.json", `{"resourceType": "Bundle", "entry": [{"resource": ` + bundle(smallRecord...) + `}, {"response": {}}]}`},
+		"bulk, in a folder": bulk,
+		"overlapping pages": {"1.json", bundle(smallRecord[:12]...), "2.json", bundle(smallRecord[4:]...)},
+		"a bundle in a bundle": {
+			"p.json",
+			`{"resourceType": "Bundle", "entry": [{"resource": ` + bundle(smallRecord...) + `}, {"response": {}}]}`,
+		},
 		"a list of bundles":      {"p.json", "[" + bundle(smallRecord...) + "]"},
 		"absolute references":    referring(`"reference": "https://h/fhir/Patient/p/_history/3"`),
 		"conditional references": referring(`"reference": "Patient?identifier=http://h/mrn|42"`),
@@ -226,7 +268,8 @@ func TestPatientsAreNeverMixed(t *testing.T) {
 	// Both files call their medication and their prescription 1.
 	record := func(patient, drug string) string {
 		return strings.NewReplacer("Patient/p", "Patient/"+patient).Replace(ndjson(`Medication/1 "code": <`+drug+`>`,
-			`MedicationRequest/1 "authoredOn": BEFORE, "medicationReference": {"reference": "Medication/1"}`, `Encounter/1 "period": {"start": AFTER}`))
+			`MedicationRequest/1 "authoredOn": BEFORE, "medicationReference": {"reference": "Medication/1"}`,
+			`Encounter/1 "period": {"start": AFTER}`))
 	}
 	examples, _ := load(t, atCutoff, "a.json", record("a", "Aspirin"), "b.json", record("b", "Bisoprolol"))
 	want := []string{"2024-03-01 treatment: Aspirin | ordered", "2024-03-01 treatment: Bisoprolol | ordered"}
@@ -234,7 +277,8 @@ func TestPatientsAreNeverMixed(t *testing.T) {
 		t.Error(diff)
 	}
 
-	dir := writeFiles(t, "a.json", ndjson(`Patient/p "birthDate": "1950"`), "b.json", ndjson(`Patient/p "birthDate": "1990"`))
+	dir := writeFiles(t, "a.json", ndjson(`Patient/p "birthDate": "1950"`), "b.json",
+		ndjson(`Patient/p "birthDate": "1990"`))
 	if _, _, err := Load(t.Context(), dir, atCutoff); err == nil || !strings.Contains(err.Error(), "another person") {
 		t.Errorf("two people with one id give %v", err)
 	}

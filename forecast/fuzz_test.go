@@ -37,7 +37,8 @@ func FuzzLoad(f *testing.F) {
 			c := example.Case.(*sealedCase)
 			for line := range strings.Lines(c.record) {
 				on, _ := splitLine(line)
-				if d, err := ParseDate(on); err != nil || len(c.Cutoff.String()) <= len("2024-03-10T09:30:00") && d.at.After(c.Cutoff.at) {
+				if d, err := ParseDate(on); err != nil ||
+					len(c.Cutoff.String()) <= len("2024-03-10T09:30:00") && d.at.After(c.Cutoff.at) {
 					t.Fatalf("with the cutoff %s the record holds %q", c.Cutoff, line)
 				}
 			}
@@ -77,7 +78,8 @@ func FuzzToolArguments(f *testing.F) {
 	f.Add(`{"type": "lab", "from": "2024", "to": "2024-03-01", "page": 2, "words": "cea"}`)
 	record := strings.Repeat("2024-03-01 lab: CEA | 4.2\n", 500)
 	f.Fuzz(func(t *testing.T, arguments string) {
-		if got := readRecord(record, llm.ToolCall{Name: listEvents, Arguments: arguments}); !got.Failed && len(got.Text) > pageBytes+100 {
+		if got := readRecord(record, llm.ToolCall{Name: listEvents, Arguments: arguments}); !got.Failed &&
+			len(got.Text) > pageBytes+100 {
 			t.Fatalf("a result of %d bytes", len(got.Text))
 		}
 	})

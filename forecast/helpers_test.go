@@ -71,7 +71,9 @@ func calling(turns ...[]string) *script {
 		}
 		var calls []llm.ToolCall
 		for call := range slices.Chunk(turns[turn], 2) {
-			calls = append(calls, llm.ToolCall{ID: fmt.Sprint("call", turn, len(calls)), Name: call[0], Arguments: call[1]})
+			calls = append(calls, llm.ToolCall{
+				ID: fmt.Sprint("call", turn, len(calls)), Name: call[0], Arguments: call[1],
+			})
 		}
 		return llm.Message{ToolCalls: calls}
 	}}
@@ -103,14 +105,16 @@ func newTask(t testing.TB, mode Mode, servers ...Server) *Task {
 
 func answer(t *testing.T, task *Task, target *script, example *dataset.Example) evaluator.Answer {
 	t.Helper()
-	got, err := evaluator.Evaluator{Client: newClient(t), Task: task}.Answer(t.Context(), evaluator.Question{Example: example, Target: target.model("target")})
+	got, err := evaluator.Evaluator{Client: newClient(t), Task: task}.Answer(t.Context(),
+		evaluator.Question{Example: example, Target: target.model("target")})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return got
 }
 
-// shownToTarget is everything that a target gets to see of an example: in the prompt, and as an agent that reads all it can.
+// shownToTarget is everything that a target gets to see of an example: in the prompt,
+// and as an agent that reads all it can.
 func shownToTarget(t *testing.T, example *dataset.Example) string {
 	t.Helper()
 	direct := saying(noActions)
@@ -137,7 +141,10 @@ func event(on string, kind Type, description string) Event {
 // exampleOf is a case with the cutoff 2024-03-10, one diagnosis before it, and these events.
 func exampleOf(t testing.TB, events ...Event) *dataset.Example {
 	t.Helper()
-	example, err := Case{Patient: "p", Cutoff: dated("2024-03-10"), Events: append(events, event("2024-01-05", Diagnosis, "Lung cancer"))}.Example()
+	example, err := Case{
+		Patient: "p", Cutoff: dated("2024-03-10"),
+		Events: append(events, event("2024-01-05", Diagnosis, "Lung cancer")),
+	}.Example()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -107,7 +107,8 @@ func Load(ctx context.Context, path string, selection Selection) ([]*dataset.Exa
 	l.skipped.addFHIR(l.fhir.Skipped())
 	if len(l.examples) == 0 {
 		return nil, l.skipped, fault.WithHint(
-			fault.Misusef("%s gives no case to forecast (%s)", input.Name(path), cmp.Or(l.skipped.String(), "it holds no patient's record")),
+			fault.Misusef("%s gives no case to forecast (%s)", input.Name(path),
+				cmp.Or(l.skipped.String(), "it holds no patient's record")),
 			"a case needs an event by its cutoff, and one of "+joinTypes(categories, ", ")+" in the window after it")
 	}
 	return l.examples, l.skipped, nil
@@ -229,7 +230,8 @@ func (l *loader) add(c Case, place string) error {
 			l.byID[example.ID] = placedExample{example, place}
 			l.examples = append(l.examples, example)
 		case !reflect.DeepEqual(l.byID[example.ID].example, example):
-			return fault.Misusef("case %q differs from the one with that id in %s", example.ID, l.byID[example.ID].place)
+			return fault.Misusef("case %q differs from the one with that id in %s", example.ID,
+				l.byID[example.ID].place)
 		}
 	}
 	return nil

@@ -15,20 +15,23 @@ import (
 )
 
 const cleanCase = `{"patient": "p1", "cutoff": "2024-03-10", "window_days": 14, "events": [` +
-	`{"date": "2024-03-01", "type": "diagnosis", "description": "Rectal cancer"}, {"date": "2024-03-12", "type": "follow-up", "description": "Visit"}]}`
+	`{"date": "2024-03-01", "type": "diagnosis", "description": "Rectal cancer"}, ` +
+	`{"date": "2024-03-12", "type": "follow-up", "description": "Visit"}]}`
 
 func changed(oldAndNew ...string) string { return strings.NewReplacer(oldAndNew...).Replace(cleanCase) }
 
 func TestCasesAsPeopleSaveThem(t *testing.T) {
 	clean, _ := load(t, Selection{}, "cases.jsonl", cleanCase)
 	for name, text := range map[string]string{
-		"from Windows":  "\ufeff" + cleanCase + "\r\n\r\n",
-		"a list":        "[\n" + changed(", ", ",\n  ") + "\n]",
-		"a wrapper":     `{"source": "x", "cases": [` + cleanCase + `]}`,
-		"twice":         cleanCase + "\n" + cleanCase,
-		"other names":   changed("patient", "Patient ID", "window_days", "windowDays", "description", "Description", "follow-up", "Follow Up", "diagnosis", "Diagnoses"),
-		"other values":  changed("14", `"14"`, "2024-03-01", "2024/3/1", "2024-03-12", "2024-03-12 09:30:00"),
-		"empty columns": changed(`"type"`, `"end_date": null, "result": "", "recorded": "NA", "code": "2024-1", "type"`),
+		"from Windows": "\ufeff" + cleanCase + "\r\n\r\n",
+		"a list":       "[\n" + changed(", ", ",\n  ") + "\n]",
+		"a wrapper":    `{"source": "x", "cases": [` + cleanCase + `]}`,
+		"twice":        cleanCase + "\n" + cleanCase,
+		"other names": changed("patient", "Patient ID", "window_days", "windowDays", "description", "Description",
+			"follow-up", "Follow Up", "diagnosis", "Diagnoses"),
+		"other values": changed("14", `"14"`, "2024-03-01", "2024/3/1", "2024-03-12", "2024-03-12 09:30:00"),
+		"empty columns": changed(`"type"`,
+			`"end_date": null, "result": "", "recorded": "NA", "code": "2024-1", "type"`),
 	} {
 		if got, _ := load(t, Selection{}, "cases.json", text); dataset.Hash(got) != dataset.Hash(clean) {
 			t.Errorf("%s gives %s", name, toJSON(t, got))
@@ -38,27 +41,30 @@ func TestCasesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadCasesAreRefusedWithTheirPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		changed("2024-03-01", "03/01/2024"):                       `line 1: events[0].date must be a date such as 2024-03-10`,
-		changed("2024-03-01", "2024-02-30"):                       `not "2024-02-30"`,
-		changed(`"date": "2024-03-12", `, ""):                     "events[1] has no date",
-		changed("follow-up", "party"):                             `events[1] has the type "party"; the types are lab,`,
-		changed(`"Visit"`, `" "`):                                 "events[1] has no description",
-		changed(`"Visit"`, `"Visit", "resulted": "2024-05-01"`):   "events[1].resulted holds a date under an unknown name",
-		changed(`"Visit"`, `"Visit", "date": "2024-03-02"`):       "events[1].date is there twice",
-		changed(`"patient": "p1", `, ""):                          "patient is missing",
-		changed("2024-03-10", "2024-03"):                          "cutoff 2024-03 names no day",
-		changed("14", "0"):                                        "window_days must be a whole number",
-		changed("events", "evnets"):                               "events is missing",
-		changed("14", "1"):                                        "cases with no action in the window: 1",
-		changed("2024-03-01", "2024-03-11"):                       "cases with nothing known by the cutoff: 1",
-		cleanCase + "\n" + changed("Visit", "Call"):               `line 2: case "p1@2024-03-10" differs from the one with that id in`,
+		changed("2024-03-01", "03/01/2024"):   `line 1: events[0].date must be a date such as 2024-03-10`,
+		changed("2024-03-01", "2024-02-30"):   `not "2024-02-30"`,
+		changed(`"date": "2024-03-12", `, ""): "events[1] has no date",
+		changed("follow-up", "party"):         `events[1] has the type "party"; the types are lab,`,
+		changed(`"Visit"`, `" "`):             "events[1] has no description",
+		changed(`"Visit"`, `"Visit", "resulted": "2024-05-01"`): "events[1].resulted holds a date under an unknown " +
+			"name",
+		changed(`"Visit"`, `"Visit", "date": "2024-03-02"`): "events[1].date is there twice",
+		changed(`"patient": "p1", `, ""):                    "patient is missing",
+		changed("2024-03-10", "2024-03"):                    "cutoff 2024-03 names no day",
+		changed("14", "0"):                                  "window_days must be a whole number",
+		changed("events", "evnets"):                         "events is missing",
+		changed("14", "1"):                                  "cases with no action in the window: 1",
+		changed("2024-03-01", "2024-03-11"):                 "cases with nothing known by the cutoff: 1",
+		cleanCase + "\n" + changed("Visit",
+			"Call"): `line 2: case "p1@2024-03-10" differs from the one with that id in`,
 		cleanCase + "\n" + `{"prompt_id": "a", "rubrics": []}`:    "line 2: is neither a case nor a FHIR resource",
 		`{"resourceType": "Bundle", "type": "searchset"}`:         "holds no patient's record",
 		`{"resourceType": "Condition", "recordedDate": "1/2/24"}`: "Condition.recordedDate must be a date",
 		"": "holds no patient's record",
 	} {
 		_, _, err := Load(t.Context(), filepath.Join(writeFiles(t, "cases.jsonl", text), "cases.jsonl"), Selection{})
-		if !fault.IsMisuse(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "cases.jsonl") {
+		if !fault.IsMisuse(err) || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), "cases.jsonl") {
 			t.Errorf("got %v\nwant %s", err, want)
 		}
 	}
@@ -66,9 +72,11 @@ func TestBadCasesAreRefusedWithTheirPlace(t *testing.T) {
 
 // withoutCutoff is a record with a visit on the first of each month from January to June.
 func withoutCutoff(patient string) string {
-	events := []string{`{"date": "2024-02-10", "recorded": "2024-02-20", "type": "diagnosis", "description": "Cancer of the lung"}`}
+	events := []string{`{"date": "2024-02-10", "recorded": "2024-02-20", "type": "diagnosis",
+		"description": "Cancer of the lung"}`}
 	for month := 1; month <= 6; month++ {
-		events = append(events, fmt.Sprintf(`{"date": "2024-%02d-01", "type": "follow-up", "description": "Visit %d"}`, month, month))
+		events = append(events, fmt.Sprintf(`{"date": "2024-%02d-01", "type": "follow-up",
+			"description": "Visit %d"}`, month, month))
 	}
 	return fmt.Sprintf(`{"patient": %q, "events": [%s]}`+"\n", patient, strings.Join(events, ","))
 }
@@ -82,7 +90,8 @@ func ids(examples []*dataset.Example) []string {
 }
 
 func TestSelection(t *testing.T) {
-	table := filepath.Join(writeFiles(t, "cutoffs.csv", "Patient;Cutoff\nPatient/a;2024-02-15\na;2024-04-15\na;2024-06-15\nnobody;2024-02-15\n"), "cutoffs.csv")
+	table := filepath.Join(writeFiles(t, "cutoffs.csv",
+		"Patient;Cutoff\nPatient/a;2024-02-15\na;2024-04-15\na;2024-06-15\nnobody;2024-02-15\n"), "cutoffs.csv")
 	for _, c := range []struct {
 		selection Selection
 		want      []string
@@ -92,7 +101,10 @@ func TestSelection(t *testing.T) {
 		{Selection{Cutoff: "2024-03-15", WindowDays: 5}, nil, Skipped{NoActions: 2}},
 		{Selection{AtDiagnosis: "Lung cancer"}, []string{"a@2024-02-20", "b@2024-02-20"}, Skipped{}},
 		{Selection{AtDiagnosis: "asthma"}, nil, Skipped{NoCutoff: 2}},
-		{Selection{Cutoffs: table}, []string{"a@2024-02-15", "a@2024-04-15"}, Skipped{NoCutoff: 1, NoActions: 1, NoRecord: 1}},
+		{
+			Selection{Cutoffs: table}, []string{"a@2024-02-15", "a@2024-04-15"},
+			Skipped{NoCutoff: 1, NoActions: 1, NoRecord: 1},
+		},
 	} {
 		examples, skipped := load(t, c.selection, "cases.jsonl", withoutCutoff("a")+withoutCutoff("b")+cleanCase)
 		// A case's own cutoff and window always stand.
@@ -117,11 +129,13 @@ func TestADrawnCutoffHasActionsAndAWholeWindow(t *testing.T) {
 	}
 	slices.Sort(drawn)
 	// The other firsts are 31 days from the next visit.
-	if diff := cmp.Diff([]string{"2024-02-01", "2024-02-20", "2024-04-01"}, slices.Compact(drawn)); diff != "" || len(examples) != 60 {
+	if diff := cmp.Diff([]string{"2024-02-01", "2024-02-20", "2024-04-01"}, slices.Compact(drawn)); diff != "" ||
+		len(examples) != 60 {
 		t.Errorf("%d cases: %s", len(examples), diff)
 	}
 	slices.Reverse(records)
-	if again, _ := load(t, Selection{}, "cases.jsonl", strings.Join(records, "")); dataset.Hash(again) != dataset.Hash(examples) {
+	if again, _ := load(t, Selection{}, "cases.jsonl",
+		strings.Join(records, "")); dataset.Hash(again) != dataset.Hash(examples) {
 		t.Error("the order of the file changed the draw")
 	}
 }
@@ -134,8 +148,10 @@ func TestAPatientsCasesStayApartAndOnOneSideOfASplit(t *testing.T) {
 		records += strings.Replace(withoutCutoff(fmt.Sprint(i)), "Visit 1", visit, 1)
 		table += fmt.Sprintf("%d,2024-02-15\n%d,2024-04-15\n", i, i)
 	}
-	examples, _ := load(t, Selection{Cutoffs: filepath.Join(writeFiles(t, "c.csv", table), "c.csv")}, "cases.jsonl", records)
-	if early, late := shownToTarget(t, examples[0]), shownToTarget(t, examples[1]); strings.Contains(early, "Visit 3") || !strings.Contains(late, "Visit 3") {
+	examples, _ := load(t, Selection{Cutoffs: filepath.Join(writeFiles(t, "c.csv", table), "c.csv")}, "cases.jsonl",
+		records)
+	if early, late := shownToTarget(t, examples[0]), shownToTarget(t, examples[1]); strings.Contains(early,
+		"Visit 3") || !strings.Contains(late, "Visit 3") {
 		t.Error("only the later case may show what the earlier one asks for")
 	}
 	training, held := dataset.Split(examples, 15, 1)

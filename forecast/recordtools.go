@@ -24,15 +24,18 @@ const (
 
 var recordTools = []llm.Tool{
 	{
-		Name: listEvents, Description: "Lists the events of the patient's record, newest first. Each argument is optional.",
+		Name:        listEvents,
+		Description: "Lists the events of the patient's record, newest first. Each argument is optional.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{` +
 			`"type":{"type":"string","enum":["` + joinTypes(eventTypes, `","`) + `"]},` +
 			`"from":{"type":"string","description":"First date, as YYYY-MM-DD"},` +
 			`"to":{"type":"string","description":"Last date, as YYYY-MM-DD"},` + pageParameter + `}}`),
 	},
 	{
-		Name: searchEvents, Description: "Finds the events of the patient's record that hold all the given words, newest first.",
-		Parameters: json.RawMessage(`{"type":"object","properties":{"words":{"type":"string"},` + pageParameter + `},"required":["words"]}`),
+		Name:        searchEvents,
+		Description: "Finds the events of the patient's record that hold all the given words, newest first.",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"words":{"type":"string"},` + pageParameter +
+			`},"required":["words"]}`),
 	},
 }
 
@@ -64,7 +67,8 @@ func outline(record string) string {
 		}
 	}
 	first, _ := splitLine(record)
-	return fmt.Sprintf("The patient's record begins at %s and holds these events (%s).", first, strings.Join(parts, ", "))
+	return fmt.Sprintf("The patient's record begins at %s and holds these events (%s).", first,
+		strings.Join(parts, ", "))
 }
 
 // readRecord runs a tool of the record. It is given only the text that was known at the cutoff,
@@ -97,7 +101,8 @@ func readRecord(record string, call llm.ToolCall) mcp.Result {
 	if page > float64(len(pages)) {
 		return mcp.Failure("the last page is %d.", len(pages))
 	}
-	return mcp.Result{Text: fmt.Sprintf("Events: %d. Page %d of %d.\n%s", len(found), int(page), len(pages), llm.Quote("record", pages[int(page)-1]))}
+	return mcp.Result{Text: fmt.Sprintf("Events: %d. Page %d of %d.\n%s", len(found), int(page), len(pages),
+		llm.Quote("record", pages[int(page)-1]))}
 }
 
 func (q recordQuery) covers(line string, wanted Type) bool {

@@ -14,9 +14,6 @@ import (
 	"hone/llm"
 )
 
-// maxPredictions is far beyond what fits in a reply. It bounds the judge's work on an answer from a file.
-const maxPredictions = 200
-
 // readForecast returns the actions of the last forecast in a reply, in an order of their own so that
 // the model's order can change neither the judge's request nor the score. today dates a timing given as a date.
 func readForecast(answer evaluator.Answer, today Date) (actions []action, found bool) {
@@ -25,11 +22,14 @@ func readForecast(answer evaluator.Answer, today Date) (actions []action, found 
 			actions, found = read, true
 		}
 	}
-	slices.SortFunc(actions, func(a, b action) int { return cmp.Or(cmp.Compare(a.Description, b.Description), compareActions(a, b)) })
+	slices.SortFunc(actions, func(a, b action) int {
+		return cmp.Or(cmp.Compare(a.Description, b.Description), compareActions(a, b))
+	})
 	return actions, found
 }
 
-// readActions takes {"actions": [...]}, or the bare list unless it is empty or holds anything but objects, as "[1]" in prose does.
+// readActions takes {"actions": [...]}, or the bare list unless it is empty or holds anything but objects,
+// as "[1]" in prose does.
 func readActions(value gjson.Result, today Date) ([]action, bool) {
 	list := member(value, "actions", "predictions", "predictedactions")
 	bare := value.IsArray()
@@ -50,7 +50,9 @@ func readActions(value gjson.Result, today Date) ([]action, bool) {
 		if !category.isAction() {
 			category = other
 		}
-		actions = append(actions, action{category, description, readDay(member(item, "day", "days", "timing", "date"), today)})
+		actions = append(actions, action{
+			category, description, readDay(member(item, "day", "days", "timing", "date"), today),
+		})
 	}
 	return actions, len(actions) > 0 || len(items) == 0
 }
@@ -101,7 +103,8 @@ func readDay(timing gjson.Result, today Date) float64 {
 	return min(days, maxWindowDays)
 }
 
-var refusalWords = regexp.MustCompile(`(?i)\bI(?:(?:['’]m| am) (?:sorry|unable|not able)| (?:can(?:['’]|no)t|won['’]t|will not|must decline))\b`)
+var refusalWords = regexp.MustCompile(
+	`(?i)\bI(?:(?:['’]m| am) (?:sorry|unable|not able)| (?:can(?:['’]|no)t|won['’]t|will not|must decline))\b`)
 
 // refused tells a refusal from other replies without a forecast. Both score 0.
 func refused(answer evaluator.Answer) bool {

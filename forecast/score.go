@@ -35,7 +35,8 @@ func (w Weights) check() error {
 	case w.Meaning+w.Keywords+w.Timing == 0:
 		return errors.New("one of the weights meaning, keywords and timing must be above 0")
 	case w.Missing == 0 || w.Extra == 0:
-		return errors.New("the weights missing and extra must be above 0, or a single guess or a list of everything would win")
+		return errors.New("the weights missing and extra must be above 0, or a single guess or a list of everything " +
+			"would win")
 	case w.OffTimeDays <= w.OnTimeDays:
 		return errors.New("off_time_days must be more than on_time_days")
 	}
@@ -105,7 +106,8 @@ func (w Weights) credit(actual, guess action, agreement float64) float64 {
 	if guess.Day != noDay {
 		timeliness = min(1, max(0, (w.OffTimeDays-math.Abs(guess.Day-actual.Day))/(w.OffTimeDays-w.OnTimeDays)))
 	}
-	detail := w.Meaning + w.Keywords*overlap(keywords(actual.Description), keywords(guess.Description)) + w.Timing*timeliness
+	detail := w.Meaning + w.Keywords*overlap(keywords(actual.Description), keywords(guess.Description)) +
+		w.Timing*timeliness
 	return agreement * detail / (w.Meaning + w.Keywords + w.Timing)
 }
 

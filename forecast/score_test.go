@@ -22,7 +22,8 @@ var approximately = cmpopts.EquateApprox(0, tolerance)
 
 // workedExample has two true actions: a blood count on day 5 and a regimen of two drugs on day 7.
 func workedExample(t *testing.T) *dataset.Example {
-	return exampleOf(t, event("2024-03-15", Lab, "Complete blood count"), event("2024-03-17", Treatment, "Carboplatin and pemetrexed"))
+	return exampleOf(t, event("2024-03-15", Lab, "Complete blood count"),
+		event("2024-03-17", Treatment, "Carboplatin and pemetrexed"))
 }
 
 // workedJudge rates each prediction against the two actions of workedExample.
@@ -83,21 +84,45 @@ func TestWorkedScores(t *testing.T) {
 		// 1 / (1 matched + 1 missing).
 		{"one of two", []string{count}, 0.5, []float64{1, 0}, Loss{Missing: 0.5}},
 		// Agreement 2/4; overlap 2×1 / (1+2) = 2/3. Credit 0.5 × (0.5 + 0.2 + 0.2) = 0.45. (1 + 0.45) / 2.
-		{"half a regimen", []string{count, guess(Treatment, "Carboplatin", 7)}, 0.725, []float64{1, 0.45}, Loss{Incorrect: 0.275}},
+		{
+			"half a regimen", []string{count, guess(Treatment, "Carboplatin", 7)}, 0.725, []float64{1, 0.45},
+			Loss{Incorrect: 0.275},
+		},
 		// Agreement 2/4; no keyword. Credit 0.5 × (0.5 + 0 + 0.2) = 0.35. (1 + 0.35) / 2.
-		{"a drug class", []string{count, guess(Treatment, "Chemotherapy", 7)}, 0.675, []float64{1, 0.35}, Loss{Incorrect: 0.325}},
+		{
+			"a drug class", []string{count, guess(Treatment, "Chemotherapy", 7)}, 0.675, []float64{1, 0.35},
+			Loss{Incorrect: 0.325},
+		},
 		// Agreement 1/4. Credit 0.25 × 0.7 = 0.175. (1 + 0.175) / 2.
-		{"the wrong drug", []string{count, guess(Treatment, "Docetaxel", 7)}, 0.5875, []float64{1, 0.175}, Loss{Incorrect: 0.4125}},
+		{
+			"the wrong drug", []string{count, guess(Treatment, "Docetaxel", 7)}, 0.5875, []float64{1, 0.175},
+			Loss{Incorrect: 0.4125},
+		},
 		// 21 days late, so timeliness 0. Credit 0.8. (1 + 0.8) / 2.
-		{"the right action at the wrong time", []string{count, guess(Treatment, "Pemetrexed + carboplatin", 28)}, 0.9, []float64{1, 0.8}, Loss{Incorrect: 0.1}},
-		// 3 days early is on time. 8 days late: timeliness (14 − 8) / (14 − 3) = 6/11. Credit 0.8 + 1.2/11 = 10/11. (1 + 10/11) / 2.
-		{"a little late", []string{guess(Lab, "CBC", 2), guess(Treatment, "Pemetrexed + carboplatin", 15)}, 21.0 / 22, []float64{1, 10.0 / 11}, Loss{Incorrect: 1.0 / 22}},
+		{
+			"the right action at the wrong time", []string{count, guess(Treatment, "Pemetrexed + carboplatin", 28)},
+			0.9, []float64{1, 0.8}, Loss{Incorrect: 0.1},
+		},
+		// 3 days early is on time. 8 days late: timeliness (14 − 8) / (14 − 3) = 6/11.
+		// Credit 0.8 + 1.2/11 = 10/11. (1 + 10/11) / 2.
+		{
+			"a little late", []string{guess(Lab, "CBC", 2), guess(Treatment, "Pemetrexed + carboplatin", 15)},
+			21.0 / 22, []float64{1, 10.0 / 11}, Loss{Incorrect: 1.0 / 22},
+		},
 		// 2 / (2 matched + 0.5 × 2 extra).
-		{"plausible extras", []string{count, regimen, guess(Imaging, "MRI brain", 9), guess(Referral, "Palliative care", 9)}, 2.0 / 3, []float64{1, 1}, Loss{Extra: 1.0 / 3}},
+		{"plausible extras", []string{
+			count, regimen, guess(Imaging, "MRI brain", 9), guess(Referral, "Palliative care", 9),
+		}, 2.0 / 3, []float64{1, 1}, Loss{Extra: 1.0 / 3}},
 		// The better of two predictions is matched, and the other is an extra. 2 / 2.5.
-		{"two guesses at one action", []string{count, regimen, guess(Treatment, "Chemotherapy", 7)}, 0.8, []float64{1, 1}, Loss{Extra: 0.2}},
+		{
+			"two guesses at one action", []string{count, regimen, guess(Treatment, "Chemotherapy", 7)}, 0.8,
+			[]float64{1, 1}, Loss{Extra: 0.2},
+		},
 		// 0.45 / (1 matched + 1 missing + 0.5 extra) = 0.18. Lost: 0.55, 1 and 0.5, each over 2.5.
-		{"every kind of loss", []string{guess(Treatment, "Carboplatin", 7), guess(Imaging, "MRI brain", 9)}, 0.18, []float64{0, 0.45}, Loss{0.22, 0.4, 0.2}},
+		{
+			"every kind of loss", []string{guess(Treatment, "Carboplatin", 7), guess(Imaging, "MRI brain", 9)}, 0.18,
+			[]float64{0, 0.45}, Loss{0.22, 0.4, 0.2},
+		},
 		// 2 / (2 + 0.5 × 28), which is below even "one of two".
 		{"everything", everything, 0.125, []float64{1, 1}, Loss{Extra: 0.875}},
 	} {
@@ -116,7 +141,8 @@ func TestWorkedScores(t *testing.T) {
 }
 
 func TestLossFallsInTheCategoryOfItsAction(t *testing.T) {
-	got := grade(t, workedJudge(), evaluator.Answer{Text: reply(guess(Procedure, "Carboplatin", 7), guess("ritual", "Prayer", 9))})
+	got := grade(t, workedJudge(), evaluator.Answer{Text: reply(guess(Procedure, "Carboplatin", 7),
+		guess("ritual", "Prayer", 9))})
 	lost := map[string]float64{}
 	for name, value := range got.Measures {
 		if strings.Count(name, ":") == 2 && value != 0 {
@@ -139,17 +165,23 @@ type problem struct {
 var anyAction = rapid.Custom(func(t *rapid.T) action {
 	return action{
 		rapid.SampledFrom(categories).Draw(t, "category"),
-		rapid.SampledFrom([]string{"CT chest", "CT pelvis", "carboplatin", "carboplatin pemetrexed", "biopsy"}).Draw(t, "description"),
+		rapid.SampledFrom([]string{
+			"CT chest", "CT pelvis", "carboplatin", "carboplatin pemetrexed", "biopsy",
+		}).Draw(t, "description"),
 		float64(rapid.IntRange(noDay, 30).Draw(t, "day")),
 	}
 })
 
 func drawProblem(t *rapid.T) problem {
-	p := problem{weights: Defaults().Weights, truth: rapid.SliceOfN(anyAction, 1, 5).Draw(t, "truth"), predicted: rapid.SliceOfN(anyAction, 0, 5).Draw(t, "predicted")}
+	p := problem{
+		weights: Defaults().Weights, truth: rapid.SliceOfN(anyAction, 1, 5).Draw(t, "truth"),
+		predicted: rapid.SliceOfN(anyAction, 0, 5).Draw(t, "predicted"),
+	}
 	penalty := rapid.SampledFrom([]float64{0.1, 0.5, 1, 3})
 	p.weights.Missing, p.weights.Extra = penalty.Draw(t, "missing"), penalty.Draw(t, "extra")
 	for range p.truth {
-		p.agreement = append(p.agreement, rapid.SliceOfN(rapid.SampledFrom([]float64{0, 0, 0.25, 0.5, 0.75, 1}), len(p.predicted), len(p.predicted)).Draw(t, "ratings"))
+		p.agreement = append(p.agreement, rapid.SliceOfN(rapid.SampledFrom([]float64{0, 0, 0.25, 0.5, 0.75, 1}),
+			len(p.predicted), len(p.predicted)).Draw(t, "ratings"))
 	}
 	return p
 }
@@ -170,7 +202,8 @@ func unsupported(int) float64 { return 0 }
 func (p problem) bestByTrial(i int, taken []int, earned float64) float64 {
 	if i == len(p.truth) {
 		n := float64(len(taken))
-		return earned / (n + p.weights.Missing*(float64(len(p.truth))-n) + p.weights.Extra*(float64(len(p.predicted))-n))
+		return earned / (n + p.weights.Missing*(float64(len(p.truth))-n) +
+			p.weights.Extra*(float64(len(p.predicted))-n))
 	}
 	best := p.bestByTrial(i+1, taken, earned)
 	for j, guess := range p.predicted {

@@ -63,7 +63,8 @@ func searchOn(t *testing.T, dir string, b *bill) (*search.Result, error) {
 	}
 	defer r.Close()
 	return search.Run(t.Context(), r, search.Config{
-		Task: task, Examples: examples, Seeds: prompts.BuiltinFor(forecast.Name), Targets: model("target"), Judges: model("judge"),
+		Task: task, Examples: examples, Seeds: prompts.BuiltinFor(forecast.Name),
+		Targets: model("target"), Judges: model("judge"),
 	})
 }
 
@@ -87,7 +88,8 @@ func TestASearchKilledInAToolLoopResumesWithoutRepeatingAFinishedCall(t *testing
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want.Results[0].Holdout, got.Results[0].Holdout); diff != "" || got.Results[0].Prompt != want.Results[0].Prompt {
+		if diff := cmp.Diff(want.Results[0].Holdout, got.Results[0].Holdout); diff != "" ||
+			got.Results[0].Prompt != want.Results[0].Prompt {
 			t.Errorf("killed at turn %d, it ends elsewhere:\n%s", killAt, diff)
 		}
 		again := 0
@@ -95,7 +97,8 @@ func TestASearchKilledInAToolLoopResumesWithoutRepeatingAFinishedCall(t *testing
 			again += times - unbroken.requests[request]
 		}
 		if again > 1 {
-			t.Errorf("killed at turn %d, it made %d more calls, where only the one in flight may come twice", killAt, again)
+			t.Errorf("killed at turn %d, it made %d more calls, where only the one in flight may come twice", killAt,
+				again)
 		}
 	}
 }

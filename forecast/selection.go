@@ -40,7 +40,8 @@ type chooser struct {
 
 func newChooser(s Selection) (*chooser, error) {
 	ch := &chooser{Selection: s, table: map[string][]Date{}, used: map[string]bool{}}
-	if len(slices.DeleteFunc([]string{s.Cutoff, s.Cutoffs, s.AtDiagnosis}, func(way string) bool { return way == "" })) > 1 {
+	ways := []string{s.Cutoff, s.Cutoffs, s.AtDiagnosis}
+	if len(slices.DeleteFunc(ways, func(way string) bool { return way == "" })) > 1 {
 		return nil, fault.Misusef("set only one of cutoff, cutoffs and at_diagnosis")
 	}
 	if s.WindowDays < 0 || s.WindowDays > maxWindowDays {

@@ -14,7 +14,8 @@ import (
 )
 
 // Caveat is to be said once wherever forecast results are shown.
-const Caveat = "Matching the care that was given is not the same as good care. The weights are hone's own, so these scores are not comparable with published ClinicBench ones."
+const Caveat = "Matching the care that was given is not the same as good care. The weights are hone's own, so these " +
+	"scores are not comparable with published ClinicBench ones."
 
 // Summary describes the graded forecasts of one prompt on one target under one judge. It holds no patient's data.
 // Its means are over cases, each of which counts once however many of its repeats were graded.
@@ -105,7 +106,8 @@ func Summarize(evaluations iter.Seq2[evaluator.Evaluation, error]) ([]Summary, e
 			if groups[key] == nil {
 				order, groups[key] = append(order, key), map[string][]graded{}
 			}
-			groups[key][evaluation.ExampleID] = append(groups[key][evaluation.ExampleID], digest(evaluation.Answer, grade))
+			groups[key][evaluation.ExampleID] = append(groups[key][evaluation.ExampleID],
+				digest(evaluation.Answer, grade))
 		}
 	}
 	summaries := make([]Summary, len(order))
@@ -121,7 +123,8 @@ func Summarize(evaluations iter.Seq2[evaluator.Evaluation, error]) ([]Summary, e
 
 func digest(answer evaluator.Answer, grade evaluator.Grade) graded {
 	g := graded{
-		score: grade.Score, refused: int(grade.Measures[measureRefused]), unreadable: int(grade.Measures[measureUnreadable]),
+		score:   grade.Score,
+		refused: int(grade.Measures[measureRefused]), unreadable: int(grade.Measures[measureUnreadable]),
 		toolCalls: answer.ToolCalls, toolErrors: answer.ToolErrors, answer: answer,
 	}
 	for _, category := range lossCategories {
@@ -210,7 +213,8 @@ func toolUse(answers []graded) *ToolUse {
 		use.Correlation = &rho
 	}
 	for _, band := range slices.Sorted(maps.Keys(bands)) {
-		use.Bands = append(use.Bands, ToolBand{1 << band >> 1, 1<<band - 1, len(bands[band]), stats.Average(bands[band])})
+		use.Bands = append(use.Bands,
+			ToolBand{1 << band >> 1, 1<<band - 1, len(bands[band]), stats.Average(bands[band])})
 	}
 	return &use
 }

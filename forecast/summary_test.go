@@ -19,7 +19,9 @@ func TestSummary(t *testing.T) {
 		{ExampleID: "c", Failure: evaluator.Failure{Missing: "too long"}},
 	} {
 		a.Prompt, a.Target = "plain", "target"
-		evaluations = append(evaluations, evaluator.Evaluation{Answer: a, Grades: []evaluator.Grade{grade(t, workedJudge(), a), {Judge: "of a rubric", Score: 1}}})
+		evaluations = append(evaluations, evaluator.Evaluation{
+			Answer: a, Grades: []evaluator.Grade{grade(t, workedJudge(), a), {Judge: "of a rubric", Score: 1}},
+		})
 	}
 	got, err := Summarize(func(yield func(evaluator.Evaluation, error) bool) {
 		for _, evaluation := range evaluations {
@@ -37,7 +39,9 @@ func TestSummary(t *testing.T) {
 			{Category: Procedure}, {Category: Referral}, {Category: FollowUp}, {Category: other},
 		},
 		Consistency: &Consistency{Cases: 1, Overlap: 2 * 3.0 / (5 + 3), ScoreSD: math.Sqrt(0.125)},
-		Tools:       &ToolUse{Calls: 5, Errors: 1, Correlation: new(1.0), Bands: []ToolBand{{0, 0, 1, 0}, {2, 3, 2, 0.75}}},
+		Tools: &ToolUse{
+			Calls: 5, Errors: 1, Correlation: new(1.0), Bands: []ToolBand{{0, 0, 1, 0}, {2, 3, 2, 0.75}},
+		},
 	}}
 	if diff := cmp.Diff(want, got, approximately); diff != "" {
 		t.Error(diff)

@@ -66,18 +66,19 @@ type Server struct {
 func Defaults() Settings {
 	return Settings{
 		Mode: InPrompt, MaxTurns: 6,
-		Weights: Weights{Meaning: 0.5, Keywords: 0.3, Timing: 0.2, Missing: 1, Extra: 0.5, OnTimeDays: 3, OffTimeDays: 14},
+		Weights: Weights{
+			Meaning: 0.5, Keywords: 0.3, Timing: 0.2, Missing: 1, Extra: 0.5, OnTimeDays: 3, OffTimeDays: 14,
+		},
 	}
 }
-
-const turnLimit = 100
 
 func (s Settings) check() error {
 	switch {
 	case s.Mode != InPrompt && s.Mode != AsAgent:
 		return fmt.Errorf("mode is %q; it must be %s or %s", s.Mode, InPrompt, AsAgent)
-	case s.Mode == AsAgent && (s.MaxTurns < 2 || s.MaxTurns > turnLimit):
-		return fmt.Errorf("max_turns is %d; it must be from 2, to look and then to answer, to %d", s.MaxTurns, turnLimit)
+	case s.Mode == AsAgent && (s.MaxTurns < 2 || s.MaxTurns > maxTurns):
+		return fmt.Errorf("max_turns is %d; it must be from 2, to look and then to answer, to %d", s.MaxTurns,
+			maxTurns)
 	case s.Mode == InPrompt && len(s.Servers) > 0:
 		return fault.WithHint(errors.New("only an agent can use tool servers"), "set mode: agent under forecast")
 	}
@@ -131,9 +132,10 @@ func (t *Task) Brief() string {
 	if t.settings.Mode == AsAgent {
 		reads = "uses tools to read"
 	}
-	return "The assistant " + reads + " a patient's record up to a cutoff and lists, each with its day, the labs, imaging, treatments, " +
-		"procedures, referrals and follow-up that clinicians will carry out next; it earns credit for naming the true actions " +
-		"exactly and on time, and loses it for each one that it misses and each one that it adds."
+	return "The assistant " + reads + " a patient's record up to a cutoff and lists, each with its day, the labs, " +
+		"imaging, treatments, procedures, referrals and follow-up that clinicians will carry out next; it earns " +
+		"credit for naming the true actions exactly and on time, and loses it for each one that it misses and " +
+		"each one that it adds."
 }
 
 // Estimate implements [evaluator.Task].

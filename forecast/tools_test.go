@@ -60,7 +60,8 @@ func (s *toolServer) build() *mcp.Server {
 	} {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type": "object"}`)},
 			func(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: do(string(req.Params.Arguments))}}}, nil
+				text := &mcp.TextContent{Text: do(string(req.Params.Arguments))}
+				return &mcp.CallToolResult{Content: []mcp.Content{text}}, nil
 			})
 	}
 	return server
@@ -87,17 +88,24 @@ func TestAServersToolsAreUsed(t *testing.T) {
 	t.Setenv("DRUGS_TOKEN", "a-bearer-token")
 	t.Setenv("DRUGS_KEY", "a-key-in-the-url")
 	tools := &toolServer{}
-	task := newTask(t, AsAgent, Server{Name: "drugs", URL: tools.serve(t) + "?key=${DRUGS_KEY}", APIKeyEnv: "DRUGS_TOKEN", Tools: []string{"look.up", "flood"}})
-	target := calling([]string{"drugs_look_up", `{"drug":"osimertinib"}`, "drugs_flood", "", "drugs_count", "{}", "drugs_look_up", "[1]"})
+	task := newTask(t, AsAgent, Server{
+		Name: "drugs", URL: tools.serve(t) + "?key=${DRUGS_KEY}",
+		APIKeyEnv: "DRUGS_TOKEN", Tools: []string{"look.up", "flood"},
+	})
+	target := calling([]string{
+		"drugs_look_up", `{"drug":"osimertinib"}`, "drugs_flood", "", "drugs_count", "{}", "drugs_look_up", "[1]",
+	})
 	got := answer(t, task, target, anyExample(t))
 	results := lastResults(target)
-	if !strings.Contains(results[0], `Found {"drug":"osimertinib"}`) || len(results[1]) > pageBytes+100 || got.ToolCalls != 4 || got.ToolErrors != 2 || tools.calls.Load() != 0 {
+	if !strings.Contains(results[0], `Found {"drug":"osimertinib"}`) || len(results[1]) > pageBytes+100 ||
+		got.ToolCalls != 4 || got.ToolErrors != 2 || tools.calls.Load() != 0 {
 		t.Errorf("got %+v from the results %.200q", got, results)
 	}
 	if sent := tools.header.Load(); sent != "Bearer a-bearer-token key=a-key-in-the-url" {
 		t.Errorf("the server was sent %q", sent)
 	}
-	if frozen := toJSON(t, task); !strings.Contains(frozen, "${DRUGS_KEY}") || strings.Contains(frozen, "a-bearer") || strings.Contains(frozen, "a-key") {
+	if frozen := toJSON(t, task); !strings.Contains(frozen, "${DRUGS_KEY}") ||
+		strings.Contains(frozen, "a-bearer") || strings.Contains(frozen, "a-key") {
 		t.Errorf("the task freezes as %s", frozen)
 	}
 }
@@ -105,7 +113,9 @@ func TestAServersToolsAreUsed(t *testing.T) {
 func TestAHangingOrDeadServerIsSurvived(t *testing.T) {
 	t.Setenv("DRUGS_KEY", "a-key-in-the-url")
 	tools := &toolServer{}
-	task := newTask(t, AsAgent, Server{Name: "drugs", URL: tools.serve(t) + "?key=${DRUGS_KEY}", Timeout: 2 * time.Second})
+	task := newTask(t, AsAgent, Server{
+		Name: "drugs", URL: tools.serve(t) + "?key=${DRUGS_KEY}", Timeout: 2 * time.Second,
+	})
 	turns := calling([]string{"drugs_hang", "{}"}, []string{"drugs_count", "{}"}, []string{"drugs_count", "{}"})
 	target := &script{reply: func(req llm.Request) llm.Message {
 		if len(toolResults(req)) == 2 {
@@ -117,7 +127,8 @@ func TestAHangingOrDeadServerIsSurvived(t *testing.T) {
 	}}
 	got := answer(t, task, target, anyExample(t))
 	results := lastResults(target)
-	if !strings.Contains(results[0], "no answer within 2s") || !strings.Contains(results[1], "Call 1") || !strings.HasPrefix(results[2], "Error") ||
+	if !strings.Contains(results[0], "no answer within 2s") || !strings.Contains(results[1], "Call 1") ||
+		!strings.HasPrefix(results[2], "Error") ||
 		strings.Contains(results[2], "a-key") || got.Text != noActions || got.ToolErrors != 2 {
 		t.Errorf("got %+v from the results %q", got, results)
 	}
@@ -126,7 +137,8 @@ func TestAHangingOrDeadServerIsSurvived(t *testing.T) {
 func TestAnInterruptIsNotJournaledAsAToolsFailure(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	tools := &toolServer{hanging: interrupt}
-	task, client, target := newTask(t, AsAgent, Server{Name: "drugs", URL: tools.serve(t)}), newClient(t), calling([]string{"drugs_hang", "{}"})
+	task, client, target := newTask(t, AsAgent,
+		Server{Name: "drugs", URL: tools.serve(t)}), newClient(t), calling([]string{"drugs_hang", "{}"})
 	q := evaluator.Question{Example: anyExample(t), Target: target.model("target")}
 	if _, err := task.Answer(ctx, client, q); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupt gives %v", err)
@@ -140,11 +152,14 @@ func TestAnInterruptIsNotJournaledAsAToolsFailure(t *testing.T) {
 func TestACommandGetsNoProviderKeyAndIsStartedAgain(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "a-provider-key")
 	t.Setenv("DRUGS_TOKEN", "the-servers-own-token")
-	task := newTask(t, AsAgent, Server{Name: "drugs", Command: []string{os.Args[0], serveArgument}, Env: []string{"DRUGS_TOKEN"}})
+	task := newTask(t, AsAgent, Server{
+		Name: "drugs", Command: []string{os.Args[0], serveArgument}, Env: []string{"DRUGS_TOKEN"},
+	})
 	target := calling([]string{"drugs_env", "{}"}, []string{"drugs_die", "{}"}, []string{"drugs_count", "{}"})
 	answer(t, task, target, anyExample(t))
 	results := lastResults(target)
-	if env := results[0]; strings.Contains(env, "OPENAI") || !strings.Contains(env, "PATH=") || !strings.Contains(env, "DRUGS_TOKEN=${DRUGS_TOKEN}") {
+	if env := results[0]; strings.Contains(env, "OPENAI") || !strings.Contains(env, "PATH=") ||
+		!strings.Contains(env, "DRUGS_TOKEN=${DRUGS_TOKEN}") {
 		t.Errorf("the environment, as the target sees it, is %s", env)
 	}
 	if !strings.HasPrefix(results[1], "Error") || !strings.Contains(results[2], "Call 1") {

@@ -25,7 +25,9 @@ var (
 //   - the one that stands alone at the reply's end, if all that differ are quoted in mid-sentence,
 //
 // and otherwise none, so that the judge is asked again. Nearly-JSON is repaired unless the reply was cut off.
-func Decision[T any](text string, cutOff bool, read func(json.RawMessage) (T, error), same func(a, b T) bool) (T, error) {
+func Decision[T any](
+	text string, cutOff bool, read func(json.RawMessage) (T, error), same func(a, b T) bool,
+) (T, error) {
 	type candidate struct {
 		block
 		decision T
@@ -52,7 +54,8 @@ func Decision[T any](text string, cutOff bool, read func(json.RawMessage) (T, er
 	// contested reports whether a block differs from c. One that cannot be read may be the real decision.
 	contested := func(c candidate, counts func(block) bool) bool {
 		return slices.ContainsFunc(all, func(other candidate) bool {
-			differs := other.err == nil && !same(c.decision, other.decision) || other.err != nil && c.resembles(other.block)
+			differs := other.err == nil && !same(c.decision, other.decision) ||
+				other.err != nil && c.resembles(other.block)
 			return differs && counts(other.block)
 		})
 	}

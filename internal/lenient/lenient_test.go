@@ -39,7 +39,8 @@ func TestNumberedNeverShiftsAnItem(t *testing.T) {
 		`{"1": true, "2": null}`:                      nil,
 		`{"1": true, "2": "partly"}`:                  nil,
 	} {
-		if got, err := lenient.Numbered[lenient.Bool](text, 2); !slices.Equal(got, want) || (err == nil) != (want != nil) {
+		if got, err := lenient.Numbered[lenient.Bool](text, 2); !slices.Equal(got, want) ||
+			(err == nil) != (want != nil) {
 			t.Errorf("%s: got %v, %v; want %v", text, got, err, want)
 		}
 	}

@@ -50,8 +50,8 @@ func newEntry(r *resource, event Event, updates ...Update) entry {
 
 func readCondition(r *resource) entry {
 	recorded := r.date("recordedDate")
-	return newEntry(r,
-		Event{Date: cmp.Or(r.date("onsetDateTime", "onsetPeriod.start"), recorded), Type: diagnosis, Description: r.concept("code"), Recorded: recorded},
+	began := cmp.Or(r.date("onsetDateTime", "onsetPeriod.start"), recorded)
+	return newEntry(r, Event{Date: began, Type: diagnosis, Description: r.concept("code"), Recorded: recorded},
 		Update{r.date("abatementDateTime", "abatementPeriod.end", "abatementPeriod.start"), "resolved"})
 }
 
@@ -72,7 +72,9 @@ func readCarePlan(r *resource) entry {
 }
 
 func readEncounter(r *resource) entry {
-	event := Event{Date: r.date("period.start"), Type: followUp, Description: cmp.Or(r.concept("type.0", "serviceType"), "Visit")}
+	event := Event{
+		Date: r.date("period.start"), Type: followUp, Description: cmp.Or(r.concept("type.0", "serviceType"), "Visit"),
+	}
 	ended := r.date("period.end")
 	var updates []Update
 	if r.hasCode("class", "imp", "acute", "nonac", "emer", "obsenc", "inpatient", "emergency") {
@@ -84,7 +86,8 @@ func readEncounter(r *resource) entry {
 }
 
 func readProcedure(r *resource) entry {
-	name, began, ended := r.concept("code"), r.date("performedDateTime", "performedPeriod.start", "performedPeriod.end"), r.date("performedPeriod.end")
+	name, ended := r.concept("code"), r.date("performedPeriod.end")
+	began := cmp.Or(r.date("performedDateTime", "performedPeriod.start"), ended)
 	if ended.Day() == began.Day() {
 		ended = date.Date{}
 	}
@@ -95,12 +98,14 @@ const ordered = "ordered"
 
 func readOrder(r *resource) entry {
 	name, placed := r.concept("code"), r.date("authoredOn")
-	return asOrder(r, newEntry(r, Event{Date: placed, Type: serviceType(r, name), Description: name}, Update{placed, ordered}))
+	return asOrder(r, newEntry(r, Event{Date: placed, Type: serviceType(r, name), Description: name},
+		Update{placed, ordered}))
 }
 
 func readPrescription(r *resource) entry {
 	placed := r.date("authoredOn")
-	return asOrder(r, readMedication(r, Event{Date: placed, Type: treatment}, Update{placed, cmp.Or(r.text("dosageInstruction.0.text"), ordered)}))
+	return asOrder(r, readMedication(r, Event{Date: placed, Type: treatment},
+		Update{placed, cmp.Or(r.text("dosageInstruction.0.text"), ordered)}))
 }
 
 // asOrder makes an order that forbids something mere context, and says so.
@@ -138,12 +143,18 @@ func readMedication(r *resource, event Event, updates ...Update) entry {
 }
 
 func readImmunization(r *resource) entry {
-	return newEntry(r, Event{Date: r.date("occurrenceDateTime"), Type: treatment, Description: r.concept("vaccineCode"), Recorded: r.date("recorded")})
+	return newEntry(r, Event{
+		Date: r.date("occurrenceDateTime"), Type: treatment,
+		Description: r.concept("vaccineCode"), Recorded: r.date("recorded"),
+	})
 }
 
 func readImagingStudy(r *resource) entry {
 	series := strings.TrimSpace(r.concept("series.0.modality", "modality.0") + " " + r.concept("series.0.bodySite"))
-	return newEntry(r, Event{Date: r.date("started"), Type: imaging, Description: cmp.Or(r.concept("procedureCode.0"), r.text("description"), series)})
+	return newEntry(r, Event{
+		Date: r.date("started"), Type: imaging,
+		Description: cmp.Or(r.concept("procedureCode.0"), r.text("description"), series),
+	})
 }
 
 func readObservation(r *resource) entry {
@@ -183,7 +194,8 @@ func readReport(r *resource) entry {
 	return e
 }
 
-// readResult holds back all of a result until it was issued, its name too: a test that was added later can give the finding away.
+// readResult holds back all of a result until it was issued, its name too:
+// a test that was added later can give the finding away.
 func readResult(r *resource, kind string, result string, written date.Date) entry {
 	issued := r.date("issued")
 	taken := r.date("effectiveDateTime", "effectiveInstant", "effectivePeriod.start", "effectivePeriod.end")
@@ -217,8 +229,10 @@ func (e *entry) asContext(why string) {
 
 // Exports file scans, referrals and chemotherapy as procedures, often without a category.
 var (
-	imagingName   = regexp.MustCompile(`\b(?:CT|MRI?|PET|DEXA|DXA)\b|(?i:tomography|magnetic resonance|x-ray|radiograph|ultraso|mammogra|echocardiogra|scintigra|imaging)`)
-	labName       = regexp.MustCompile(`(?i)\b(?:panel|blood count|hemogram|culture|assay|titer|antibody|antigen|urinalysis|cytopathology)\b`)
+	imagingName = regexp.MustCompile(`\b(?:CT|MRI?|PET|DEXA|DXA)\b|` +
+		`(?i:tomography|magnetic resonance|x-ray|radiograph|ultraso|mammogra|echocardiogra|scintigra|imaging)`)
+	labName = regexp.MustCompile(
+		`(?i)\b(?:panel|blood count|hemogram|culture|assay|titer|antibody|antigen|urinalysis|cytopathology)\b`)
 	referralName  = regexp.MustCompile(`(?i)\b(?:referral|refer to|consult)`)
 	treatmentName = regexp.MustCompile(`(?i)therapy\b|\binfusion\b|\bchemoradi`)
 	followUpName  = regexp.MustCompile(`(?i)\bfollow[- ]?up\b`)

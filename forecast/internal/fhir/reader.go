@@ -169,8 +169,10 @@ func (f *Reader) readPatient(file string, r *resource) error {
 		id: PatientID(cmp.Or(r.names[0], r.names[1])), family: r.text("name.0.family"), sex: r.text("gender"),
 		born: r.date("birthDate"), died: r.date("deceasedDateTime"), file: file,
 	}
-	if earlier := f.patients[r.names[0]]; earlier != nil && (earlier.born != p.born || earlier.sex != p.sex || earlier.family != p.family) {
-		return fault.WithHint(fault.Misusef("patient %q is another person than the one with that id in %s", p.id, input.Name(earlier.file)),
+	if earlier := f.patients[r.names[0]]; earlier != nil &&
+		(earlier.born != p.born || earlier.sex != p.sex || earlier.family != p.family) {
+		return fault.WithHint(fault.Misusef("patient %q is another person than the one with that id in %s", p.id,
+			input.Name(earlier.file)),
 			"give each patient an id of their own: records with one id are joined")
 	}
 	names := r.names[:]

@@ -110,7 +110,8 @@ func conceptName(concept gjson.Result) string {
 	if !concept.Exists() {
 		return ""
 	}
-	for _, path := range []string{"text", "coding.0.display", "coding.#(display).display", "display", "coding.0.code", "code"} {
+	paths := []string{"text", "coding.0.display", "coding.#(display).display", "display", "coding.0.code", "code"}
+	for _, path := range paths {
 		if name := strings.TrimSpace(concept.Get(path).String()); name != "" {
 			return strings.Clone(name)
 		}
@@ -157,7 +158,8 @@ func (r *resource) notDoneHere() string {
 			return "self-reported"
 		}
 	}
-	if r.get("reportedBoolean").Bool() || r.get("reportedReference").Exists() || r.get("primarySource").Type == gjson.False {
+	if r.get("reportedBoolean").Bool() || r.get("reportedReference").Exists() ||
+		r.get("primarySource").Type == gjson.False {
 		return "reported"
 	}
 	switch intent := strings.ToLower(r.text("intent")); intent {
@@ -176,7 +178,8 @@ func (r *resource) notDoneHere() string {
 // lastChange returns when a result or a document that was changed after its release got its present
 // text, if that can be told. For one that was never changed it returns no date, and true.
 func (r *resource) lastChange(issued date.Date) (date.Date, bool) {
-	if !slices.Contains([]string{"amended", "corrected", "appended"}, cmp.Or(r.get("docStatus").String(), r.get("status").String())) {
+	status := cmp.Or(r.get("docStatus").String(), r.get("status").String())
+	if !slices.Contains([]string{"amended", "corrected", "appended"}, status) {
 		return date.Date{}, true
 	}
 	changed := date.Latest(issued, r.date("meta.lastUpdated"))
@@ -219,5 +222,6 @@ func (r *resource) value() string {
 }
 
 func quantity(q gjson.Result) string {
-	return strings.TrimSpace(q.Get("comparator").String() + q.Get("value").String() + " " + cmp.Or(q.Get("unit").String(), q.Get("code").String()))
+	return strings.TrimSpace(q.Get("comparator").String() + q.Get("value").String() + " " +
+		cmp.Or(q.Get("unit").String(), q.Get("code").String()))
 }

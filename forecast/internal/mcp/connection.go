@@ -72,7 +72,8 @@ func (c *Connection) ListTools(ctx context.Context) ([]llm.Tool, error) {
 				return nil, err
 			}
 			if len(c.Tools) == 0 || slices.Contains(c.Tools, tool.Name) {
-				tools = append(tools, llm.Tool{Name: tool.Name, Description: c.redact(tool.Description), Parameters: parameters})
+				tools = append(tools,
+					llm.Tool{Name: tool.Name, Description: c.redact(tool.Description), Parameters: parameters})
 			}
 		}
 		return tools, nil
@@ -137,7 +138,9 @@ func shorten(text string) string {
 
 // within runs do on the server's session, and returns by the server's timeout whatever becomes of it:
 // a write to a program that has stopped reading heeds no context.
-func within[T any](ctx context.Context, c *Connection, do func(context.Context, *sdk.ClientSession) (T, error)) (T, error) {
+func within[T any](
+	ctx context.Context, c *Connection, do func(context.Context, *sdk.ClientSession) (T, error),
+) (T, error) {
 	var none T
 	began, s := time.Now(), c.session()
 	limited, cancel := context.WithTimeout(ctx, c.timeout())

@@ -66,7 +66,8 @@ func (s Server) Check() error {
 	case s.URL == "":
 		return nil
 	}
-	if parsed, err := url.Parse(placeholder.ReplaceAllString(s.URL, "0")); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	parsed, err := url.Parse(placeholder.ReplaceAllString(s.URL, "0"))
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return errors.New("its url must be like https://host/mcp")
 	}
 	return nil
@@ -114,9 +115,13 @@ func (s Server) transport(ctx context.Context, stderr io.Writer) (sdk.Transport,
 		}
 		return &sdk.CommandTransport{Command: command, TerminateDuration: time.Second}, nil
 	}
-	endpoint := placeholder.ReplaceAllStringFunc(s.URL, func(found string) string { return os.Getenv(strings.Trim(found, "${}")) })
+	endpoint := placeholder.ReplaceAllStringFunc(s.URL, func(found string) string {
+		return os.Getenv(strings.Trim(found, "${}"))
+	})
 	client := &http.Client{Transport: bearer(os.Getenv(s.APIKeyEnv)), CheckRedirect: stayOnHost}
-	return &sdk.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}, nil
+	return &sdk.StreamableClientTransport{
+		Endpoint: endpoint, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true,
+	}, nil
 }
 
 // stayOnHost keeps a redirect from taking patient data or a token to a host that the user did not name.
