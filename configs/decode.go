@@ -26,7 +26,7 @@ func (s setting) decode(v *viper.Viper, c *Config, from origin) error {
 	if inner, failed := errors.AsType[*mapstructure.DecodeError](err); failed {
 		return from.locate(s.key+inner.Name(), inner.Unwrap())
 	}
-	if baseline, isBaseline := field.Addr().Interface().(*BaselineSource); isBaseline {
+	if baseline, isBaseline := reflect.TypeAssert[*BaselineSource](field.Addr()); isBaseline {
 		baseline.findFile(from.dir)
 	}
 	for _, path := range pathsIn(field) {

@@ -102,13 +102,14 @@ func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"clean":             cleanFile,
-		"BOM and CRLF":      "\ufeff" + edit("\n", "\r\n"),
-		"UTF-16":            utf16,
-		"document marks":    "---\n" + cleanFile + "---\n",
-		"no-break spaces":   edit("  ", "\u00a0\u00a0"),
-		"tabs to indent":    edit("\n    ", "\n\t  ", "\n  ", "\n\t"),
-		"lone strings":      edit("[Qwen/Qwen3-8B]", "Qwen/Qwen3-8B", "[openai/gpt-4.1, other]", "openai/gpt-4.1, other"),
+		"clean":           cleanFile,
+		"BOM and CRLF":    "\ufeff" + edit("\n", "\r\n"),
+		"UTF-16":          utf16,
+		"document marks":  "---\n" + cleanFile + "---\n",
+		"no-break spaces": edit("  ", "\u00a0\u00a0"),
+		"tabs to indent":  edit("\n    ", "\n\t  ", "\n  ", "\n\t"),
+		"lone strings": edit("[Qwen/Qwen3-8B]", "Qwen/Qwen3-8B", "[openai/gpt-4.1, other]",
+			"openai/gpt-4.1, other"),
 		"curly quotes":      edit("[Qwen/Qwen3-8B]", "[“Qwen/Qwen3-8B”]", "capo", "‘capo’"),
 		"quoted values":     edit("usd: 10", `usd: "10"`, "holdout: 0", "holdout: '0'", "true", `"true"`),
 		"letter case":       edit("targets", "Targets", "spend_all", "Spend-All", "capo", "CAPO", "true", "Yes"),
@@ -208,7 +209,10 @@ func TestALongInputPriceIsReadWholeAndSaved(t *testing.T) {
 }
 
 func TestAKeyInAFileIsRefusedAndNotEchoed(t *testing.T) {
-	for _, field := range []string{"api_key: sk-secret", "api_key_env: sk-secret", `base_url: "http://me:sk-secret@127.0.0.1:1"`, "api_key:sk-secret"} {
+	for _, field := range []string{
+		"api_key: sk-secret", "api_key_env: sk-secret", `base_url: "http://me:sk-secret@127.0.0.1:1"`,
+		"api_key:sk-secret",
+	} {
 		_, err := loadText(t, "models: [{name: unused, provider: vllm, "+field+"}]")
 		checkRefusal(t, err, "api_key_env")
 		if strings.Contains(err.Error(), "sk-secret") {
@@ -241,8 +245,9 @@ func TestFaultsInFlagsAndVariablesAreNamed(t *testing.T) {
 	_, err = loadText(t, "data: hard", "--data", "")
 	checkRefusal(t, err, "--data has no value")
 	for name, want := range map[string]string{
-		"HONE_CONCURRENCY": "HONE_CONCURRENCY: it cannot be negative", "HONE_BUDGET": "HONE_BUDGET: it cannot be negative",
-		"HONE_BUGDET": "did you mean HONE_BUDGET?", "HONE_BUDGET_DOLLARS": "names no setting",
+		"HONE_CONCURRENCY": "HONE_CONCURRENCY: it cannot be negative",
+		"HONE_BUDGET":      "HONE_BUDGET: it cannot be negative",
+		"HONE_BUGDET":      "did you mean HONE_BUDGET?", "HONE_BUDGET_DOLLARS": "names no setting",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv(name, "-1")
@@ -257,14 +262,16 @@ func TestPathsStartFromWhereTheyWereWritten(t *testing.T) {
 	t.Chdir(root)
 	t.Setenv("HOME", filepath.Join(root, "home"))
 	writeFile(t, "project/a, b.md", "Be kind.")
-	writeFile(t, "project/hone.yaml", "data: hard\naudit: ../audit\nprompts: [concise, ./concise, ~/mine.md, 'a, b.md']")
+	writeFile(t, "project/hone.yaml",
+		"data: hard\naudit: ../audit\nprompts: [concise, ./concise, ~/mine.md, 'a, b.md']")
 	var c Config
 	if err := c.Load("project/hone.yaml", parseFlags(t, "--data", "x.jsonl")); err != nil {
 		t.Fatal(err)
 	}
 	in := func(path string) string { return filepath.Join(root, path) }
 	want := Config{Data: DataSource(in("x.jsonl")), AuditRun: Path(in("audit")), Prompts: []PromptSource{
-		"concise", PromptSource(in("project/concise")), PromptSource(in("home/mine.md")), PromptSource(in("project/a, b.md")),
+		"concise", PromptSource(in("project/concise")), PromptSource(in("home/mine.md")),
+		PromptSource(in("project/a, b.md")),
 	}}
 	if diff := cmp.Diff(want, c, sameSettings); diff != "" {
 		t.Error(diff)

@@ -32,7 +32,8 @@ func (c *Config) checkModels(from origin) error {
 		}
 		name := strings.ToLower(nameOf(spec))
 		if slices.Contains(names, name) {
-			return fault.WithHint(fault.Misusef("%s: two models are called %s", from.name, nameOf(spec)), "give each entry a name of its own")
+			return fault.WithHint(fault.Misusef("%s: two models are called %s", from.name, nameOf(spec)),
+				"give each entry a name of its own")
 		}
 		names = append(names, name)
 	}

@@ -11,7 +11,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// SavedFile is where a run keeps the settings that resume it. Settings name the variables that hold keys, never the keys.
+// SavedFile is where a run keeps the settings that resume it.
+// Settings name the variables that hold keys, never the keys.
 const SavedFile = "settings.yaml"
 
 // Saved is how a run was started.
@@ -76,7 +77,8 @@ func ReadSaved(dir string) (*Saved, error) {
 
 // Resume returns the saved settings with the changes that a file, variables and flags make to them.
 // It leaves to the engine which changes are allowed, with one exception: only --budget changes the budget,
-// so that a file or a variable that a flag once overruled cannot raise it. The budget that they asked for is in unheeded.
+// so that a file or a variable that a flag once overruled cannot raise it.
+// The budget that they asked for is in unheeded.
 func (s *Saved) Resume(file string, flags *pflag.FlagSet) (c *Config, unheeded Budget, err error) {
 	c = new(s.Settings)
 	c.overridden = slices.Clone(s.Overridden)
@@ -84,7 +86,8 @@ func (s *Saved) Resume(file string, flags *pflag.FlagSet) (c *Config, unheeded B
 		return nil, Budget{}, err
 	}
 	for _, setting := range allSettings {
-		if slices.Contains(s.Overridden, setting.key) && setting.key != "concurrency" && !flags.Changed(setting.flag()) {
+		stillWins := s.Settings.Overridden(setting.key) && setting.key != "concurrency"
+		if stillWins && !flags.Changed(setting.flag()) {
 			setting.in(c).Set(setting.in(&s.Settings))
 		}
 	}

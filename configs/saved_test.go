@@ -25,7 +25,8 @@ func saveAndRead(t *testing.T, c *Config, dir string) *Saved {
 
 func TestSavedSettingsComeBackTheSame(t *testing.T) {
 	dir := t.TempDir()
-	c := mustLoadText(t, cleanFile+"  - {name: '1.0', provider: vllm, price: 0, temperature: 0, timeout: 90s}\nlength_penalty: 0",
+	c := mustLoadText(t,
+		cleanFile+"  - {name: '1.0', provider: vllm, price: 0, temperature: 0, timeout: 90s}\nlength_penalty: 0",
 		"--data", filepath.Join(dir, "main"), "--prompts", "concise,elsewhere")
 	if diff := cmp.Diff(*c, saveAndRead(t, c, dir).Settings, sameSettings); diff != "" {
 		t.Error(diff)
@@ -44,13 +45,16 @@ func TestSavedSettingsComeBackTheSame(t *testing.T) {
 func TestResumeKeepsWhatFlagsOverruled(t *testing.T) {
 	const file = "{seed: 1, concurrency: 1, budget: 50, max_words: 10}"
 	saved := saveAndRead(t, mustLoadText(t, file, "--seed", "2", "--concurrency", "2", "--budget", "5"), t.TempDir())
-	path := writeFile(t, filepath.Join(t.TempDir(), DefaultFile), "{seed: 1, concurrency: 3, budget: 50, max_words: 20}")
+	path := writeFile(t, filepath.Join(t.TempDir(), DefaultFile),
+		"{seed: 1, concurrency: 3, budget: 50, max_words: 20}")
 
 	got, unheeded, err := saved.Resume(path, parseFlags(t, "--budget", "9calls"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := &Config{Seed: 2, Concurrency: 3, Budget: Budget{USD: 5, Calls: 9}, SearchSettings: SearchSettings{MaxWords: 20}}
+	want := &Config{
+		Seed: 2, Concurrency: 3, Budget: Budget{USD: 5, Calls: 9}, SearchSettings: SearchSettings{MaxWords: 20},
+	}
 	if diff := cmp.Diff(want, got, sameSettings); diff != "" || unheeded.USD != 50 {
 		t.Errorf("unheeded %+v\n%s", unheeded, diff)
 	}

@@ -56,7 +56,8 @@ func (s setting) checkRange(number float64) error {
 	case check == "share" && (number == 0 || number >= 1):
 		return errors.New("it must lie between 0 and 1, such as 0.4 or 40%")
 	case check == "positive" && number < 1e-9: // dollars are kept to a billionth
-		return fault.WithHint(errors.New("it must be above 0"), "0 never means unlimited: give a number, or leave the setting out")
+		return fault.WithHint(errors.New("it must be above 0"),
+			"0 never means unlimited: give a number, or leave the setting out")
 	}
 	return nil
 }
@@ -68,7 +69,8 @@ func choose(text string, choices []string) (string, error) {
 	if chosen := strings.ToLower(text); slices.Contains(choices, chosen) {
 		return chosen, nil
 	}
-	return "", fault.WithHint(fmt.Errorf("%q is not one of %s", text, strings.Join(choices, ", ")), Suggest(text, choices))
+	return "", fault.WithHint(fmt.Errorf("%q is not one of %s", text, strings.Join(choices, ", ")),
+		Suggest(text, choices))
 }
 
 var timeWords = strings.NewReplacer(" ", "", noBreakSpace, "", "hours", "h", "hour", "h", "hrs", "h", "hr", "h",
@@ -77,7 +79,8 @@ var timeWords = strings.NewReplacer(" ", "", noBreakSpace, "", "hours", "h", "ho
 func parseDuration(text string) (time.Duration, error) {
 	span, err := time.ParseDuration(timeWords.Replace(strings.ToLower(text)))
 	if err != nil {
-		return 0, fault.WithHint(fmt.Errorf("%q is not a length of time", text), "give its unit, as in 30s, 45m or 1h30m")
+		return 0, fault.WithHint(fmt.Errorf("%q is not a length of time", text),
+			"give its unit, as in 30s, 45m or 1h30m")
 	}
 	if span <= 0 {
 		return 0, errors.New("it must be above 0")

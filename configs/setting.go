@@ -3,11 +3,8 @@ package configs
 import (
 	"cmp"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 )
 
 // setting is one field of a struct of settings. See [Config] for its tags.
@@ -98,7 +95,7 @@ func keysOf(settings []setting) []string {
 	return keys
 }
 
-func (s setting) hasFlag() bool { return s.field.Tag.Get("help") != "" }
+func (s setting) hasFlag() bool { return flagHelp[s.key] != "" }
 
 func (s setting) flag() string {
 	return cmp.Or(s.field.Tag.Get("flag"), strings.NewReplacer("_", "-", ".", "-").Replace(s.key))
@@ -112,28 +109,4 @@ func (s setting) variables() []string {
 
 func (s setting) choices() []string {
 	return strings.FieldsFunc(s.field.Tag.Get("oneof"), func(r rune) bool { return r == ',' })
-}
-
-// ChoicesAnnotation is the annotation under which [AddFlags] lists the values that a flag allows.
-const ChoicesAnnotation = "choices"
-
-var placeholder = regexp.MustCompile(`'([A-Z]+)'`)
-
-// AddFlags defines a flag for each of the settings with the given keys.
-func AddFlags(flags *pflag.FlagSet, keys ...string) {
-	for _, key := range keys {
-		s := settingNamed(key)
-		help := placeholder.ReplaceAllString(s.field.Tag.Get("help"), "`$1`")
-		switch s.field.Type.Kind() {
-		case reflect.Bool:
-			flags.Bool(s.flag(), false, help)
-		case reflect.Slice, reflect.Struct:
-			flags.StringArray(s.flag(), nil, help)
-		default:
-			flags.String(s.flag(), "", help)
-		}
-		if choices := s.choices(); len(choices) > 0 {
-			flags.Lookup(s.flag()).Annotations = map[string][]string{ChoicesAnnotation: choices}
-		}
-	}
 }

@@ -28,7 +28,8 @@ func completeRun(*cobra.Command, []string, string) ([]cobra.Completion, cobra.Sh
 func noArguments(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		return fault.WithHint(fault.Misusef("%s takes no argument, and got %q", cmd.CommandPath(), args[0]),
-			"a flag takes one word: repeat it for several, and quote a value with spaces; see "+cmd.CommandPath()+" --help")
+			"a flag takes one word: repeat it for several, and quote a value with spaces; see "+
+				cmd.CommandPath()+" --help")
 	}
 	return nil
 }

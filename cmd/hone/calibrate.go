@@ -21,7 +21,8 @@ func newCalibrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "calibrate FILE|RUN",
 		Short: "Put a judge's scores on the scale of a few costly labels",
-		Long: `Calibrate estimates what each policy would score if experts labelled all of its answers. It calls no model.
+		Long: `Calibrate estimates what each policy would score if experts labelled all of its answers.
+It calls no model.
 
 It takes an audit's run, or a CSV or JSONL file with the columns policy, prompt_id, judge_score and oracle_label,
 the last filled in for a random sample. Labels under probe_label only check that the calibration carries over
@@ -31,7 +32,8 @@ to their policy. An estimate that the labels do not support is withheld.`,
   hone calibrate runs/audit`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return fault.Misusef("hone calibrate takes one file of scores or one audit's folder, and got %d", len(args))
+				return fault.Misusef("hone calibrate takes one file of scores or one audit's folder, and got %d",
+					len(args))
 			}
 			return nil
 		},
@@ -44,10 +46,12 @@ to their policy. An estimate that the labels do not support is withheld.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.Float64SliceVar(&opts.Precisions, "precision", nil, "count the labels for an interval of ± `WIDTH` (default: 5, 2 and 1% of the scale)")
+	flags.Float64SliceVar(&opts.Precisions, "precision", nil,
+		"count the labels for an interval of ± `WIDTH` (default: 5, 2 and 1% of the scale)")
 	flags.Lookup("precision").DefValue = ""
 	flags.IntVar(&opts.Resamples, "resamples", calibration.DefaultResamples, "draw `N` bootstrap samples")
-	flags.IntVar(&opts.Splits, "splits", calibration.UsualSplits, "measure the intervals' coverage on `N` new draws of the labels; 0 skips that")
+	flags.IntVar(&opts.Splits, "splits", calibration.UsualSplits,
+		"measure the intervals' coverage on `N` new draws of the labels; 0 skips that")
 	flags.Uint64Var(&opts.Seed, "seed", 0, "the `NUMBER` that decides every random choice")
 	flags.String("report", "", "also write the result as an HTML page to this `FILE`")
 	addJSONFlag(cmd)

@@ -20,7 +20,8 @@ func newDataCommand() *cobra.Command {
 			}
 			return nil
 		},
-		ValidArgsFunction: cobra.FixedCompletions([]string{"main", "hard", "consensus", "meta"}, cobra.ShellCompDirectiveDefault),
+		ValidArgsFunction: cobra.FixedCompletions(
+			[]string{"main", "hard", "consensus", "meta"}, cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if set, official := dataset.Official(args[0]); official {
 				return fetchSet(cmd, set)

@@ -67,7 +67,9 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 		t.Parallel()
 		shell := exec.CommandContext(t.Context(), "sh", "-exc", strings.Join(blocks, "\n"))
 		shell.Dir = t.TempDir()
-		shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), dataset.MirrorVariable + "=" + nothing.URL}
+		shell.Env = []string{
+			"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), dataset.MirrorVariable + "=" + nothing.URL,
+		}
 		if output, err := shell.CombinedOutput(); err != nil {
 			t.Errorf("%v\n%s", err, output)
 		}
@@ -158,7 +160,9 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 func TestDocsListEverySetting(t *testing.T) {
 	settings := readFile(t, filepath.Join(moduleRoot, "docs", "settings.md"))
 	// The keys inside these sections are described on their topic's page.
-	elsewhere := map[string]string{"models.": "models.md", "forecast.servers.": "forecasting.md", "forecast.weights.": "forecasting.md"}
+	elsewhere := map[string]string{
+		"models.": "models.md", "forecast.servers.": "forecasting.md", "forecast.weights.": "forecasting.md",
+	}
 	known := map[string]bool{}
 	for _, key := range configs.Keys() {
 		known[key] = true

@@ -8,7 +8,10 @@ It needs no key and no network, and spends no money. Its figures say nothing abo
 	example: `  hone demo
   hone demo --task forecast
   hone demo --target small --target large --budget 20`,
-	settings:      []string{"task", "targets", "judges", "budget", "prompts", "baseline", "edit", "algorithm", "holdout", "seed", "concurrency"},
+	settings: []string{
+		"task", "targets", "judges", "budget", "prompts", "baseline", "edit", "algorithm", "holdout",
+		"seed", "concurrency",
+	},
 	noDefaultFile: true,
 }
 
@@ -23,9 +26,9 @@ It never spends more than the budget. Stop it at any moment, and continue with h
   hone search --config hone.yaml --dry-run
   hone search --prompts mine.md --data hard --budget 25 --budget 2h --run runs/hard`,
 	settings: []string{
-		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "writer", "task", "algorithm", "objective", "length_penalty", "audit",
-		"grading", "instructions", "steer_by_mean", "allow_self_judge", "holdout", "holdout_share", "max_words", "spend_all",
-		"seed", "concurrency",
+		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "writer", "task", "algorithm",
+		"objective", "length_penalty", "audit", "grading", "instructions", "steer_by_mean", "allow_self_judge",
+		"holdout", "holdout_share", "max_words", "spend_all", "seed", "concurrency",
 	},
 }
 
@@ -42,7 +45,8 @@ Verdicts that were made elsewhere, or in that run, need no model and no budget.`
   hone audit --verdicts verdicts.jsonl
   hone audit --labels sample.csv --sampled-from runs/first`,
 	settings: []string{
-		"judges", "budget", "data", "records", "confidence", "instructions", "verdicts", "labels", "sampled_from", "seed", "concurrency",
+		"judges", "budget", "data", "records", "confidence", "instructions", "verdicts", "labels", "sampled_from",
+		"seed", "concurrency",
 	},
 }
 

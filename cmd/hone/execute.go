@@ -16,7 +16,8 @@ import (
 func execute(ctx context.Context, root *cobra.Command) int {
 	understood := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmp.Or(checkNoFlagSwallowed(cmd.Flags()), flagsFromEnvironment(cmd.Flags()), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		err := cmp.Or(checkNoFlagSwallowed(cmd.Flags()), flagsFromEnvironment(cmd.Flags()), cmd.ValidateRequiredFlags(),
+			cmd.ValidateFlagGroups())
 		understood = err == nil
 		return err
 	}

@@ -23,7 +23,8 @@ with no key, for models served by Ollama. It never overwrites a file.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: writeConfig,
 	}
-	cmd.Flags().String("example", "", "write the example with this `NAME` instead: "+strings.Join(starter.ExampleNames(), ", "))
+	cmd.Flags().String("example", "",
+		"write the example with this `NAME` instead: "+strings.Join(starter.ExampleNames(), ", "))
 	cmd.Flag("example").Annotations = map[string][]string{configs.ChoicesAnnotation: starter.ExampleNames()}
 	return cmd
 }
@@ -46,7 +47,8 @@ func writeConfig(cmd *cobra.Command, args []string) error {
 		}
 		out.Line("Wrote %s: %s answers, and %s grades.", file, first.Target, first.Judge)
 		if first.Local {
-			out.Notes("No provider's key is set, so these are local models that Ollama must serve. The file says how to use hosted ones.")
+			out.Notes("No provider's key is set, so these are local models that Ollama must serve. " +
+				"The file says how to use hosted ones.")
 		}
 	}
 	out.Verbatim("See the plan:", next+" --dry-run")

@@ -35,11 +35,14 @@ scores changed most, with both answers and every verdict.`,
 			if err != nil {
 				return err
 			}
-			return printResult(cmd, map[string]string{"report": path}, func(p *view.Printer) { p.Verbatim("Report:", path) })
+			result := map[string]string{"report": path}
+			return printResult(cmd, result, func(p *view.Printer) { p.Verbatim("Report:", path) })
 		},
 	}
 	cmd.Flags().Bool("examples", false, "add conversations, answers and verdicts, in a file that is not for sharing")
-	cmd.Flags().StringArrayVar(&pair, "pair", nil, "give it twice to set the answers of two rows side by side, each by its `NAME` (default: the best and its rival)")
+	cmd.Flags().StringArrayVar(&pair, "pair", nil,
+		"give it twice to set the answers of two rows side by side, each by its `NAME` "+
+			"(default: the best and its rival)")
 	addJSONFlag(cmd)
 	return cmd
 }

@@ -28,7 +28,8 @@ Exit codes: 0 done (a spent budget is done), 1 failed, 2 misuse, 130 interrupted
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(explainFlag)
-	root.AddGroup(&cobra.Group{ID: "engines", Title: "Commands that make a run:"}, &cobra.Group{ID: "tools", Title: "Other commands:"})
+	root.AddGroup(&cobra.Group{ID: "engines", Title: "Commands that make a run:"},
+		&cobra.Group{ID: "tools", Title: "Other commands:"})
 	root.SetHelpCommandGroupID("tools")
 	root.SetCompletionCommandGroupID("tools")
 	for _, e := range engineCommands {
@@ -69,7 +70,8 @@ func addCommand(root *cobra.Command, group string, cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if choices := flag.Annotations[configs.ChoicesAnnotation]; choices != nil {
 			// It fails only for a flag that is missing or already has completions.
-			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name,
+				cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 		}
 	})
 	root.AddCommand(cmd)

@@ -61,9 +61,10 @@ func TestScripts(t *testing.T) {
 			env.Setenv(dataset.MirrorVariable, server.URL)
 			env.Setenv(dataset.CacheVariable, filepath.Join(env.WorkDir, ".cache"))
 			s.variables, env.Values[scriptKey{}] = env.Vars, s
+			config := []byte(os.Expand(scriptConfig, env.Getenv))
 			return errors.Join(
 				os.WriteFile(filepath.Join(env.WorkDir, "data.jsonl"), data.Bytes(), 0o600),
-				os.WriteFile(filepath.Join(env.WorkDir, "hone.yaml"), []byte(os.Expand(scriptConfig, env.Getenv)), 0o600))
+				os.WriteFile(filepath.Join(env.WorkDir, "hone.yaml"), config, 0o600))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":   withScript((*script).exits),

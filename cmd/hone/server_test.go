@@ -30,8 +30,10 @@ var refusals = map[string]struct {
 	status int
 	body   string
 }{
-	"key":    {http.StatusUnauthorized, `{"error":{"message":"Incorrect API key \u001b[2J\u001b]0;title\u0007","code":"invalid_api_key"}}`},
-	"credit": {http.StatusTooManyRequests, `{"error":{"message":"You exceeded your quota","type":"insufficient_quota"}}`},
+	"key": {http.StatusUnauthorized,
+		`{"error":{"message":"Incorrect API key \u001b[2J\u001b]0;title\u0007","code":"invalid_api_key"}}`},
+	"credit": {http.StatusTooManyRequests,
+		`{"error":{"message":"You exceeded your quota","type":"insufficient_quota"}}`},
 }
 
 type chatRequest struct {
@@ -88,8 +90,10 @@ func (s *modelServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		finish = "length"
 	}
 	_ = json.NewEncoder(w).Encode(map[string]any{
-		"choices": []any{map[string]any{"finish_reason": finish, "message": map[string]any{"content": reply.Message.Text}}},
-		"usage":   map[string]any{"prompt_tokens": reply.Usage.Input, "completion_tokens": reply.Usage.Output},
+		"choices": []any{map[string]any{
+			"finish_reason": finish, "message": map[string]any{"content": reply.Message.Text},
+		}},
+		"usage": map[string]any{"prompt_tokens": reply.Usage.Input, "completion_tokens": reply.Usage.Output},
 	})
 }
 

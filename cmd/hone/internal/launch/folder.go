@@ -39,7 +39,8 @@ func claimFolder(dir, command string) (folder, error) {
 			dir, err = fmt.Sprintf("%s-%d", name, n), nil
 		}
 	}
-	return folder{}, fault.WithHint(fmt.Errorf("create the run's folder: %w", err), "name a folder that you can write to with --run")
+	return folder{}, fault.WithHint(fmt.Errorf("create the run's folder: %w", err),
+		"name a folder that you can write to with --run")
 }
 
 func missingFolders(dir string) (missing []string) {

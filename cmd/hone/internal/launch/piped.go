@@ -39,7 +39,8 @@ func copyPiped(c *configs.Config) (piped *pipedInputs, err error) {
 		}
 		path := filepath.Join(piped.dir, filepath.Base(input.Name(*value)))
 		if err := copyStream(*value, path); errors.Is(err, fs.ErrExist) {
-			return piped, fault.WithHint(fault.Misusef("two settings read %s", filepath.Base(path)), "name a file for one of them")
+			return piped, fault.WithHint(fault.Misusef("two settings read %s", filepath.Base(path)),
+				"name a file for one of them")
 		} else if err != nil {
 			return piped, fmt.Errorf("keep the piped %s: %w", key, err)
 		}
@@ -74,11 +75,12 @@ func (p *pipedInputs) moveTo(r *run.Run) error {
 			return err
 		}
 	}
-	return p.remove()
+	p.remove()
+	return nil
 }
 
 // remove deletes the temporary copies.
-func (p *pipedInputs) remove() error { return os.RemoveAll(p.dir) }
+func (p *pipedInputs) remove() { _ = os.RemoveAll(p.dir) } // the system clears away what is left
 
 // explain makes an error in reading a copy name the input as the user knows it. It returns nil for nil.
 func (p *pipedInputs) explain(err error) error {

@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 
 	"hone/budget"
@@ -30,10 +31,13 @@ func Resume(ctx context.Context, request Request) error {
 	stderr := view.New(request.Stderr)
 	caps, before := budget.Amount(settings.Budget), budget.Amount(saved.Settings.Budget)
 	if unheeded != (configs.Budget{}) {
-		stderr.Notes("The budget is " + caps.String() + ", not " + budget.Amount(unheeded).String() + ": on a resume only --budget changes it.")
+		stderr.Notes(fmt.Sprintf("The budget is %v, not %v: on a resume only --budget changes it.",
+			caps, budget.Amount(unheeded)))
 	}
 	if changed := caps.In(caps.Sub(before)); status.Spent.Share(changed) >= 1 {
-		return fault.WithHint(fault.Misusef("the run has already spent %v, so a budget of %v buys nothing", status.Spent.In(changed), changed),
+		return fault.WithHint(
+			fault.Misusef("the run has already spent %v, so a budget of %v buys nothing", status.Spent.In(changed),
+				changed),
 			"--budget is the new total, not an addition")
 	}
 	if status.Stopped.Finished() && !status.Live && caps == before && file == "" && !request.DryRun {
@@ -44,7 +48,9 @@ func Resume(ctx context.Context, request Request) error {
 			return request.present(dir, result)
 		}
 	}
-	s := session{engine: e, Request: request, command: saved.Command, settings: settings, earlier: saved, resuming: true}
+	s := session{
+		engine: e, Request: request, command: saved.Command, settings: settings, earlier: saved, resuming: true,
+	}
 	return s.run(ctx)
 }
 
@@ -61,7 +67,8 @@ func howStarted(dir string) (*configs.Saved, engine, error) {
 	}
 	e, found := engines[saved.Command]
 	if !found {
-		return nil, e, fault.WithHint(fault.Misusef("%s was started by hone %s, which this version lacks", dir, saved.Command),
+		return nil, e, fault.WithHint(
+			fault.Misusef("%s was started by hone %s, which this version lacks", dir, saved.Command),
 			"use the version of hone that made the run")
 	}
 	return saved, e, nil

@@ -167,10 +167,12 @@ func neverBegan(err error, usd float64) error {
 	if usd > 0 {
 		err = fmt.Errorf("%w (trying the models cost up to %s)", err, budget.Dollars(usd))
 	}
-	return fault.WithHint(err, fault.Hint(err)+"\nthe run did not begin, so it has no folder: put that right, then run the same command again")
+	return fault.WithHint(err,
+		fault.Hint(err)+"\nthe run did not begin, so it has no folder: put that right, then run the same command again")
 }
 
 // resumable adds to an error's hint the command that continues the run. It returns nil for nil.
 func resumable(err error, dir string) error {
-	return fault.WithHint(err, fault.Hint(err)+"\neverything paid for is kept; continue with: "+shell.Command("resume", dir))
+	return fault.WithHint(err,
+		fault.Hint(err)+"\neverything paid for is kept; continue with: "+shell.Command("resume", dir))
 }

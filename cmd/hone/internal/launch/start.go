@@ -63,7 +63,8 @@ func (e engine) occupant(dir string) (*configs.Saved, error) {
 		return nil, err
 	}
 	if !e.extends || !engines[saved.Command].extends {
-		return nil, fault.WithHint(fault.Misusef("%s already holds a run", dir), "continue it with: "+shell.Command("resume", dir))
+		return nil, fault.WithHint(fault.Misusef("%s already holds a run", dir),
+			"continue it with: "+shell.Command("resume", dir))
 	}
 	return saved, nil
 }

@@ -68,7 +68,8 @@ func CreateExample(name, file string) error {
 func create(name string, text []byte) error {
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
-		return fault.WithHint(fault.Misusef("%s already exists", name), "edit it, or name another file: hone init other.yaml")
+		return fault.WithHint(fault.Misusef("%s already exists", name),
+			"edit it, or name another file: hone init other.yaml")
 	} else if err != nil {
 		return fault.WithHint(err, "name a file in a folder that you can write to")
 	}

@@ -16,7 +16,9 @@ const metaSet = "meta"
 
 // Audit returns the audit that the settings describe.
 func (b *Builder) Audit(ctx context.Context) (config audit.Config, err error) {
-	config = audit.Config{Verdicts: pathStrings(b.Verdicts), Sample: b.Records, Splits: calibration.UsualSplits, Seed: b.Seed}
+	config = audit.Config{
+		Verdicts: pathStrings(b.Verdicts), Sample: b.Records, Splits: calibration.UsualSplits, Seed: b.Seed,
+	}
 	if b.callsJudges() {
 		if config.Judges, err = b.panel(evaluator.Judge{Confidence: b.Confidence}); err != nil {
 			return config, err
@@ -26,7 +28,7 @@ func (b *Builder) Audit(ctx context.Context) (config audit.Config, err error) {
 	return config, err
 }
 
-// callsJudges keeps the judges of a config file from spending money when flags bring verdicts that are paid for already.
+// callsJudges keeps a config file's judges from spending money when flags bring verdicts that are paid for already.
 func (b *Builder) callsJudges() bool {
 	if b.Overridden("verdicts") || b.Overridden("labels") {
 		return b.Overridden("judges")
@@ -42,13 +44,15 @@ func (b *Builder) labelledRecords(ctx context.Context) (iter.Seq2[audit.Record, 
 		return nil, fault.WithHint(fault.Misusef("labels and the run that they were sampled from go together"),
 			"name both, as in: hone audit --labels sample.csv --sampled-from runs/first")
 	case len(b.Labels) > 0 && flagged:
-		return nil, fault.WithHint(fault.Misusef("both data and labels are named, and an audit reads one of them"), "leave out --data")
+		return nil, fault.WithHint(fault.Misusef("both data and labels are named, and an audit reads one of them"),
+			"leave out --data")
 	case len(b.Labels) > 0:
 		return audit.ReadLabels(string(b.SampledFrom), pathStrings(b.Labels)...), nil
 	case b.Data != "" && !official:
 		return audit.ReadMeta(string(b.Data)), nil
 	case flagged && set.Name != metaSet:
-		return nil, fault.WithHint(fault.Misusef("the %s set has no physicians' labels", set.Name), "leave out --data to audit on the meta set")
+		return nil, fault.WithHint(fault.Misusef("the %s set has no physicians' labels", set.Name),
+			"leave out --data to audit on the meta set")
 	}
 	// A config file that searches on an official set is audited on the labels that go with them all.
 	path, err := dataset.Fetch(ctx, metaSet, b.Progress)

@@ -48,7 +48,8 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 }
 
 func (b *Builder) storedAnswers(ctx context.Context) (*strategies.Stored, error) {
-	stored, err := strategies.ReadStored(func() ([]*dataset.Example, error) { return b.loadExamples(ctx) }, pathStrings(b.Answers)...)
+	examples := func() ([]*dataset.Example, error) { return b.loadExamples(ctx) }
+	stored, err := strategies.ReadStored(examples, pathStrings(b.Answers)...)
 	if err == nil {
 		b.closers = append(b.closers, func() { _ = stored.Close() }) // it only reads
 	}

@@ -41,7 +41,8 @@ func (b *Builder) forecastTask() (evaluator.Task, error) {
 		for i, server := range s.Servers {
 			names[i] = server.Name
 		}
-		b.note("What the target passes to a tool may carry patient data. Tool servers: " + strings.Join(names, ", ") + ".")
+		b.note("What the target passes to a tool may carry patient data. Tool servers: " +
+			strings.Join(names, ", ") + ".")
 	}
 	return task, nil
 }

@@ -70,8 +70,10 @@ func (b *Builder) loadInstructions() ([]evaluator.Instruction, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(instructions, func(other evaluator.Instruction) bool { return other.Name == instruction.Name }) {
-			return nil, fault.WithHint(fault.Misusef("two instructions are called %s", instruction.Name), "leave one out, or rename its file")
+		sameName := func(other evaluator.Instruction) bool { return other.Name == instruction.Name }
+		if slices.ContainsFunc(instructions, sameName) {
+			return nil, fault.WithHint(fault.Misusef("two instructions are called %s", instruction.Name),
+				"leave one out, or rename its file")
 		}
 		instructions = append(instructions, instruction)
 	}
@@ -92,7 +94,8 @@ func loadInstruction(source configs.InstructionSource) (evaluator.Instruction, e
 		for _, instruction := range evaluator.Instructions() {
 			names = append(names, instruction.Name)
 		}
-		return evaluator.Instruction{}, fault.WithHint(err, "an instruction is a UTF-8 text file, or one of: "+strings.Join(names, ", "))
+		return evaluator.Instruction{}, fault.WithHint(err,
+			"an instruction is a UTF-8 text file, or one of: "+strings.Join(names, ", "))
 	}
 	return evaluator.Instruction{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Text: text}, nil
 }

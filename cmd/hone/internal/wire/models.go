@@ -31,7 +31,8 @@ func (b *Builder) loadJudges() ([]*llm.Model, error) {
 
 func (b *Builder) required(names []string, role, hint string) ([]*llm.Model, error) {
 	if len(names) == 0 {
-		return nil, fault.WithHint(fault.Misusef("there is no %s", role), hint+", or start from the file that hone init writes")
+		return nil, fault.WithHint(fault.Misusef("there is no %s", role),
+			hint+", or start from the file that hone init writes")
 	}
 	models := make([]*llm.Model, len(names))
 	for i, name := range names {

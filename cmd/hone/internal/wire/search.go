@@ -105,7 +105,8 @@ func (b *Builder) oneInstruction() (evaluator.Instruction, error) {
 		return evaluator.Instruction{}, err
 	}
 	if len(instructions) > 1 {
-		err = fault.WithHint(fault.Misusef("a search grades under one instruction, and %d are named", len(instructions)),
+		err = fault.WithHint(
+			fault.Misusef("a search grades under one instruction, and %d are named", len(instructions)),
 			"choose one with --instruction; hone compare takes several")
 	}
 	return instructions[0], err

@@ -69,7 +69,8 @@ func TestEveryTaskSettingHasATask(t *testing.T) {
 
 func dataFile(t *testing.T) string {
 	dir := t.TempDir()
-	if err := run.WriteFile(dir, "data.jsonl", func(w io.Writer) error { return dataset.Write(w, sim.New(1).Examples(100)) }); err != nil {
+	write := func(w io.Writer) error { return dataset.Write(w, sim.New(1).Examples(100)) }
+	if err := run.WriteFile(dir, "data.jsonl", write); err != nil {
 		t.Fatal(err)
 	}
 	return filepath.Join(dir, "data.jsonl")
@@ -77,11 +78,13 @@ func dataFile(t *testing.T) string {
 
 func TestEveryFieldOfASearchHasASetting(t *testing.T) {
 	data := dataFile(t)
-	const rest = "baseline: concise\nedit: any\nwriter: vllm/c\nalgorithm: capo\nseed: 4\nobjective: axis:accuracy\ngrading: rubric\n" +
+	const rest = "baseline: concise\nedit: any\nwriter: vllm/c\nalgorithm: capo\nseed: 4\n" +
+		"objective: axis:accuracy\ngrading: rubric\n" +
 		"steer_by_mean: yes\nallow_self_judge: yes\nholdout_share: 30%\nmax_words: 50\nspend_all: yes\ninstructions: "
 	set := map[string]bool{}
 	for _, holdout := range []string{"0", "20"} {
-		config, err := builderOf(t, twoModels+rest+evaluator.Instructions()[1].Name, "--data", data, "--holdout", holdout).Search(t.Context())
+		text := twoModels + rest + evaluator.Instructions()[1].Name
+		config, err := builderOf(t, text, "--data", data, "--holdout", holdout).Search(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -189,7 +192,9 @@ func TestTheFilesThatInitWritesCanBePlanned(t *testing.T) {
 		}
 	}
 	for _, name := range starter.ExampleNames() {
-		t.Run(name, func(t *testing.T) { check(t, func(file string) error { return starter.CreateExample(name, file) }) })
+		t.Run(name, func(t *testing.T) {
+			check(t, func(file string) error { return starter.CreateExample(name, file) })
+		})
 	}
 	all := "OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY GOOGLE_API_KEY OPENROUTER_API_KEY"
 	for _, keys := range append(strings.Fields(all), all, "") {
