@@ -38,7 +38,7 @@ check-real:
 
 # Needs Chromium.
 test-browser:
-	go test -tags browser ./internal/report/...
+	go test -tags browser ./report/...
 
 # Needs real model servers: see docs/models.md.
 test-live:

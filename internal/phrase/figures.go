@@ -1,4 +1,4 @@
-// Package phrase puts figures and results into words, so that the terminal and the report say the same.
+// Package phrase writes figures, so that a report and the live view write them alike.
 package phrase
 
 import (
@@ -13,8 +13,9 @@ import (
 	"golang.org/x/text/message"
 )
 
-// Absent stands for a figure that there is none of.
-const Absent = "–"
+// Simulated goes with every figure from simulated models.
+const Simulated = "No real model is called, no money is spent, and the examples are model-written and fictional. " +
+	"These figures say nothing about any real model."
 
 var english = message.NewPrinter(language.English)
 
@@ -40,11 +41,6 @@ func Gain(difference float64) string {
 	return fmt.Sprintf("%+.1f", 100*difference)
 }
 
-// Interval writes an estimate and its bounds, each in the given form: +5.0 [+3.1, +6.9].
-func Interval(form func(float64) string, mean, low, high float64) string {
-	return form(mean) + " [" + form(low) + ", " + form(high) + "]"
-}
-
 // Percent writes a share from 0 to 1: 62%.
 func Percent(share float64) string { return Whole(100*share) + "%" }
 
@@ -60,8 +56,8 @@ func Coefficient(x float64) string { return fmt.Sprintf("%.2f", x) }
 // SignedDecimal writes +0.055.
 func SignedDecimal(x float64) string { return fmt.Sprintf("%+.3f", x) }
 
-// Whole rounds to a whole number.
-func Whole(x float64) string { return fmt.Sprintf("%.0f", x) }
+// Whole rounds to a whole number, with separators.
+func Whole(x float64) string { return Count(int64(math.RoundToEven(x))) }
 
 // PValue writes p=0.21, or p<0.001.
 func PValue(p float64) string {
@@ -79,11 +75,19 @@ func Clock(span time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(span.Round(time.Second).String())
 }
 
-// Sentence gives a clause a capital and a full stop.
-func Sentence(clause string) string {
-	first, size := utf8.DecodeRuneInString(clause)
+// Capital gives a text a capital.
+func Capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
 	if size == 0 {
 		return ""
 	}
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// Sentence gives a clause a capital and a full stop.
+func Sentence(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	return Capital(strings.TrimSuffix(clause, ".")) + "."
 }

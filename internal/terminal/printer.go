@@ -1,4 +1,4 @@
-// Package terminal shows plans, progress and results to a person.
+// Package terminal writes text for a person to read.
 //
 // Everything goes through a [Printer], which cleans the text that it is given, so that nothing
 // a model or a file says can act on the terminal, and fits it to the window.
@@ -45,7 +45,7 @@ const (
 // Printer writes to one stream. It is not safe for concurrent use.
 type Printer struct {
 	out     io.Writer
-	columns func() int // of the window; 0 off a terminal, where nothing is wrapped or redrawn
+	columns func() int
 	color   bool
 	started bool // whether anything has been written
 	err     error
@@ -57,9 +57,9 @@ func New(out io.Writer) *Printer {
 	if same, ok := out.(interface{ printer() *Printer }); ok {
 		return same.printer()
 	}
-	file, isFile := out.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
-		return &Printer{out: out, columns: func() int { return 0 }}
+	file := asTerminal(out)
+	if file == nil || os.Getenv("TERM") == "dumb" {
+		return Fixed(out, 0)
 	}
 	lipgloss.EnableLegacyWindowsANSI(file)
 	return &Printer{out: out, color: os.Getenv("NO_COLOR") == "", columns: func() int {
@@ -71,11 +71,29 @@ func New(out io.Writer) *Printer {
 	}}
 }
 
+// Fixed returns a Printer without colour for a window of this many columns, or with 0 for no window.
+func Fixed(out io.Writer, columns int) *Printer {
+	return &Printer{out: out, columns: func() int { return columns }}
+}
+
+// Is reports whether out is a terminal.
+func Is(out io.Writer) bool { return asTerminal(out) != nil }
+
+func asTerminal(out io.Writer) *os.File {
+	if file, isFile := out.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+		return file
+	}
+	return nil
+}
+
+// Columns returns the width of the window. It is 0 off a terminal, where nothing is wrapped or redrawn.
+func (p *Printer) Columns() int { return p.columns() }
+
 func (p *Printer) printer() *Printer { return p }
 
 // Write writes text as it is, but for what a terminal would obey.
 func (p *Printer) Write(text []byte) (int, error) {
-	p.write(clean(string(text)))
+	p.Raw(Clean(string(text)))
 	return len(text), p.err
 }
 
@@ -91,7 +109,7 @@ func (p *Printer) Heading(format string, args ...any) {
 // Blank writes an empty line, unless it would be the first.
 func (p *Printer) Blank() {
 	if p.started {
-		p.write("\n")
+		p.Raw("\n")
 	}
 }
 
@@ -100,22 +118,25 @@ func (p *Printer) Line(format string, args ...any) { p.Say(Plain, format, args..
 
 // Say writes a paragraph in a tone. Line breaks become spaces, so that no name can start a line of its own.
 func (p *Printer) Say(tone Tone, format string, args ...any) {
-	p.hang("", tone, oneLine(fmt.Sprintf(format, args...)))
+	p.Hang("", tone, OneLine(fmt.Sprintf(format, args...)))
 }
+
+// Banner writes what a reader must know before any figure.
+func (p *Printer) Banner(label, text string) { p.Say(Caution, "%s: %s", strings.ToUpper(label), text) }
 
 // Notes writes what a reader must know, one note to a paragraph.
 func (p *Printer) Notes(notes ...string) {
 	for _, note := range notes {
-		p.hang(p.paint(Caution, "note:")+" ", Plain, oneLine(note))
+		p.Hang(p.Paint(Caution, "note:")+" ", Plain, OneLine(note))
 	}
 }
 
 // Block writes a text of many lines, such as a prompt, indented so that it cannot pass for hone's own words.
-func (p *Printer) Block(text string) { p.hang("    ", Plain, strings.TrimRight(text, "\r\n")) }
+func (p *Printer) Block(text string) { p.Hang("    ", Plain, strings.TrimRight(text, "\r\n")) }
 
 // Verbatim writes a line that the reader may copy, such as a command or a path. It is never wrapped.
 func (p *Printer) Verbatim(label, text string) {
-	p.write(p.paint(Faint, oneLine(label)) + " " + oneLine(text) + "\n")
+	p.Raw(p.Paint(Faint, OneLine(label)) + " " + OneLine(text) + "\n")
 }
 
 // Field is a labelled value.
@@ -126,44 +147,46 @@ func (p *Printer) Fields(fields ...Field) {
 	widest := 0
 	for _, field := range fields {
 		if field.Value != "" {
-			widest = max(widest, ansi.StringWidth(oneLine(field.Label)))
+			widest = max(widest, ansi.StringWidth(OneLine(field.Label)))
 		}
 	}
+	const gap = "  "
 	columns := p.columns()
 	for _, field := range fields {
-		label := p.paint(Faint, oneLine(field.Label))
+		label := p.Paint(Faint, OneLine(field.Label))
 		switch {
 		case field.Value == "":
 		case columns > 0 && widest > columns/3:
-			p.hang(gap, Plain, oneLine(field.Label+": "+field.Value))
+			p.Hang(gap, Plain, OneLine(field.Label+": "+field.Value))
 		default:
-			p.hang(gap+pad(label, widest, false)+gap, Plain, oneLine(field.Value))
+			p.Hang(gap+lipgloss.PlaceHorizontal(widest, lipgloss.Left, label)+gap, Plain, OneLine(field.Value))
 		}
 	}
 }
 
-// hang writes text after a prefix, with its further lines indented to match.
-func (p *Printer) hang(prefix string, tone Tone, text string) {
+// Hang writes text after a prefix, with its further lines indented to match.
+func (p *Printer) Hang(prefix string, tone Tone, text string) {
 	indent := ansi.StringWidth(prefix)
-	text = clean(text)
+	text = Clean(text)
 	if columns := p.columns(); columns > 0 {
-		text = wrap(text, min(columns, readable)-indent)
+		text = Wrap(text, min(columns, readable)-indent)
 	}
 	for line := range strings.SplitSeq(text, "\n") {
-		p.write(strings.TrimRight(prefix+p.paint(tone, line), " ") + "\n")
+		p.Raw(strings.TrimRight(prefix+p.Paint(tone, line), " ") + "\n")
 		prefix = strings.Repeat(" ", indent)
 	}
 }
 
-// paint colours one line of clean text.
-func (p *Printer) paint(tone Tone, text string) string {
+// Paint colours one line of clean text.
+func (p *Printer) Paint(tone Tone, text string) string {
 	if !p.color || tone == Plain || text == "" {
 		return text
 	}
 	return styles[tone].Render(text)
 }
 
-func (p *Printer) write(text string) {
+// Raw writes text that is clean already, with any escape sequences of the caller's own.
+func (p *Printer) Raw(text string) {
 	p.started = true
 	if _, err := io.WriteString(p.out, text); p.err == nil {
 		p.err = err

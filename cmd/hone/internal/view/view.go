@@ -13,7 +13,4 @@ type Printer struct{ *terminal.Printer }
 // New returns a Printer that wraps and colours its text when out is a terminal.
 func New(out io.Writer) *Printer { return &Printer{terminal.New(out)} }
 
-// WriteFile gives out a file's exact bytes, unless out is a terminal, on which they could act.
-func WriteFile(out io.Writer, write func(io.Writer) error) error {
-	return terminal.WriteFile(out, write)
-}
+func field(label, value string) terminal.Field { return terminal.Field{Label: label, Value: value} }

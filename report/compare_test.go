@@ -1,0 +1,200 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"hone/dataset"
+	"hone/evaluator"
+	"hone/internal/stats"
+	"hone/llm"
+	"hone/report/internal/doc"
+	"hone/run"
+	"hone/strategies"
+)
+
+// ranking returns a result in which prompts rank in the order given.
+func ranking(prompts ...string) *strategies.Result {
+	r := &strategies.Result{
+		Summary: run.Summary{Kind: strategies.KindCompare, Stopped: run.Done},
+		Targets: []string{"model"}, Judges: []string{"judge"}, Sample: strategies.Sample{IDs: []string{"one"}},
+	}
+	for i, prompt := range prompts {
+		output := strategies.Output{Entrant: entrant{Prompt: prompt, Target: "model"}}
+		r.Outputs = append(r.Outputs, output)
+		r.Rows = append(r.Rows, strategies.Row{Output: output, Judge: "judge", N: 50, Coverage: 1, Rank: i + 1, Mean: 0.5 - float64(i)/100})
+	}
+	return r
+}
+
+func TestAComparisonNamesAWinnerOnlyOnEvidence(t *testing.T) {
+	for _, test := range []struct{ overB, overC, want string }{
+		{stats.Better, stats.Better, "a scores highest It beats b and c by more than chance"},
+		{stats.NoEvidence, stats.Better, "but no clear lead There is no evidence that it beats b. It does beat c."},
+		{stats.Better, stats.Withheld, "but no clear lead There is no evidence that it beats c."},
+	} {
+		text := pageText(t, published(t, compareRun, func(r *strategies.Result) {
+			*r = *ranking("a", "b", "c")
+			for i, verdict := range []string{test.overB, test.overC} {
+				r.Differences = append(r.Differences, strategies.Difference{Judge: "judge", A: r.Rows[0].Entrant, B: r.Rows[i+1].Entrant, Verdict: verdict})
+			}
+		}))
+		says(t, opening(text), test.want)
+	}
+}
+
+func TestAJudgesShiftHasTheSignOfTheResult(t *testing.T) {
+	inBoth(t, published(t, compareRun, func(r *strategies.Result) {
+		*r = *ranking("a")
+		r.Agreements = []strategies.Agreement{
+			{A: "kind", B: "harsh", Shift: stats.Estimate{N: 50, Mean: 0.123, Low: 0.101, High: 0.145}},
+		}
+	}), func(t *testing.T, text string) {
+		says(t, text, "First Second", "kind harsh", "+12.3", "+10.1", "+14.5")
+		omits(t, text, "-12.3")
+	})
+}
+
+func TestAComparisonListsEveryTagOfItsRankedRows(t *testing.T) {
+	inBoth(t, published(t, compareRun, func(r *strategies.Result) {
+		*r = *ranking("a", "b")
+		r.Rows[0].Tags = []strategies.TagScore{{Tag: "axis:safety", Estimate: stats.Estimate{N: 3, Mean: 0.111}}}
+		r.Rows[1].Tags = []strategies.TagScore{{Tag: "axis:safety", Estimate: stats.Estimate{N: 3, Mean: 0.999}}}
+		r.Rows[1].Rank, r.Rows[1].Withheld = 0, "it rests on other examples"
+	}), func(t *testing.T, text string) {
+		says(t, text, "safety", "too few to tell", "11.1")
+		omits(t, text, "99.9")
+	})
+}
+
+func TestAWithheldRankingGivesItsReason(t *testing.T) {
+	text := pageText(t, published(t, compareRun, func(r *strategies.Result) {
+		*r = *ranking("a")
+		r.Rows[0].Rank, r.Rows[0].Withheld = 0, "most of its scores are missing"
+	}))
+	says(t, opening(text), "The ranking is withheld", "most of its scores are missing")
+	omits(t, opening(text), "50.0")
+}
+
+// largeRun writes a comparison of full-size answers, in which example i changes by i/examples, up and down in turn.
+func largeRun(t testing.TB, dir string, examples int, prompts ...string) {
+	t.Helper()
+	r, err := run.Open(dir, run.Options{NoCalls: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, all := ranking(prompts...), make([]*dataset.Example, examples)
+	result.Provenance = evaluator.Provenance{Task: evaluator.Rubric{}.Name(), Judges: []evaluator.Judge{{Model: &llm.Model{Name: "judge"}}}}
+	verdicts, rubric := make([]evaluator.Verdict, 11), make([]dataset.Criterion, 11)
+	for i := range rubric {
+		verdicts[i] = evaluator.Verdict{Credit: float64(i % 2), Explanation: strings.Repeat("A reason. ", 25)}
+		rubric[i] = dataset.Criterion{Text: strings.Repeat("A criterion. ", 15), Points: 5}
+	}
+	for i := range all {
+		all[i] = &dataset.Example{ID: fmt.Sprint("example-", i), Rubric: rubric, Conversation: []llm.Message{{Role: llm.User, Text: strings.Repeat("A question. ", 60)}}}
+		result.Sample.IDs = append(result.Sample.IDs, all[i].ID)
+	}
+	text := strings.Repeat("An answer. ", 200)
+	err = evaluator.WriteEvaluations(r, all, func(yield func(evaluator.Evaluation) bool) {
+		for i, example := range all {
+			for _, prompt := range prompts {
+				grade := evaluator.Grade{Judge: "judge", Verdicts: verdicts}
+				if prompt == prompts[0] {
+					grade.Score = float64(i) / float64(examples) * float64(1-i%2*2)
+				} else if i == examples-1 {
+					grade.Missing = "the judge failed"
+				}
+				answer := evaluator.Answer{ExampleID: example.ID, Prompt: prompt, Target: "model", Text: text}
+				if !yield(evaluator.Evaluation{Answer: answer, Grades: []evaluator.Grade{grade}}) {
+					return
+				}
+			}
+		}
+	})
+	if err := errors.Join(err, r.Publish(result), r.Close()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func changesIn(page string) (changes []float64) {
+	for _, match := range regexp.MustCompile(`data-change="(.*?)"`).FindAllStringSubmatch(page, -1) {
+		change, _ := strconv.ParseFloat(match[1], 64)
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func TestTheBrowserKeepsTheLargestChangesWithRegressionsFirst(t *testing.T) {
+	const examples = 2000
+	dir := t.TempDir()
+	largeRun(t, dir, examples, "new", "old")
+	page := readFile(t, written(t)(savePrivate(dir)))
+	says(t, textOf(page), "old → new", "the 300 largest changes of 2,000")
+	changes := changesIn(page)
+	if len(changes) != mostConversations {
+		t.Fatalf("%d conversations are shown", len(changes))
+	}
+	// The last example has no score under "old", which must not pass for a change.
+	for i, change := range changes {
+		want := -float64(examples-3-2*i) / examples
+		if i >= mostConversations/2 {
+			want = float64(examples-2-2*(i-mostConversations/2)) / examples
+		}
+		if math.Abs(change-want) > 1e-9 {
+			t.Fatalf("conversation %d changed by %v, want %v", i, change, want)
+		}
+	}
+	if first := changesIn(readFile(t, written(t)(savePrivate(dir, "new", "old"))))[0]; first != -float64(examples-2)/examples {
+		t.Errorf("with the pair reversed, the worst regression is %v", first)
+	}
+}
+
+func TestAVerdictIsColouredByWhetherItHelps(t *testing.T) {
+	for _, test := range []struct {
+		verdict evaluator.Verdict
+		points  float64
+		want    doc.Badge
+	}{
+		{evaluator.Verdict{Credit: 1}, 5, doc.Good.Says("met")},
+		{evaluator.Verdict{Credit: 1}, -5, doc.Bad.Says("met")},
+		{evaluator.Verdict{}, -5, doc.Good.Says("not met")},
+		{evaluator.Verdict{Credit: 0.6}, 1, doc.Unsure.Says("60% credit")},
+		{evaluator.Verdict{Missing: true}, -5, doc.Plain.Says("no verdict")},
+	} {
+		if got := metBadge(test.verdict, test.points); got != test.want {
+			t.Errorf("%+v on %v points shows as %v, want %v", test.verdict, test.points, got, test.want)
+		}
+	}
+}
+
+// hundredThousandAnswers writes 10 prompts' answers to 10,000 examples, about 550 MB.
+func hundredThousandAnswers(t testing.TB) string {
+	dir := t.TempDir()
+	largeRun(t, dir, 10_000, strings.Split("abcdefghij", "")...)
+	return dir
+}
+
+func BenchmarkWrite100kAnswers(b *testing.B) {
+	dir := hundredThousandAnswers(b)
+	b.Run("shared", func(b *testing.B) {
+		for b.Loop() {
+			written(b)(save(dir))
+		}
+	})
+	b.Run("examples", func(b *testing.B) {
+		for b.Loop() {
+			written(b)(savePrivate(dir))
+		}
+	})
+}
+
+func TestAnswersMadeElsewhereClaimNoSampling(t *testing.T) {
+	text := pageText(t, published(t, gradeRun, func(r *strategies.Result) { r.Provenance.Targets = []*llm.Model{{Name: "theirs"}} }))
+	says(t, text, "Target theirs")
+	omits(t, text, "temperature")
+}

@@ -1,0 +1,171 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"hone/evaluator"
+	"hone/internal/phrase"
+	"hone/report/internal/doc"
+	"hone/search"
+)
+
+func span(column string, format doc.Format, i search.Interval) doc.Cell {
+	return doc.Estimate(column, format, i.Mean, i.Low, i.High)
+}
+
+func holdoutBadges(h search.Holdout) []doc.Badge {
+	badges := []doc.Badge{verdictBadge(h.Verdict)}
+	if h.Withheld != "" {
+		badges[0] = withheld
+	}
+	if h.SelfJudge {
+		badges = append(badges, selfJudged)
+	}
+	return badges
+}
+
+// gainCells end a row with a confirmation's gain and verdict. Without a new prompt there is no gain.
+func gainCells(h search.Holdout, compared bool) []doc.Cell {
+	known := compared && h.N > 0
+	return []doc.Cell{
+		doc.PlotFromZero(phrase.Gain, doc.Interval(verdictBadge(h.Verdict).Tone, h.Gain, h.Low, h.High)...).If(known),
+		doc.Estimate("Gain", phrase.Gain, h.Gain, h.Low, h.High).If(known),
+		doc.Label("Verdict", "", holdoutBadges(h)...),
+	}
+}
+
+// heldOut gives the detail of a confirmation.
+func heldOut(t search.TargetResult, traits evaluator.Traits) doc.Block {
+	block, h := doc.Block{Title: "Held-out result", Blocks: []doc.Block{rounds(t.Rounds)}}, orZero(t.Holdout)
+	if h.N == 0 || t.Candidate == "" {
+		return block
+	}
+	block.Text = fmt.Sprintf("The %s of both prompts on the same examples%s, out of 100, with %.4g%% intervals.",
+		h.Objective, withGrading(h.Grading), 100*confidence(h))
+	for i, h := range append([]search.Holdout{h}, t.OtherJudges...) {
+		block.Table.Add(append([]doc.Cell{
+			doc.Label("Judge", h.Judge), doc.Count("Pairs", h.N),
+			doc.Figure(t.Baseline, phrase.Points, h.BaselineScore).If(h.N > 0),
+			doc.Figure("New", phrase.Points, h.Score).If(h.N > 0),
+		}, gainCells(h, true)...)...)
+		if h.Withheld != "" {
+			block.Notes = append(block.Notes, "The verdict of "+h.Judge+" is withheld: "+h.Withheld+".")
+		}
+		if m := h.Missing; i > 0 && m != (search.MissingPairs{}) { // the first judge's stand beside the verdict
+			block.Notes = append(block.Notes,
+				"Left out under "+h.Judge+": "+joined("; ", missingPairs(m), tally(h.Causes))+".")
+		}
+	}
+	measures := doc.Block{Title: "In the mean answer"}
+	for _, name := range where(slices.Sorted(maps.Keys(h.Measures)), func(string) bool { return traits.Breakdown == nil }) {
+		measures.Table.Add(doc.Label("Measure", name),
+			doc.Figure(t.Baseline, phrase.Decimal, h.Measures[name].Baseline),
+			doc.Figure("New", phrase.Decimal, h.Measures[name].Winner))
+	}
+	block.Blocks = append([]doc.Block{gainsBySeed(h.Seeds), gainsByTag(h.ByTag), measures}, block.Blocks...)
+	return block
+}
+
+func missingPairs(m search.MissingPairs) string {
+	return when(m != search.MissingPairs{},
+		fmt.Sprintf("%s without a score: %d the new prompt's, %d the baseline's, %d both",
+			phrase.Counted(m.Winner+m.Baseline+m.Both, "pair"), m.Winner, m.Baseline, m.Both))
+}
+
+func gainsBySeed(gains []search.SeedGain) doc.Block {
+	block := doc.Block{Title: "Against each seed", Help: "A seed leaves early once it is clearly beaten."}
+	for _, s := range gains {
+		beaten := doc.Plain.Says("not beaten")
+		if s.Beaten {
+			beaten = doc.Good.Says("beaten")
+		}
+		block.Table.Add(doc.Label("Seed", s.Name), doc.Count("Pairs", s.N),
+			doc.PlotFromZero(phrase.Gain, doc.Interval(beaten.Tone, s.Gain.Mean, s.Gain.Low, s.Gain.High)...).If(s.N > 0),
+			span("Gain", phrase.Gain, s.Gain).If(s.N > 0), doc.Label("Verdict", "", beaten))
+	}
+	return block
+}
+
+// gainsByTag lists every tag, weakest first.
+func gainsByTag(gains []search.TagGain) doc.Block {
+	block := doc.Block{
+		Title: "By theme and axis",
+		Help:  "These 95% intervals are not corrected for their number, so one in twenty will miss by chance.",
+	}
+	for _, g := range highestFirst(gains, func(g search.TagGain) float64 { return -g.Gain.Mean }) {
+		gain, note := g.Gain, doc.Label("Note", "", tooFew)
+		if g.TooFew {
+			gain.Low, gain.High = gain.Mean, gain.Mean
+		}
+		block.Table.Add(tagged("Tag", g.Tag), doc.Count("Pairs", g.N),
+			doc.PlotFromZero(phrase.Gain, doc.Interval(direction(gain.Low, gain.High), gain.Mean, gain.Low, gain.High)...).
+				If(!g.TooFew),
+			span("Gain", phrase.Gain, gain), note.If(g.TooFew))
+	}
+	return block
+}
+
+func rounds(all []search.Round) doc.Block {
+	block := doc.Block{Title: "Rounds", Text: "Each was confirmed on examples of its own. The folder keeps them all."}
+	for _, r := range where(all, func(search.Round) bool { return len(all) > 1 }) {
+		block.Table.Add(append([]doc.Cell{
+			doc.Label("Round", fmt.Sprint(r.Number)).With(when(r.Current, "this result")),
+			doc.Label("Prompt", r.CandidateFile).Only(doc.Page), doc.Label("Against", r.Baseline),
+			doc.Count("Pairs", r.Holdout.N),
+		}, gainCells(r.Holdout, r.Candidate != "")...)...)
+	}
+	return block
+}
+
+// across compares the targets of a search.
+func (b *builder) across(a search.Across) doc.Block {
+	board := doc.Block{Title: "Leaderboard", Text: "On " + phrase.Counted(a.N, "shared held-out example") +
+		withGrading(a.Grading) + ", with 95% intervals."}
+	if a.Withheld != "" {
+		board.Notes = append(board.Notes, "The targets are not ranked: "+a.Withheld+".")
+	}
+	if len(a.Missing) > 0 {
+		board.Notes = append(board.Notes, "Examples left out for lack of a grade, by cause: "+tally(a.Missing)+".")
+	}
+	if len(a.Leaderboard) == 0 {
+		return board
+	}
+	common := a.Leaderboard[0].BaselineName
+	board.Legend = []doc.LegendKey{
+		{Name: "under its own prompt"}, {Name: "under " + common, Colour: doc.Series(1), Tick: true},
+	}
+	for i, s := range a.Leaderboard {
+		shapes := doc.Interval(doc.Plain, s.Own.Mean, s.Own.Low, s.Own.High)
+		board.Table.Add(
+			doc.Label("Target", s.Target),
+			doc.Plot(phrase.Points, append(shapes, doc.Tick(doc.Series(1), s.Baseline.Mean, common))...),
+			span("Own prompt", phrase.Points, s.Own), doc.Count("Rank", s.OwnRank).If(s.OwnRank > 0),
+			span(common, phrase.Points, s.Baseline), doc.Count("Rank", s.BaselineRank).If(s.BaselineRank > 0))
+		if i > 0 && s.OwnRank > 0 && s.OwnRank == a.Leaderboard[i-1].OwnRank && len(board.Notes) == 0 {
+			board.Notes = []string{"Targets share a rank when paired tests do not tell them apart."}
+		}
+	}
+	converged := doc.Block{Title: "Directives that several searches kept"}
+	for _, c := range a.Converged {
+		converged.Table.Add(doc.Sentence("Directive", b.showPiece(c.Text)), doc.Label("Kept for", strings.Join(c.Targets, ", ")))
+	}
+	board.Blocks = []doc.Block{transfer(a.Transfer, common), converged}
+	return board
+}
+
+func transfer(all []search.Transfer, common string) doc.Block {
+	block := doc.Block{Title: "Transfer", Text: "Each target's prompt, used on each target, and its gain over " + common + "."}
+	widest := 0.0
+	for _, t := range all {
+		widest = max(widest, math.Abs(t.Gain.Mean))
+	}
+	for _, t := range all {
+		block.Table.Add(doc.Label("Prompt of", t.From), doc.Label("Used on", t.To),
+			doc.Figure("Score", phrase.Points, t.Score), span("Gain", phrase.Gain, t.Gain).Shaded(t.Gain.Mean/widest))
+	}
+	return block
+}

@@ -1,0 +1,199 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"hone/llm"
+	"hone/mutate"
+	"hone/report/internal/doc"
+	"hone/search"
+)
+
+// opening returns what a report says in its findings: the top of a page, and the foot of a search's text.
+func opening(text string) string {
+	before, _, _ := strings.Cut(text, rubricCaveat)
+	if _, findings, _ := strings.Cut(before, "Recommended prompt"); strings.HasPrefix(text, "SIMULATED") {
+		return "Recommended prompt" + findings
+	}
+	return before
+}
+
+// confirmed publishes a search whose own estimates promise far more than its held-out examples show.
+func confirmed(t *testing.T, change func(*search.TargetResult, *search.Holdout)) string {
+	return published(t, searchRun, func(r *search.Result) {
+		r.Results[0] = search.TargetResult{
+			Target: "model", Prompt: "New.", PromptFile: "best.md", Candidate: "New.", CandidateFile: "new.md",
+			Baseline: "plain", BaselinePrompt: "Old.", BaselineFile: "old.md",
+			Recommendation: search.Recommendation{Use: search.UseCandidate, Reason: "Use the new one."},
+			Search:         search.Estimates{Progress: []search.Progress{{USD: 1, Gain: 0.5}, {USD: 2, Gain: 0.777}}},
+			Holdout: &search.Holdout{
+				Judge: "referee", Objective: "score", N: 400, Score: 0.47, BaselineScore: 0.42,
+				Gain: 0.05, Low: 0.031, High: 0.069, Confidence: 0.95, Verdict: search.Better,
+			},
+		}
+		change(&r.Results[0], r.Results[0].Holdout)
+	})
+}
+
+func keepBaseline(r *search.TargetResult) {
+	r.Prompt, r.Recommendation = r.BaselinePrompt, search.Recommendation{Use: search.UseBaseline, Reason: "Keep plain."}
+}
+
+func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
+	type result = search.TargetResult
+	type holdout = search.Holdout
+	faced := []search.SeedGain{{Name: "plain", Beaten: true}, {Name: "terse", Beaten: true}}
+	for name, test := range map[string]struct {
+		change      func(*result, *holdout)
+		says, omits []string
+	}{
+		"better": {
+			func(*result, *holdout) {},
+			[]string{
+				"Better than plain: +5.0 points", "Use the new one.", "95% interval +3.1 to +6.9, on 400 held-out examples",
+				"for the new prompt; plain scored 42.0", "Judge referee", "Recommended prompt for model", "best.md", "old.md",
+			},
+			// A result that records none of these must not read as if it had found them to be zero.
+			[]string{"self-judged", "withheld", "seed", "Weakest", "Cut off", "Cost per answer", "Length-adjusted"},
+		},
+		"a later round": {func(_ *result, h *holdout) { h.Confidence = 0.995 }, []string{"99.5% interval"}, nil},
+		"every seed":    {func(_ *result, h *holdout) { h.Seeds = faced }, []string{"Better than all 2 seeds"}, nil},
+		"some seeds": {
+			func(_ *result, h *holdout) { h.Seeds, h.Untested = faced, []string{"long"} },
+			[]string{"the 2 seeds that it faced", "not tested against long"}, []string{"all 2"},
+		},
+		"noise": {
+			func(r *result, h *holdout) {
+				h.Verdict, h.Low, r.Recommendation.Settle = search.NoEvidence, -0.01, "About $9 would settle it."
+			},
+			[]string{"No evidence that the new prompt beats plain", "-1.0 to +6.9", "About $9 would settle it."},
+			[]string{"Better"},
+		},
+		"worse": {
+			func(r *result, h *holdout) { keepBaseline(r); h.Verdict, h.Gain = search.Worse, -0.05 },
+			[]string{"Worse than plain: -5.0 points", "Keep plain.", "which is not recommended", "new.md"},
+			[]string{"Better"},
+		},
+		"withheld": {
+			func(_ *result, h *holdout) { h.Verdict, h.Withheld = search.NoEvidence, "half the pairs are missing" },
+			[]string{"is withheld", "Half the pairs are missing."}, []string{"+5.0", "47.0"},
+		},
+		"self-judged": {func(_ *result, h *holdout) { h.SelfJudge = true }, []string{"self-judged"}, nil},
+		"one judge only": {
+			func(r *result, _ *holdout) { r.HoldsUnderAll = new(false) }, []string{"Not every judge finds a gain."}, nil,
+		},
+		"no judge": {
+			func(r *result, h *holdout) { r.HoldsUnderAll, h.Verdict = new(false), search.NoEvidence },
+			[]string{"No judge finds a gain."}, nil,
+		},
+		"the seed won": {
+			func(r *result, h *holdout) { keepBaseline(r); r.Candidate, h.Verdict = "", search.NoEvidence },
+			[]string{"nothing better than plain"}, []string{"Held-out gain", "new prompt"},
+		},
+		"unconfirmed": {
+			func(r *result, _ *holdout) { r.Holdout = nil }, []string{"Not confirmed"}, []string{"Held-out gain"},
+		},
+		"what a verdict hides": {
+			func(r *result, h *holdout) {
+				h.Weakest = &search.TagGain{Tag: "axis:safety", N: 4, Gain: search.Interval{Mean: -1}, TooFew: true}
+				h.Characters = search.Sides{Winner: 3000, Baseline: 1200}
+				h.AnswerUSD = search.Sides{Winner: 0.00042, Baseline: 0.00021}
+				h.LengthAdjusted = &search.Interval{Mean: -0.02, Low: -0.03, High: -0.01}
+				h.CutOff, h.Failed = search.Sides{Baseline: 200}, search.Sides{Winner: 7}
+				h.Refusals, h.RefusalCategories = search.Sides{Winner: 2}, map[string]int{"bio": 2}
+				h.Missing, h.Causes = search.MissingPairs{Winner: 2, Both: 1}, map[string]int{"provider outage": 3}
+				r.Edits = []search.Edit{{Before: "Call 988."}, {Before: "Be nice.", After: "Be warm."}}
+				r.Suggestions = []search.Suggestion{{Text: "Rhyme.", Effect: search.Interval{Mean: -0.03}}}
+			},
+			[]string{
+				"-100.0 on the axis safety", "too few to tell, 4 pairs", "1,200 → 3,000 characters", "+150%",
+				"$0.00021 → $0.00042", "Length-adjusted gain -2.0", "Cut off 0 under the new prompt, 200 under plain",
+				"Failed to answer 7 under the new prompt", "bio: 2", "3 pairs without a score", "provider outage: 3",
+				"Call 988. dropped", "Be nice. Be warm.", "Rhyme. -3.0",
+			}, nil,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBoth(t, confirmed(t, test.change), func(t *testing.T, text string) {
+				says(t, opening(text), test.says...)
+				omits(t, opening(text), append(test.omits, "77.7")...)
+			})
+		})
+	}
+}
+
+func TestEveryTagAndRoundIsListed(t *testing.T) {
+	inBoth(t, confirmed(t, func(r *search.TargetResult, h *search.Holdout) {
+		h.ByTag = []search.TagGain{
+			{Tag: "theme:hedging", N: 90, Gain: search.Interval{Mean: 0.04, Low: 0.02, High: 0.06}},
+			{Tag: "axis:safety", N: 3, Gain: search.Interval{Mean: -1, Low: -1.7, High: -0.3}, TooFew: true},
+		}
+		r.Rounds = []search.Round{
+			{Number: 1, Candidate: "New.", Baseline: "plain", Holdout: *h, Current: true},
+			{Number: 2, Candidate: "Newer.", Baseline: "round 1", Holdout: search.Holdout{N: 23, Verdict: search.NoEvidence}},
+		}
+	}), func(t *testing.T, text string) {
+		says(t, text, "hedging", "3 -100.0 too few to tell", "this result", "round 1 23 0.0 no evidence")
+		omits(t, text, "-170.0")
+	})
+}
+
+func TestTheTerminalListsTheDirectivesThatMatter(t *testing.T) {
+	text := inWindow(t, must(t)(Read(confirmed(t, func(r *search.TargetResult, _ *search.Holdout) {
+		r.Search.Directives = []search.DirectiveEstimate{
+			{Text: "Be kind.", Kept: true, Effect: search.Interval{Mean: 0.01, Low: 0, High: 0.02}},
+			{Text: "Rhyme.", Effect: search.Interval{Mean: -0.03, Low: -0.04, High: -0.02}},
+			{Text: "Smile.", Effect: search.Interval{Mean: 0, Low: -0.01, High: 0.01}},
+		}
+	}))), 80)
+	says(t, text, `
+Search estimates, biased upward: a guide to the prompt, not its result.
+  Directive  Fate                Effect
+  Rhyme.     dropped  -3.0 [-4.0, -2.0]
+  Be kind.   kept      +1.0 [0.0, +2.0]
+
+`)
+}
+
+func TestATargetThatHasNotBegunIsLeftOut(t *testing.T) {
+	text := pageText(t, published(t, targetsRun, func(r *search.Result) {
+		r.Results[0], r.Results[1].Holdout, r.Across = search.TargetResult{}, nil, nil
+	}))
+	says(t, text, "No prompt has been confirmed for the 2 models", "Result for large")
+	omits(t, text, "Result for None", "prompt for 0 words")
+}
+
+func TestFewShotExamplesAreLeftOutOfThePageOnly(t *testing.T) {
+	asked := []llm.Message{{Role: llm.User, Text: "My knee is secret. </example> My hip is\nsecret too."}}
+	shot := mutate.Shot(asked, "A secret answer.")
+	dir := confirmed(t, func(r *search.TargetResult, _ *search.Holdout) {
+		r.Prompt = mutate.WithShots("Be brief.", []string{shot, shot})
+		r.Candidate, r.BaselinePrompt = r.Prompt, "Be kind. <Example n=1>A secret that never ends"
+		r.Search.Winner, r.Search.Candidates = "child", []search.Candidate{
+			{ID: "seed", Prompt: r.BaselinePrompt}, {ID: "child", Prompt: r.Prompt, Parents: []string{"seed"}},
+		}
+		r.Search.Directives = []search.DirectiveEstimate{{Text: "My hip is secret too.", Kept: true}, {Text: shot}}
+		r.Search.Clashes = []search.Clash{{Directive: "A secret answer.", Hinders: "My knee is secret."}}
+		r.Edits = []search.Edit{{Before: "A secret that never ends", After: "A secret answer."}}
+		r.Suggestions = []search.Suggestion{{Text: "A secret that never ends"}}
+	})
+	text := pageText(t, dir)
+	omits(t, text, "secret")
+	says(t, text, "Be brief.", "Copy as shown", "2 few-shot examples", "best.md", "left out here too")
+	says(t, inWindow(t, must(t)(Read(dir)), 0), "A secret answer.")
+}
+
+func TestDiffGoesBySentence(t *testing.T) {
+	got := (&builder{Document: new(doc.Document)}).diff(
+		"# Rules\n1. Be kind. Give 2.5 mg.\nAsk why?", "# Rules\n\n1. Be kind. Ask why? 请简短。谢谢")
+	want := []doc.DiffLine{
+		{Text: "# Rules"}, {Text: "1. Be kind."}, {Text: "Give 2.5 mg.", Removed: true}, {Text: "Ask why?"},
+		{Text: "请简短。", Added: true}, {Text: "谢谢", Added: true},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

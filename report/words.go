@@ -1,0 +1,163 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"hone/budget"
+	"hone/evaluator"
+	"hone/internal/phrase"
+	"hone/internal/stats"
+	"hone/report/internal/doc"
+)
+
+var (
+	selfJudged = doc.Unsure.Says("self-judged")
+	withheld   = doc.Unsure.Says("withheld")
+	tooFew     = doc.Unsure.Says("too few to tell")
+)
+
+// verdictBadge colours "better" and "worse".
+func verdictBadge[V ~string](verdict V) doc.Badge {
+	tones := map[string]doc.Tone{stats.Better: doc.Good, stats.Worse: doc.Bad, stats.Withheld: doc.Unsure}
+	return tones[string(verdict)].Says(string(verdict))
+}
+
+// direction colours a difference only where its interval leaves out zero.
+func direction(low, high float64) doc.Tone {
+	switch {
+	case low == high:
+	case low > 0:
+		return doc.Good
+	case high < 0:
+		return doc.Bad
+	}
+	return doc.Plain
+}
+
+// interval writes the bounds of an estimate, or "" when there were too few examples for any.
+func interval(confidence float64, format doc.Format, low, high float64) string {
+	if low == high {
+		return ""
+	}
+	return fmt.Sprintf("%.4g%% interval %s to %s", 100*confidence, format(low), format(high))
+}
+
+// usualConfidence is that of every interval that states none.
+const usualConfidence = 0.95
+
+// dollars is blank for what cost nothing.
+func dollars(column string, usd float64) doc.Cell {
+	return doc.Figure(column, budget.Dollars, usd).If(usd > 0)
+}
+
+// tagged writes a tag such as theme:context_seeking as a name, with its kind beside it.
+func tagged(column, tag string) doc.Cell {
+	kind, name, found := strings.Cut(tag, ":")
+	if !found {
+		kind, name = "", tag
+	}
+	return doc.Label(column, spaced(name)).With(kind)
+}
+
+// tagName writes it in a sentence: the theme context seeking.
+func tagName(tag string) string { return "the " + spaced(strings.Replace(tag, ":", " ", 1)) }
+
+func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// joined lists the phrases that are not empty.
+func joined(separator string, phrases ...string) string {
+	return strings.Join(where(phrases, func(s string) bool { return s != "" }), separator)
+}
+
+// listed names a few things, and counts the rest.
+func listed(names []string) string {
+	const most = 3
+	if len(names) > most+1 {
+		names = append(names[:most:most], phrase.Counted(len(names)-most, "other"))
+	}
+	last := len(names) - 1
+	return joined(" and ", strings.Join(names[:last], ", "), names[last])
+}
+
+// tally writes counts by name: content filter: 2, too long: 1.
+func tally[K ~string](counts map[K]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, string(name)+": "+phrase.Count(counts[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// when returns text if it applies, and "" if not.
+func when(applies bool, text string) string {
+	if !applies {
+		return ""
+	}
+	return text
+}
+
+// grading names a way of grading. A task that has no choice of them has none to name.
+func grading(way evaluator.Grading) string { return when(way != "", string(way)+" grading") }
+
+func withGrading(way evaluator.Grading) string { return when(way != "", " with "+grading(way)) }
+
+// where returns the items for which keep holds.
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// highestFirst returns the items in falling order of a value.
+func highestFirst[T any](items []T, value func(T) float64) []T {
+	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return cmp.Compare(value(b), value(a)) })
+}
+
+// orZero returns what p points to, or the zero value for nil.
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+// The facts that stand beside a verdict, of a search and of a comparison alike.
+
+func weakestFact(tag string, n int, few bool, mean, low, high float64) doc.Fact {
+	f := gainFact("Weakest", mean, low, high, usualConfidence)
+	if few {
+		f.Tone, f.Detail = doc.Unsure, tooFew.Text
+	}
+	f.Value, f.Detail = f.Value+" on "+tagName(tag), joined(", ", f.Detail, phrase.Counted(n, "pair"))
+	return f
+}
+
+// gainFact is coloured only as a warning.
+func gainFact(label string, mean, low, high, confidence float64) doc.Fact {
+	f := doc.Fact{Label: label, Value: phrase.Gain(mean), Detail: interval(confidence, phrase.Gain, low, high)}
+	if direction(low, high) == doc.Bad {
+		f.Tone = doc.Bad
+	}
+	return f
+}
+
+// changeFact has no value when neither figure is known.
+func changeFact(label string, format doc.Format, before, after float64, unit string) doc.Fact {
+	return doc.Fact{
+		Label: label, Value: when(before+after > 0, format(before)+" → "+format(after)+unit),
+		Detail: when(before > 0, fmt.Sprintf("%+.0f%%", 100*(after/before-1))),
+	}
+}
+
+// finePrice keeps the digits of a price far below a cent.
+func finePrice(usd float64) string {
+	if usd <= 0 || usd >= 0.1 {
+		return budget.Dollars(usd)
+	}
+	return fmt.Sprintf("$%.*f", 1-int(math.Floor(math.Log10(usd))), usd)
+}
