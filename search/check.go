@@ -8,13 +8,6 @@ import (
 	"hone/search/internal/step"
 )
 
-// The grading check ends after checkAnswers, or at checkShare of the caps. Its first answer may take up to checkCeiling.
-const (
-	checkAnswers = 10
-	checkShare   = 0.025
-	checkCeiling = 0.05
-)
-
 // gradingCheck answers one training example, and grades the answer by criterion and by rubric.
 type gradingCheck struct {
 	Example int `json:"example"`
@@ -28,7 +21,8 @@ func (g gradingCheck) Do(ctx context.Context, w step.Worker) (step.Outcome, erro
 	if err != nil {
 		return step.Outcome{}, err
 	}
-	grades, err := parallel.Map([]evaluator.Grading{evaluator.ByCriterion, evaluator.ByRubric}, func(grading evaluator.Grading) (evaluator.Grade, error) {
+	gradings := []evaluator.Grading{evaluator.ByCriterion, evaluator.ByRubric}
+	grades, err := parallel.Map(gradings, func(grading evaluator.Grading) (evaluator.Grade, error) {
 		return w.Evaluator().Grade(ctx, w.Judges(grading, false)[0], example, answer)
 	})
 	return step.Outcome{Evaluations: []evaluator.Evaluation{{Answer: answer, Grades: grades}}}, err
@@ -37,7 +31,8 @@ func (g gradingCheck) Do(ctx context.Context, w step.Worker) (step.Outcome, erro
 // askCheck returns the next answer to grade both ways, if the check is to be made and has money left.
 func (c *core) askCheck() (step.Step, bool) {
 	byCriterion, byRubric := step.Category{Grading: evaluator.ByCriterion}, step.Category{Grading: evaluator.ByRubric}
-	if c.Search.Grading != "" || c.Issued >= min(checkAnswers, len(c.training)) || c.CostPerHundred(byCriterion) == c.CostPerHundred(byRubric) {
+	if c.Grading != "" || !c.traits.ChoiceOfGrading || c.Issued >= min(checkAnswers, len(c.training)) ||
+		c.CostPerHundred(byCriterion) == c.CostPerHundred(byRubric) {
 		return step.Step{}, false
 	}
 	example := c.training[c.Issued]

@@ -1,8 +1,17 @@
 package search
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/internal/suggested"
 	"hone/llm"
 	"hone/strategies/prompts"
 )
@@ -58,4 +67,63 @@ type Config struct {
 	MaxWords int `json:"max_words"`
 	// SpendAll keeps a search going when more of it is unlikely to pay.
 	SpendAll bool `json:"spend_all"`
+}
+
+func (c Config) withDefaults() Config {
+	c.Task = evaluator.OrDefault(c.Task)
+	c.Seeds = slices.Clone(c.Seeds)
+	if len(c.Seeds) == 0 {
+		c.Seeds = prompts.For(c.Task)
+	}
+	if c.Writer == nil && len(c.Judges) > 0 {
+		c.Writer = c.Judges[0]
+	}
+	for i := range c.Seeds {
+		c.Seeds[i].Name = cmp.Or(c.Seeds[i].Name, fmt.Sprint("seed-", i+1))
+	}
+	c.Algorithm, c.Edit = cmp.Or(c.Algorithm, Directives), cmp.Or(c.Edit, EditAdd)
+	c.Holdout = cmp.Or(c.Holdout, defaultHoldout)
+	c.HoldoutShare = cmp.Or(c.HoldoutShare, defaultHoldoutShare)
+	return c
+}
+
+func (c Config) check() error {
+	traits := evaluator.TraitsOf(c.Task)
+	seeds := convert(c.Seeds, func(p prompts.Prompt) string { return p.Name })
+	switch {
+	case len(c.Targets) == 0:
+		return fault.WithHint(errors.New("a search needs a target"), "name one, as in --target "+suggested.Target)
+	case len(c.Judges) == 0 && traits.NeedsJudge:
+		return fault.WithHint(errors.New("a search needs a judge"), "name one, as in --judge "+suggested.Judge)
+	case c.Writer == nil:
+		return errors.New("a search without a judge needs a writer")
+	case slices.Contains(c.Targets, nil) || slices.Contains(c.Judges, nil):
+		return errors.New("a target or a judge is nil")
+	case algorithms[c.Algorithm] == nil:
+		return fmt.Errorf("the algorithm %q is not one of %s", c.Algorithm, slices.Sorted(maps.Keys(algorithms)))
+	case c.Grading != "" && c.Grading != evaluator.ByCriterion && c.Grading != evaluator.ByRubric:
+		return fmt.Errorf("the grading %q is neither %s nor %s", c.Grading, evaluator.ByCriterion, evaluator.ByRubric)
+	case c.Edit != EditAdd && c.Edit != EditAny:
+		return fmt.Errorf("edit is %q, and must be %s or %s", c.Edit, EditAdd, EditAny)
+	case c.Baseline != "" && !slices.Contains(seeds, c.Baseline):
+		return fmt.Errorf("the baseline %q is none of the prompts: %s", c.Baseline, strings.Join(seeds, ", "))
+	case c.Holdout < 0 || c.MaxWords < 0:
+		return errors.New("holdout and max_words cannot be negative")
+	case !(c.HoldoutShare > 0 && c.HoldoutShare < 1):
+		return fmt.Errorf("holdout_share is %v, and must lie between 0 and 1", c.HoldoutShare)
+	}
+	name := func(m *llm.Model) string { return m.Name }
+	return cmp.Or(
+		distinct("target", convert(c.Targets, name)), distinct("judge", convert(c.Judges, name)),
+		distinct("prompt", seeds), dataset.Check(c.Examples), traits.CheckExamples(c.Examples),
+	)
+}
+
+func distinct(kind string, names []string) error {
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return fmt.Errorf("the %s %q is named twice", kind, name)
+		}
+	}
+	return nil
 }

@@ -2,15 +2,18 @@ package search
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"hone/evaluator"
+	"hone/internal/stats"
 	"hone/search/internal/step"
 )
 
-// winnerName is what the held-out answers call the prompt that the search chose.
+// winnerName is what the held-out answers call the candidate.
 const winnerName = "winner"
 
-// pair puts one held-out example to the winner and the best seed, under every judge.
+// pair puts one held-out example to the candidate and its references, under every judge.
 type pair struct {
 	Example  int               `json:"example"`
 	Entrants []step.Entrant    `json:"entrants"`
@@ -26,72 +29,152 @@ func (p pair) Do(ctx context.Context, w step.Worker) (step.Outcome, error) {
 	return step.Outcome{Evaluations: evaluations}, err
 }
 
-// confirmation compares the winner with the best seed on held-out examples that nothing has used.
-// Its size is set by its money, never by its results.
+// confirmation tests a candidate against its references, on held-out examples that nothing has used.
+//
+// With several references it is an intersection-union test: the candidate is better only if it beats each,
+// so no correction for their number is needed. A reference that is clearly beaten at an interim look leaves,
+// and its money goes to the closer ones. The closest stays to the end, which only the money sets.
 type confirmation struct {
-	Winner   string            `json:"winner"`   // candidates' ids
-	Baseline string            `json:"baseline"` // candidates' ids
-	Entrants []step.Entrant    `json:"entrants"`
-	Grading  evaluator.Grading `json:"grading"`
-	First    int               `json:"first"`  // its examples are heldOut[First:First+Issued]
-	Issued   int               `json:"issued"` // its examples are heldOut[First:First+Issued]
+	Candidate  step.Entrant      `json:"candidate"`
+	References []reference       `json:"references"`
+	Untested   []string          `json:"untested"`
+	Grading    evaluator.Grading `json:"grading"`
+	Alpha      float64           `json:"alpha"`
+	// Its examples are heldOut[First:First+Issued].
+	First  int `json:"first"`
+	Issued int `json:"issued"`
 	// Limit is the share of the caps at which it ends, and Lag how many pairs may be pending.
 	Limit float64      `json:"limit"`
 	Lag   int          `json:"lag"`
 	Pairs []gradedPair `json:"pairs"`
 }
 
-// gradedPair holds an example's evaluations: the winner's, then the baseline's unless they are one prompt.
+// reference is a prompt that the candidate must beat.
+type reference struct {
+	step.Entrant
+	Beaten bool `json:"beaten"` // at an interim look
+}
+
+// entrants returns the candidate, and the references that are still in.
+func (f *confirmation) entrants() []step.Entrant {
+	entrants := []step.Entrant{f.Candidate}
+	for _, r := range f.References {
+		if !r.Beaten {
+			entrants = append(entrants, r.Entrant)
+		}
+	}
+	return entrants
+}
+
+// gradedPair holds an example's evaluations: the candidate's first.
 type gradedPair struct {
 	Example     int                    `json:"example"`
 	Evaluations []evaluator.Evaluation `json:"evaluations"`
 }
 
-func (c *core) beginConfirmation(winner, baseline string) {
-	grading, pairs, reserve := c.confirmationPlan(c.Spending.Share(c.Round.From))
-	entrants := []step.Entrant{{Name: baseline, Prompt: c.Candidate(baseline).Prompt}}
-	if winner != baseline {
-		name := winnerName
-		if name == baseline {
-			name = winner
+// of returns the evaluation of the prompt with this name, if it was still in.
+func (p gradedPair) of(name string) (evaluator.Evaluation, bool) {
+	for _, e := range p.Evaluations {
+		if e.Prompt == name {
+			return e, true
 		}
-		entrants = []step.Entrant{{Name: name, Prompt: c.Candidate(winner).Prompt}, entrants[0]}
 	}
-	limit := 1.0
+	return evaluator.Evaluation{}, false
+}
+
+// contenders returns the prompts that a candidate would have to beat to be called the best, the strongest first.
+func (c *core) contenders() []step.Entrant {
+	if c.Current > 0 && c.Confirmations[c.Current-1].Won {
+		incumbent := c.Confirmations[c.Current-1].Candidate
+		return []step.Entrant{{Name: fmt.Sprint("round-", c.Current), Prompt: incumbent.Prompt}}
+	}
+	if c.baseline != nil {
+		return []step.Entrant{*c.baseline}
+	}
+	return convert(c.Algorithm.Standing().Seeds, func(name string) step.Entrant {
+		return step.Entrant{Name: name, Prompt: c.Candidate(name).Prompt}
+	})
+}
+
+// candidate returns the search's leader, unless that is nothing new to test or to offer.
+func (c *core) candidate() (step.Entrant, bool) {
+	leader := c.Candidate(c.Algorithm.Standing().Leader)
+	entrant := step.Entrant{Name: winnerName, Prompt: leader.Prompt}
+	if slices.ContainsFunc(c.Seeds, func(seed step.Seed) bool { return seed.Name == winnerName }) {
+		entrant.Name = leader.ID
+	}
+	same := func(other step.Entrant) bool { return sameText(other.Prompt, leader.Prompt) }
+	isNew := !sameText(leader.Prompt, "") && !slices.ContainsFunc(c.contenders(), same)
+	return entrant, isNew && !c.Round.CannotLearn
+}
+
+func (c *core) beginConfirmation(candidate step.Entrant) {
+	plan := c.planConfirmation(c.Spending.Share(c.Round.From))
+	f := confirmation{
+		Candidate: candidate, Grading: plan.grading, Alpha: c.nextAlpha(),
+		First: c.Unsealed, Limit: 1, Lag: max(4, plan.pairs/3),
+	}
+	for i, contender := range c.contenders() {
+		if i < plan.references {
+			f.References = append(f.References, reference{Entrant: contender})
+		} else {
+			f.Untested = append(f.Untested, contender.Name)
+		}
+	}
 	if c.Round.Converged != "" {
-		limit = min(1, c.Spending.Share(c.Spending.Committed())+reserve)
+		f.Limit = min(1, c.Spending.Share(c.Spending.Committed())+plan.reserve)
 	}
-	c.Phase, c.Confirmation = confirming, confirmation{
-		Winner: winner, Baseline: baseline, Entrants: entrants, Grading: grading,
-		First: c.Unsealed, Limit: limit, Lag: max(4, pairs/3),
-	}
+	c.Phase, c.Confirmation = confirming, f
 }
 
 func (c *core) askPair() (step.Step, bool) {
 	f := &c.Confirmation
-	next := f.First + f.Issued
-	if f.Issued >= c.fresh() || len(c.Pending) >= f.Lag {
+	entrants, lag := f.entrants(), f.Lag
+	if len(entrants) > 2 {
+		lag = min(lag, interimLooks[0]) // or a reference would be paid for long after it has left
+	}
+	if f.Issued >= c.fresh() || len(c.Pending) >= lag {
 		return step.Step{}, false
 	}
-	a := step.Category{Grading: f.Grading, Confirming: true}
-	nominal := c.EvaluationCost(a, c.heldOut[next]).Scale(float64(len(f.Entrants)))
-	if !c.Spending.Affords(a, nominal, f.Limit) {
+	next, category := f.First+f.Issued, step.Category{Grading: f.Grading, Confirming: true}
+	nominal := c.EvaluationCost(category, c.heldOut[next]).Scale(float64(len(entrants)))
+	if !c.Spending.Affords(category, nominal, f.Limit) {
 		return step.Step{}, false
 	}
 	f.Issued++
-	return step.Step{Work: pair{next, f.Entrants, f.Grading}, Category: a, Nominal: nominal}, true
+	return step.Step{Work: pair{next, entrants, f.Grading}, Category: category, Nominal: nominal}, true
 }
 
-func (f *confirmation) tell(p pair, o step.Outcome) {
-	if !o.Refused {
-		f.Pairs = append(f.Pairs, gradedPair{p.Example, o.Evaluations})
+func (c *core) tellPair(p pair, o step.Outcome) {
+	f := &c.Confirmation
+	if o.Refused {
+		return
+	}
+	f.Pairs = append(f.Pairs, gradedPair{p.Example, o.Evaluations})
+	if len(c.Confirmations) > 0 || !slices.Contains(interimLooks, len(f.Pairs)) {
+		return
+	}
+	closest := c.closest(f)
+	for i, r := range f.References {
+		if i != closest && !r.Beaten {
+			f.References[i].Beaten = c.tally(f, r, 0).test(interimAlpha).Verdict == stats.Better
+		}
 	}
 }
 
-func (c *core) endConfirmation() {
-	c.Unsealed += c.Confirmation.Issued
-	if len(c.Confirmation.Pairs) > 0 {
-		c.Confirmed = c.Confirmation
+// closest returns the index of the reference that decides the verdict: of those that are not beaten,
+// if there are any, the one over which the candidate gains least.
+func (c *core) closest(f *confirmation) int {
+	closest, least := -1, stats.Test{}
+	for i, r := range f.References {
+		if r.Beaten {
+			continue
+		}
+		t := c.tally(f, r, 0).test(f.Alpha)
+		beaten, leastBeaten := t.Verdict == stats.Better, least.Verdict == stats.Better
+		if closest < 0 || leastBeaten && !beaten || beaten == leastBeaten && t.Mean < least.Mean {
+			closest, least = i, t
+		}
 	}
-	c.Phase, c.Confirmation.Pairs = finished, nil
+	return closest
 }

@@ -28,10 +28,17 @@ type state struct {
 	Phase        phase               `json:"phase"`
 	Agreement    evaluator.Agreement `json:"agreement"`
 
-	Confirmation confirmation `json:"confirmation"`
-	// Confirmed is the last confirmation that ended, and Unsealed how many held-out examples all of them used.
-	Confirmed confirmation `json:"confirmed"`
-	Unsealed  int          `json:"unsealed"`
+	Uniform uniformity `json:"uniform"`
+	// Caps are the target's part of the run's, and PricesAtStart what was known of costs when the round began.
+	Caps          budget.Amount `json:"caps"`
+	PricesAtStart step.Spending `json:"prices_at_start"`
+
+	// Confirmation is the one under way. Current is the number, from 1, of the ended one that the result describes.
+	Confirmation  confirmation        `json:"confirmation"`
+	Confirmations []endedConfirmation `json:"confirmations"`
+	Current       int                 `json:"current"`
+	// Unsealed is how many held-out examples the ended ones used.
+	Unsealed int `json:"unsealed"`
 }
 
 type phase string
@@ -49,27 +56,20 @@ func init() {
 }
 
 func newCore(s *setup, target *llm.Model, stream uint64) *core {
-	search := step.NewSearch(s.problem(target), s.Seed, stream)
-	c := &core{s, state{Search: search, Algorithm: algorithms[s.Algorithm](search), Phase: checking}}
-	search.Grading = s.Grading
-	search.Reserve = func(from float64) float64 {
-		_, _, reserve := c.confirmationPlan(from)
-		return reserve
-	}
+	search := step.NewSearch(s.problem(target), s.config.Seed, stream)
+	c := &core{s, state{Search: search, Algorithm: algorithms[s.config.Algorithm](search), Phase: checking}}
+	search.Grading = s.config.Grading
+	search.Reserve = func(from float64) float64 { return c.planConfirmation(from).reserve }
 	return c
-}
-
-// standing returns the leading candidate and the best seed.
-func (c *core) standing() (winner, baseline string) {
-	standing := c.Algorithm.Standing()
-	return standing.Leader, standing.Seeds[0]
 }
 
 // fund sets the caps, and what was spent outside steps.
 // It plans to leave a little unspent: calls reserve their worst case, so the last money goes a few calls at a time.
 func (c *core) fund(caps, overhead budget.Amount) {
 	const mostLeft, evaluationsLeft = 0.02, 500
-	byShare, byCost := caps.Scale(mostLeft), c.CostPerHundred(step.Category{Grading: evaluator.ByRubric}).Scale(evaluationsLeft/100)
+	c.Caps = caps
+	byShare := caps.Scale(mostLeft)
+	byCost := c.CostPerHundred(step.Category{Grading: evaluator.ByRubric}).Scale(evaluationsLeft / 100)
 	caps = caps.Sub(budget.Amount{USD: min(byShare.USD, byCost.USD), Tokens: min(byShare.Tokens, byCost.Tokens)})
 	c.Spending.Refused = c.Spending.Refused && caps == c.Spending.Caps
 	c.Spending.Caps, c.Spending.Overhead = caps, overhead
@@ -84,7 +84,9 @@ func (c *core) ask() (step.Step, bool) {
 		case checking:
 			s, ok = c.askCheck()
 		case searching:
-			s, ok = c.Algorithm.Ask()
+			if !c.Round.CannotLearn {
+				s, ok = c.Algorithm.Ask()
+			}
 		case confirming:
 			s, ok = c.askPair()
 		case finished:
@@ -102,19 +104,14 @@ func (c *core) ask() (step.Step, bool) {
 func (c *core) advance() bool {
 	switch c.Phase {
 	case checking:
-		c.Phase, c.Search.Grading = searching, cmp.Or(c.Search.Grading, c.Agreement.Grading())
+		c.Phase, c.Grading = searching, cmp.Or(c.Grading, c.Agreement.Grading())
 	case searching:
-		c.Round.Caps = c.Spending.Caps
-		winner, baseline := c.standing()
-		if winner == baseline && !c.Round.Retry && c.Round.Converged == "" && c.worthARound() {
-			c.beginRound(true)
-		} else {
-			c.beginConfirmation(winner, baseline)
-		}
+		c.endSearch()
 	case confirming:
 		c.endConfirmation()
 	case finished:
-		if c.Round.Caps == c.Spending.Caps || !c.worthARound() {
+		extends := c.Round.Caps != c.Caps && c.whyNoRound() == nil
+		if c.Round.Caps = c.Caps; !extends {
 			return false
 		}
 		c.beginRound(false)
@@ -122,8 +119,17 @@ func (c *core) advance() bool {
 	return true
 }
 
-func (c *core) beginRound(retry bool) {
-	c.Round, c.Phase = step.Round{Number: c.Round.Number + 1, From: c.Spending.Committed(), Retry: retry}, searching
+// endSearch has a new leader confirmed. With none, the confirmation's money pays for one more round.
+func (c *core) endSearch() {
+	c.Round.Caps = c.Caps
+	switch candidate, isNew := c.candidate(); {
+	case isNew:
+		c.beginConfirmation(candidate)
+	case !c.Round.Retry && c.Round.Converged == "" && c.whyNoRound() == nil:
+		c.beginRound(true)
+	default:
+		c.Phase = finished
+	}
 }
 
 // tell applies the outcome of the oldest pending step.
@@ -135,8 +141,9 @@ func (c *core) tell(o step.Outcome) {
 			c.Agreement.Add(e.Grades[0], e.Grades[1])
 		}
 	case pair:
-		c.Confirmation.tell(w, o)
+		c.tellPair(w, o)
 	default:
+		c.watchJudge(o.Scores)
 		c.Algorithm.Tell(w, o)
 	}
 }

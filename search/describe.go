@@ -13,61 +13,72 @@ import (
 
 // result describes the core's present state. It shares no memory that the core will change.
 func (c *core) result() TargetResult {
-	winner, baseline := c.standing()
-	r := TargetResult{
-		Target: c.Target.Name, Prompt: c.Candidate(winner).Prompt, Pinned: c.pinned, PromptFile: "best-prompt.md",
-		Baseline: baseline, BaselinePrompt: c.Candidate(baseline).Prompt, Search: c.estimates(winner),
+	r := c.unconfirmed()
+	if c.Current > 0 {
+		r = c.conclude(&c.Confirmations[c.Current-1].confirmation)
+		if needsSettling(r.Holdout) && !sameText(r.Candidate, r.BaselinePrompt) {
+			r.Recommendation.Settle = c.settle(r.Holdout)
+		}
 	}
-	if len(c.Targets) > 1 {
-		r.PromptFile = "best-prompt-" + run.FileName(c.Target.Name) + ".md"
+	r.Target, r.Pinned, r.Search = c.Target.Name, c.pinned, c.estimates()
+	r.PromptFile, r.BaselineFile = c.fileName("best-prompt", ".md"), c.fileName("baseline-prompt", ".md")
+	if r.Candidate != "" {
+		r.CandidateFile, r.Edits = c.fileName("candidate-prompt", ".md"), edits(c.usersPrompts(), r.Candidate)
 	}
-	for _, relation := range evaluator.Relations([]*llm.Model{c.Target}, c.Judges) {
-		r.Notes = append(r.Notes, relation.String())
+	r.Suggestions = convert(c.Algorithm.Standing().Suggestions, func(d step.DirectiveEstimate) Suggestion {
+		return Suggestion{d.Text, Interval(d.Effect)}
+	})
+	for i := range c.Confirmations {
+		round, folder := c.conclude(&c.Confirmations[i].confirmation), fmt.Sprintf("rounds/%d/", i+1)
+		r.Rounds = append(r.Rounds, Round{
+			Number: i + 1, Current: i+1 == c.Current, Holdout: *round.Holdout, Baseline: round.Baseline,
+			Candidate: round.Candidate, CandidateFile: folder + c.fileName("candidate-prompt", ".md"),
+			EvaluationsFile: folder + c.fileName("evaluations", ".jsonl"),
+		})
 	}
-	if c.Phase != finished {
-		return r
+	if c.Phase == finished {
+		r.Stopped = cmp.Or(c.Round.Converged, "the search's part of the budget was spent")
 	}
-	r.Stopped = cmp.Or(c.Round.Converged, "the search's part of the budget was spent")
-	if f := c.Confirmed; len(f.Pairs) > 0 && f.Winner == winner && f.Baseline == baseline {
-		c.addHoldouts(&r)
-	}
-	r.Notes = append(r.Notes, c.notes(r, winner == baseline)...)
+	r.Notes = c.notes()
 	return r
 }
 
-func (c *core) addHoldouts(r *TargetResult) {
-	r.Holdout = new(c.holdout(0))
-	holds := r.Holdout.Verdict == Better
-	for judge := 1; judge < len(c.Judges); judge++ {
-		h := c.holdout(judge)
-		r.OtherJudges, holds = append(r.OtherJudges, h), holds && h.Verdict == Better
-		r.HoldsUnderAll = &holds
+// fileName names one of the target's files.
+func (c *core) fileName(stem, extension string) string {
+	if len(c.config.Targets) > 1 {
+		stem += "-" + run.FileName(c.Target.Name)
 	}
+	return stem + extension
 }
 
-func (c *core) notes(r TargetResult, seedWon bool) (notes []string) {
+func (c *core) notes() (notes []string) {
 	note := func(when bool, format string, args ...any) {
 		if when {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
-	h, unconfirmed := r.Holdout, r.Holdout == nil && !c.SkipConfirmation
-	note(seedWon, "No prompt that the search made beat the seed %s, so that is the prompt returned.", r.Baseline)
-	note(c.SkipConfirmation, "Confirmation was skipped, so nothing shows that this prompt is better than the seeds.")
-	note(unconfirmed && c.fresh() == 0, "The prompt could not be confirmed: no fresh held-out examples were left.")
-	note(unconfirmed && c.fresh() > 0, "The prompt could not be confirmed: the budget ran out first. Resume with a larger one.")
-	note(h != nil && c.Confirmed.First < c.Confirmation.First,
-		"The extended search kept its winner and could not confirm it on fresh examples: the result is the earlier confirmation's.")
-	note(h != nil && h.Verdict == Worse, "The prompt did worse than the seed %s on held-out examples: use the seed.", r.Baseline)
-	note(c.Config.Grading == "" && c.Search.Grading == evaluator.ByCriterion,
-		"The judge graded whole rubrics unreliably, so the search graded one criterion at a time, which buys fewer answers.")
+	for _, relation := range evaluator.Relations([]*llm.Model{c.Target}, c.config.Judges) {
+		notes = append(notes, relation.String())
+	}
+	leader, isNew := c.candidate()
+	last := len(c.Confirmations)
+	if c.Phase == finished && last > 0 {
+		confirmed := c.Confirmations[last-1]
+		note(c.Current < last, "The prompt of round %d was not shown to be better, so that of round %d stands.",
+			last, c.Current)
+		note(isNew && leader.Prompt != confirmed.Candidate.Prompt,
+			"The search's latest leader was not confirmed, so the result is that of round %d.", c.Current)
+	}
+	note(c.config.Grading == "" && c.named(c.Grading) == evaluator.ByCriterion, "The judge graded whole rubrics "+
+		"unreliably, so the search graded one criterion at a time, which buys fewer answers.")
 	return notes
 }
 
-func (c *core) estimates(winner string) Estimates {
+func (c *core) estimates() Estimates {
+	standing := c.Algorithm.Standing()
 	e := Estimates{
-		Grading: c.named(c.Search.Grading), Evaluations: c.Evaluations, Missing: c.Missing, Rejected: map[string]int{},
-		Winner: winner,
+		Grading: c.named(c.Grading), Evaluations: c.Evaluations, Missing: c.Missing, Rejected: map[string]int{},
+		Winner: standing.Leader,
 	}
 	if c.Agreement.Answers > 0 {
 		e.GradingCheck = new(c.Agreement)
@@ -81,12 +92,11 @@ func (c *core) estimates(winner string) Estimates {
 		}
 	}
 	// A seed that an earlier search found brings what that search saw.
-	for _, seed := range c.Seeds {
+	for _, seed := range c.config.Seeds {
 		e.ExampleIDs = append(e.ExampleIDs, seed.Seen...)
 	}
 	slices.Sort(e.ExampleIDs)
 	e.ExampleIDs = slices.Compact(e.ExampleIDs)
-	standing := c.Algorithm.Standing()
 	e.Directives = convert(standing.Directives, directiveEstimate)
 	e.Clashes = convert(standing.Clashes, func(clash step.Clash) Clash {
 		return Clash{clash.Directive, clash.Hinders, Interval(clash.Effect)}

@@ -43,8 +43,11 @@ func (d *driver) outcomesKey() string   { return fmt.Sprintf("search/%d/step/", 
 // restore brings the core to where the last process left it.
 func (d *driver) restore() error {
 	saved, found, err := d.run.Load(d.checkpointKey())
-	if err != nil || !found {
+	if err != nil {
 		return err
+	}
+	if !found {
+		return d.migrate()
 	}
 	if err := json.Unmarshal(saved, &d.state); err != nil {
 		return fmt.Errorf("read the checkpoint: %w", err)
@@ -131,7 +134,7 @@ func (d *driver) drive(ctx context.Context, caps budget.Amount) error {
 
 func (d *driver) do(ctx context.Context, s step.Step) (step.Outcome, error) {
 	ctx, meter := llm.WithMeter(ctx)
-	w := step.Worker{Problem: d.Problem, Client: d.run.Client(), Repeat: 1 + s.Number*len(d.Targets) + d.index}
+	w := step.Worker{Problem: d.Problem, Client: d.run.Client(), Repeat: 1 + s.Number*len(d.config.Targets) + d.index}
 	if s.Category.Confirming {
 		w.HeldOut = d.heldOut
 	}

@@ -9,20 +9,24 @@ import (
 	"hone/internal/fault"
 	"hone/internal/stats"
 	"hone/llm"
+	"hone/run"
 	"hone/search/internal/step"
 )
 
-// Plan says what a budget is likely to buy, before anything is spent. Counts are for each target.
+// Plan says what a budget is likely to buy, before it is spent. Counts are for each target, and of work still to do.
 type Plan struct {
 	Algorithm   Algorithm         `json:"algorithm"`
 	Budget      budget.Amount     `json:"budget"`
-	Estimate    budget.Amount     `json:"estimate"` // of the whole run
+	Spent       budget.Amount     `json:"spent,omitzero"` // by an existing run
+	Estimate    budget.Amount     `json:"estimate"`       // of the work still to do
 	Targets     int               `json:"targets"`
 	Training    int               `json:"training_examples"`
-	HeldOut     int               `json:"held_out_examples"`
+	HeldOut     int               `json:"held_out_examples"`  // that nothing has used
 	Evaluations int               `json:"search_evaluations"` // zero under a cap in time alone
 	Grading     evaluator.Grading `json:"search_grading"`
 
+	// Seeds is how many prompts the winner will face. With several, Pairs is a least number.
+	Seeds          int               `json:"confirmation_seeds"`
 	Pairs          int               `json:"confirmation_pairs"`
 	PairGrading    evaluator.Grading `json:"confirmation_grading,omitempty"`
 	DetectableGain float64           `json:"detectable_gain"` // found four times in five
@@ -32,7 +36,7 @@ type Plan struct {
 // NewPlan checks a search and says what the caps would buy it. It calls no model.
 // It refuses a budget that is too small for a search.
 func NewPlan(config Config, caps budget.Amount) (Plan, error) {
-	s, err := newSetup(config)
+	s, err := newSetup(config, nil)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -42,80 +46,131 @@ func NewPlan(config Config, caps budget.Amount) (Plan, error) {
 	if err := llm.CheckPrices(caps, s.models()...); err != nil {
 		return Plan{}, err
 	}
-	return s.plan(caps)
+	return s.planAfresh(caps)
 }
 
-// plan asks each target's core for its schedule. The counts are those of the target that gets least.
-func (s *setup) plan(caps budget.Amount) (Plan, error) {
-	p := Plan{
-		Algorithm: s.Algorithm, Budget: caps, Targets: len(s.Targets), Training: len(s.training), HeldOut: len(s.heldOut),
-		Grading: cmp.Or(s.Grading, evaluator.ByRubric),
+// PlanFor is [NewPlan] for an existing run: it allows for the work that is finished and the examples that are used.
+// It refuses what [Run] would. Open r with [run.Options.ReadOnly] to leave the run as it is.
+func PlanFor(r *run.Run, config Config) (Plan, error) {
+	j, err := openJob(r, config)
+	if err != nil {
+		return Plan{}, err
 	}
+	p := j.plan(convert(j.drivers, func(d *driver) *core { return d.core }), r.Caps())
+	p.Spent = r.Spent()
+	return p, nil
+}
+
+// planAfresh plans a search that has not begun, and refuses caps that it could not work under.
+func (s *setup) planAfresh(caps budget.Amount) (Plan, error) {
 	for _, model := range s.models() {
-		if worst := model.WorstCase(llm.Request{MaxTokens: evaluator.AnswerTokens}); worst.Share(budget.Amount{USD: caps.USD, Tokens: caps.Tokens}) > 0.5 {
+		worst := model.WorstCase(llm.Request{MaxTokens: evaluator.AnswerTokens})
+		if worst.Share(budget.Amount{USD: caps.USD, Tokens: caps.Tokens}) > 0.5 {
 			return Plan{}, fault.WithHint(
 				fault.Misusef("one call to %s may cost %s, too much of a budget of %s", model.Name, worst.In(caps), caps),
 				"raise the budget, or lower the model's max_tokens")
 		}
 	}
-	for i, target := range s.Targets {
-		c := newCore(s, target, 0)
-		c.Search.Grading = p.Grading
-		c.fund(s.targetCaps(caps), budget.Amount{})
-		if c.Spending.Share(c.CostPerHundred(c.Trials())) == 0 {
-			if caps.Time == 0 {
-				return Plan{}, fault.WithHint(fault.Misusef("these models cost nothing, so a budget of %s would never end the search", caps),
-					"add a cap in evaluations, calls, tokens or time")
-			}
-			p.Notes = append(p.Notes, "What a cap in time buys is known only once calls have been timed.")
-			break
-		}
-		evaluations, cost := c.searchEstimate()
-		grading, pairs, _ := c.confirmationPlan(0)
-		p.Estimate = p.Estimate.Add(cost).Add(c.CostPerHundred(step.Category{Grading: grading, Confirming: true}).Scale(float64(2*pairs) / 100))
-		if i == 0 || evaluations < p.Evaluations {
-			p.Evaluations, p.Pairs, p.PairGrading = evaluations, pairs, grading
-		}
-		if least := max(step.LeastEvaluations, 2*len(s.Seeds)); evaluations < least {
+	cores := convert(s.config.Targets, func(target *llm.Model) *core { return newCore(s, target, 0) })
+	p, least := s.plan(cores, caps), max(step.LeastEvaluations, 2*len(s.config.Seeds))
+	for _, c := range cores {
+		evaluations, _ := c.searchEstimate()
+		switch free := !c.priced(); {
+		case free && caps.Time == 0:
 			return Plan{}, fault.WithHint(
-				fault.Misusef("a budget of %s buys about %d graded answers for the search on %s, and a search needs at least %d", caps, evaluations, target.Name, least),
+				fault.Misusef("these models cost nothing, so a budget of %s would never end the search", caps),
+				"add a cap in evaluations, calls, tokens or time")
+		case !free && evaluations < least:
+			return Plan{}, fault.WithHint(
+				fault.Misusef("a budget of %s buys about %d graded answers for the search on %s, "+
+					"and a search needs at least %d", caps, evaluations, c.Target.Name, least),
 				"raise the budget, or choose a cheaper judge")
 		}
 	}
-	if len(s.Targets) > 1 && len(s.heldOut) > 0 {
-		p.Estimate = p.Estimate.Scale(1 / (1 - acrossShare))
-	}
-	p.Grading, p.PairGrading = s.named(p.Grading), s.named(p.PairGrading)
-	p.advise(s)
 	return p, nil
 }
 
-// searchEstimate returns how many evaluations the allowance buys beside the writer's work, and what they all cost.
+// priced reports whether it is known what part of the caps a trial takes.
+func (c *core) priced() bool {
+	return c.Spending.Share(c.Spending.Expect(c.Trials(), c.CostPerHundred(c.Trials()))) > 0
+}
+
+// plan asks each core for its schedule, which leaves it unfit to run. The counts are of the target that gets least.
+func (s *setup) plan(cores []*core, caps budget.Amount) Plan {
+	p := Plan{Algorithm: s.config.Algorithm, Budget: caps, Targets: len(cores), Training: len(s.training)}
+	for _, relation := range evaluator.Relations(s.config.Targets, s.config.Judges) {
+		p.Notes = append(p.Notes, relation.String())
+	}
+	var least *core
+	for _, c := range cores {
+		c.Grading = cmp.Or(c.Grading, evaluator.ByRubric)
+		c.fund(s.targetCaps(caps), c.Spending.Overhead)
+		if c.Phase == finished && !c.advance() {
+			continue
+		}
+		evaluations, cost := c.searchEstimate()
+		f := c.planConfirmation(c.Spending.Share(c.Round.From))
+		if c.Phase == confirming {
+			f = c.confirmationLeft()
+		}
+		p.Estimate = p.Estimate.Add(cost).Add(c.confirmationCost(f.grading, f.answers))
+		if least == nil || evaluations < p.Evaluations {
+			least, p.Evaluations, p.Grading = c, evaluations, s.named(c.Grading)
+			p.Seeds, p.Pairs, p.PairGrading = f.references, f.pairs, s.named(f.grading)
+		}
+	}
+	if least == nil {
+		p.Notes = append(p.Notes, "The search has finished, and this budget adds nothing to it.")
+		return p
+	}
+	p.HeldOut = s.confirmable - least.Unsealed - least.Confirmation.Issued
+	p.Estimate = p.Estimate.Scale(1 / (s.targetShare() * float64(len(cores))))
+	p.advise(least)
+	return p
+}
+
+// searchEstimate returns how many more evaluations the allowance buys beside the writer's work, and what all that costs.
 func (c *core) searchEstimate() (evaluations int, cost budget.Amount) {
-	planned := c.Planned()
-	cost = c.CostPerHundred(c.Trials()).Scale(float64(planned) / 100).Add(c.Algorithm.WriterCost(planned))
-	if c.Config.Grading == "" {
+	if c.Phase == confirming {
+		return 0, cost
+	}
+	left := max(0, c.Allowance()-c.Spending.Share(c.Spending.Committed()))
+	perHundred := c.CostPerHundred(c.Trials())
+	evaluations = c.Spending.Buys(c.Trials(), perHundred, left)
+	cost = c.Spending.Expect(c.Trials(), perHundred).Scale(float64(evaluations) / 100)
+	cost = cost.Add(c.Algorithm.WriterCost(evaluations))
+	if c.config.Grading == "" && c.traits.ChoiceOfGrading && c.Phase == checking {
 		check := c.CostPerHundred(step.Category{Grading: evaluator.ByCriterion}).Scale(checkAnswers / 100.0)
 		cost = cost.Add(check.Scale(min(1, checkShare/max(c.Spending.Share(check), step.Tolerance))))
 	}
-	fits := min(1, c.Allowance()/max(c.Spending.Share(cost), step.Tolerance))
-	return int(float64(planned) * fits), cost.Scale(fits)
+	fits := min(1, left/max(c.Spending.Share(cost), step.Tolerance))
+	return int(float64(evaluations) * fits), cost.Scale(fits)
 }
 
-func (p *Plan) advise(s *setup) {
+// confirmationLeft returns the plan of what remains of the confirmation under way.
+func (c *core) confirmationLeft() confirmationPlan {
+	f := &c.Confirmation
+	p := confirmationPlan{grading: f.Grading, references: len(f.entrants()) - 1}
+	category := step.Category{Grading: f.Grading, Confirming: true}
+	left := f.Limit - c.Spending.Share(c.Spending.Spent.Add(c.Spending.Overhead))
+	p.pairs = min(c.fresh()-len(f.Pairs), c.Spending.Buys(category, c.CostPerHundred(category), left)/(1+p.references))
+	p.answers = p.pairs * (1 + p.references)
+	return p
+}
+
+func (p *Plan) advise(c *core) {
 	const largeGain = 0.1
-	for _, relation := range evaluator.Relations(s.Targets, s.Judges) {
-		p.Notes = append(p.Notes, relation.String())
-	}
-	switch {
-	case s.SkipConfirmation:
-		p.PairGrading = ""
+	switch pairs := p.Pairs + len(c.Confirmation.Pairs); {
+	case c.config.SkipConfirmation:
+		p.Seeds, p.PairGrading = 0, ""
 		p.Notes = append(p.Notes, "Confirmation is off, so the result will have no score.")
-	case p.Evaluations == 0:
-	case p.Pairs < leastPairs:
-		p.Notes = append(p.Notes, fmt.Sprintf("A verdict needs at least %d held-out pairs, so none will be given.", leastPairs))
+	case !c.priced():
+		p.Notes = append(p.Notes, "What a cap in time buys is known only once calls have been timed.")
+	case pairs < stats.MinPairs:
+		p.Notes = append(p.Notes,
+			fmt.Sprintf("A verdict needs at least %d held-out pairs, so none will be given.", stats.MinPairs))
 	default:
-		if p.DetectableGain = stats.Detectable(p.Pairs, evaluator.PairSD); p.DetectableGain > largeGain {
+		if p.DetectableGain = stats.DetectableAt(c.nextAlpha(), pairs, c.traits.PairSD); p.DetectableGain > largeGain {
 			p.Notes = append(p.Notes, "Few prompts gain that much, so expect the verdict to be \"no evidence\".")
 		}
 	}

@@ -4,69 +4,77 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/internal/jsonl"
 	"hone/run"
+	"hone/search/internal/step"
 )
 
 // While a search runs, its plain files are rewritten this often, and at once when the leader changes.
 const publishEvery = 3 * time.Second
 
-// job is one call of [Run]: a driver for each target, and the result that they keep current.
-type job struct {
-	*setup
-	run     *run.Run
-	drivers []*driver
-
-	mu     sync.Mutex
-	result Result
-}
-
-func newJob(s *setup, r *run.Run) *job {
-	j := &job{setup: s, run: r, result: Result{
-		Algorithm: s.Algorithm, Results: make([]TargetResult, len(s.Targets)),
-		Provenance: evaluator.Describe(s.Task, s.Examples, s.Targets, s.judges(s.Grading, true)),
-	}}
-	for i, target := range s.Targets {
-		d := &driver{core: newCore(s, target, uint64(i)), run: r, index: i}
-		var published time.Time
-		var announced run.Activity
-		var leader string
-		d.changed = func() error {
-			if activity := d.activity(); activity != announced {
-				announced = activity
-				r.Announce(activity)
-			}
-			winner, _ := d.standing()
-			if winner == leader && time.Since(published) < publishEvery {
-				return nil
-			}
-			leader, published = winner, time.Now()
-			return j.publish(d, run.Running)
+// publisher returns the function that keeps the status and the plain files current for one target.
+func (j *job) publisher(d *driver) func() error {
+	var published time.Time
+	var announced run.Activity
+	var leader string
+	return func() error {
+		if activity := d.activity(); activity != announced {
+			announced = activity
+			j.run.Announce(activity)
 		}
-		j.drivers = append(j.drivers, d)
+		latest := d.Algorithm.Standing().Leader
+		if latest == leader && time.Since(published) < publishEvery {
+			return nil
+		}
+		leader, published = latest, time.Now()
+		return j.publish(d, run.Running)
 	}
-	return j
 }
 
-// publish rewrites the plain files with one target's present state.
+// publish rewrites the plain files with one target's present state. The result comes last, since it names the others.
 func (j *job) publish(d *driver, stop run.Stop) error {
 	target := d.result()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.result.Results[d.index], j.result.Summary = target, j.run.Summarize(stop)
-	err := j.run.WriteFile(target.PromptFile, func(w io.Writer) error {
-		_, err := io.WriteString(w, target.Prompt+"\n")
+	if err := j.writeRounds(d, target.Rounds); err != nil {
 		return err
-	})
+	}
+	if target.CandidateFile == "" {
+		name := d.fileName("candidate-prompt", ".md")
+		delete(j.files, name)
+		_ = os.Remove(filepath.Join(j.run.Dir(), name)) // an earlier leader's, if there was one
+	}
+	err := cmp.Or(j.writePrompt(target.PromptFile, target.Prompt),
+		j.writePrompt(target.BaselineFile, target.BaselinePrompt), j.writePrompt(target.CandidateFile, target.Candidate))
 	if err != nil {
 		return err
 	}
+	j.result.Results[d.index], j.result.Summary = target, j.run.Summarize(stop)
+	j.result.Provenance = j.result.Provenance.Observed(j.run.Client())
 	return j.run.Publish(&j.result)
+}
+
+func (j *job) writePrompt(name, prompt string) error {
+	if last, written := j.files[name]; name == "" || written && last == prompt {
+		return nil
+	}
+	err := j.run.WriteFile(name, func(w io.Writer) error {
+		_, err := io.WriteString(w, prompt+"\n")
+		return err
+	})
+	if err == nil {
+		j.files[name] = prompt
+	}
+	return err
 }
 
 // finish writes the files of a run that has stopped, for this reason.
@@ -78,7 +86,7 @@ func (j *job) finish(cause error) (*Result, error) {
 			stop = run.Budget
 		}
 	}
-	err := j.writeHeldOut()
+	var err error
 	for i, d := range j.drivers {
 		state := run.Running
 		if i == len(j.drivers)-1 {
@@ -90,32 +98,82 @@ func (j *job) finish(cause error) (*Result, error) {
 	return &j.result, err
 }
 
-// writeHeldOut keeps the confirmations' answers and verdicts where export and the report find them.
-func (j *job) writeHeldOut() error {
-	var numbers []int
-	var evaluations []evaluator.Evaluation
-	for _, d := range j.drivers {
-		for _, p := range d.Confirmed.Pairs {
-			numbers, evaluations = append(numbers, p.Example), append(evaluations, p.Evaluations...)
+// heldOutAnswers are graded answers with the examples that they answer, by their place among the held-out ones.
+type heldOutAnswers struct {
+	examples    map[int]*dataset.Example
+	evaluations []evaluator.Evaluation
+}
+
+// answersTo returns a confirmation's answers under the candidate and these of its references.
+func (c *core) answersTo(f *confirmation, references []reference) heldOutAnswers {
+	a := heldOutAnswers{examples: map[int]*dataset.Example{}}
+	for _, p := range f.Pairs {
+		a.examples[p.Example] = c.heldOut[p.Example]
+		for i, e := range p.Evaluations {
+			if i == 0 || slices.ContainsFunc(references, func(r reference) bool { return r.Name == e.Prompt }) {
+				a.evaluations = append(a.evaluations, e)
+			}
 		}
 	}
-	if len(numbers) == 0 {
-		return nil
+	return a
+}
+
+// currentAnswers returns the answers behind the result: the current round's, under its candidate and its baseline.
+func (c *core) currentAnswers() heldOutAnswers {
+	if c.Current == 0 {
+		return heldOutAnswers{}
 	}
-	slices.Sort(numbers)
-	var examples []*dataset.Example
-	for _, number := range slices.Compact(numbers) {
-		examples = append(examples, j.heldOut[number])
+	f := &c.Confirmations[c.Current-1].confirmation
+	return c.answersTo(f, []reference{f.References[c.closest(f)]})
+}
+
+// writeRounds keeps each new round in a folder of its own, and the current ones where export and the report look.
+func (j *job) writeRounds(d *driver, rounds []Round) error {
+	for i, round := range rounds {
+		if _, written := j.files[round.CandidateFile]; written {
+			continue
+		}
+		f := &d.Confirmations[i].confirmation
+		examplesFile := path.Join(path.Dir(round.EvaluationsFile), d.fileName("examples", ".jsonl"))
+		if err := j.writeAnswers(examplesFile, round.EvaluationsFile, d.answersTo(f, f.References)); err != nil {
+			return err
+		}
+		if round.Current {
+			j.answers[d.index] = d.currentAnswers()
+			if err := j.writeAnswers(evaluator.ExamplesFile, evaluator.EvaluationsFile, j.answers...); err != nil {
+				return err
+			}
+		}
+		if err := j.writePrompt(round.CandidateFile, round.Candidate); err != nil {
+			return err
+		}
 	}
-	return evaluator.WriteEvaluations(j.run, examples, slices.Values(evaluations))
+	return nil
+}
+
+func (j *job) writeAnswers(examplesFile, evaluationsFile string, parts ...heldOutAnswers) error {
+	byPlace := map[int]*dataset.Example{}
+	var evaluations []evaluator.Evaluation
+	for _, part := range parts {
+		maps.Copy(byPlace, part.examples)
+		evaluations = append(evaluations, part.evaluations...)
+	}
+	examples := convert(slices.Sorted(maps.Keys(byPlace)), func(place int) *dataset.Example { return byPlace[place] })
+	if err := j.run.WriteFile(examplesFile, func(w io.Writer) error { return dataset.Write(w, examples) }); err != nil {
+		return err
+	}
+	return j.run.WriteFile(evaluationsFile, func(w io.Writer) error { return jsonl.Write(w, slices.Values(evaluations)) })
 }
 
 func (c *core) activity() run.Activity {
-	a := run.Activity{Stage: "searching"}
-	if winner, baseline := c.standing(); winner != baseline && len(c.Progress) > 0 {
-		a.Best = fmt.Sprintf("%s, %+.1f points over %s (search estimate)", winner, 100*c.Progress[len(c.Progress)-1].Gain, baseline)
-	} else if len(c.Progress) > 0 {
-		a.Best = "the seed " + winner
+	a, standing := run.Activity{Stage: "searching"}, c.Algorithm.Standing()
+	switch {
+	case len(c.Progress) == 0:
+	case c.Candidate(standing.Leader).Operator == step.SeedOperator:
+		a.Best = "the seed " + standing.Leader
+	default:
+		gain := 100 * c.Progress[len(c.Progress)-1].Gain
+		a.Best = fmt.Sprintf("%s, %+.1f points over %s (search estimate)", standing.Leader, gain, standing.Seeds[0])
 	}
 	switch c.Phase {
 	case checking:
@@ -124,7 +182,7 @@ func (c *core) activity() run.Activity {
 		a.Stage = "confirming on held-out examples"
 	default:
 	}
-	if len(c.Targets) > 1 {
+	if len(c.config.Targets) > 1 {
 		a.Stage = c.Target.Name + ": " + a.Stage
 	}
 	return a

@@ -141,6 +141,8 @@ type Holdout struct {
 	Refusals Sides `json:"refusals"`
 	CutOff   Sides `json:"cut_off"`
 	Failed   Sides `json:"failed"`
+	// FailsMore says that the candidate failed or refused to answer clearly more often than the baseline.
+	FailsMore bool `json:"fails_more,omitempty"`
 	// RefusalCategories counts the refusals of both sides by the category that the provider gave.
 	RefusalCategories map[string]int `json:"refusal_categories,omitempty"`
 
@@ -247,6 +249,8 @@ type Across struct {
 	N       int               `json:"n"` // examples with every grade
 	// Missing counts the examples that were left out for lack of one, by cause.
 	Missing map[string]int `json:"missing_by_cause,omitempty"`
+	// Look counts the comparisons that the run has made, since each is tested at a lower level than the last.
+	Look int `json:"look"`
 	// Withheld says why the targets are not ranked, if they are not. Every rank is then 0.
 	Withheld    string        `json:"withheld,omitempty"`
 	Leaderboard []Standing    `json:"leaderboard"` // best first, under their own prompts

@@ -8,14 +8,14 @@ package search
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"hone/budget"
-	"hone/dataset"
+	"hone/evaluator"
 	"hone/llm"
 	"hone/run"
 )
@@ -25,78 +25,115 @@ const Kind = "search"
 
 // Run starts, resumes or extends the search in r. A spent budget is a normal finish.
 // When the run is paused or interrupted, Run returns the result so far with the error.
+// It refuses, before any call, an extension that is too small to confirm another prompt.
 func Run(ctx context.Context, r *run.Run, config Config) (*Result, error) {
-	s, err := newSetup(config)
+	j, err := openJob(r, config)
 	if err != nil {
 		return nil, err
 	}
-	j := newJob(s, r)
-	if err := j.open(); err != nil {
-		return nil, err
-	}
 	err = j.search(ctx)
-	if err == nil && len(s.Targets) > 1 {
+	if err == nil && len(j.drivers) > 1 {
 		err = j.compareTargets(ctx)
 	}
 	result, saveErr := j.finish(err)
 	return result, errors.Join(err, saveErr)
 }
 
-// open checks the settings against the run's, and restores each target's search.
-func (j *job) open() error {
-	if err := llm.CheckPrices(j.run.Caps(), j.models()...); err != nil {
-		return err
-	}
-	_, started, err := j.run.Load(j.drivers[0].checkpointKey())
+// job is one call of [Run]: a driver for each target, and the result that they keep current.
+type job struct {
+	*setup
+	run     *run.Run
+	drivers []*driver
+
+	mu     sync.Mutex
+	result Result
+	across savedAcross
+	// files holds what each plain prompt file was last given, and answers each target's current held-out answers.
+	files   map[string]string
+	answers []heldOutAnswers
+}
+
+// openJob checks the settings against the run's, and restores each target's search.
+func openJob(r *run.Run, config Config) (*job, error) {
+	s, err := newSetup(config, r)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if !started {
-		if _, err := j.plan(j.run.Caps()); err != nil {
+	if err := llm.CheckPrices(r.Caps(), s.models()...); err != nil {
+		return nil, err
+	}
+	c := s.config
+	j := &job{setup: s, run: r, files: map[string]string{}, answers: make([]heldOutAnswers, len(c.Targets))}
+	j.result = Result{
+		Algorithm: c.Algorithm, Provenance: evaluator.Describe(c.Task, c.Examples, c.Targets, s.judges(c.Grading, true)),
+	}
+	for i, target := range c.Targets {
+		d := &driver{core: newCore(s, target, uint64(i)), run: r, index: i}
+		d.changed = j.publisher(d)
+		j.drivers = append(j.drivers, d)
+	}
+	if err := j.freeze(); err != nil {
+		return nil, err
+	}
+	for _, d := range j.drivers {
+		if err := d.restore(); err != nil {
+			return nil, fmt.Errorf("resume the search for %s: %w", d.Target.Name, err)
+		}
+		j.result.Results = append(j.result.Results, d.result())
+		j.answers[d.index] = d.currentAnswers()
+	}
+	if err := j.loadAcross(); err != nil {
+		return nil, err
+	}
+	return j, j.checkExtension()
+}
+
+// freeze fixes the settings of a new run, once its budget is known to be enough, or checks those of an old one.
+func (j *job) freeze() error {
+	if j.run.Spent().Calls == 0 {
+		if _, err := j.planAfresh(j.run.Caps()); err != nil {
 			return err
 		}
 	}
-	frozen := struct {
+	return j.run.Freeze(Kind, struct {
 		Config
 		TaskName string `json:"task_name"`
 		Data     string `json:"data"`
 		Split    string `json:"split"`
-	}{j.Config, j.Task.Name(), j.result.Provenance.DataHash, splitHash(j.training, j.heldOut)}
-	if err := j.run.Freeze(Kind, frozen); err != nil {
-		return err
-	}
-	for _, d := range j.drivers {
-		if err := d.restore(); err != nil {
-			return fmt.Errorf("resume the search for %s: %w", d.Target.Name, err)
-		}
-		j.result.Results[d.index] = d.result()
-	}
-	return nil
+	}{j.config, j.config.Task.Name(), j.result.Provenance.DataHash, j.splitHash})
 }
 
-// splitHash identifies the order of the examples, to which a checkpoint refers by number.
-func splitHash(training, heldOut []*dataset.Example) string {
-	hash := sha256.New()
-	for _, part := range [][]*dataset.Example{training, heldOut} {
-		for _, example := range part {
-			fmt.Fprintf(hash, "%q", example.ID)
+// checkExtension refuses a larger budget with which no target's finished search could do another round.
+func (j *job) checkExtension() (refusal error) {
+	caps := j.targetCaps(j.run.Caps())
+	for _, d := range j.drivers {
+		if d.Phase != finished || !raised(d.Round.Caps, caps) {
+			return nil
 		}
-		fmt.Fprintln(hash)
+		d.fund(caps, d.Spending.Overhead)
+		if refusal = d.whyNoRound(); refusal == nil {
+			return nil
+		}
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+	return refusal
 }
 
 // search runs every target's search side by side.
 func (j *job) search(ctx context.Context) error {
 	go j.guard.Prepare()
-	probes, err := j.probe(ctx)
+	j.run.Announce(run.Activity{Stage: "checking the models"})
+	probing, probes := llm.WithMeter(ctx)
+	err := evaluator.Probe(probing, j.run.Client(), map[llm.Role][]*llm.Model{
+		llm.Target: j.config.Targets, llm.Judge: j.config.Judges, llm.Writer: {j.config.Writer},
+	}, j.config.AllowSelfJudge)
 	if err != nil && !errors.Is(err, budget.ErrExhausted) {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, d := range j.drivers {
+		d.ForgetCosts() // the probe has shown how the models spend tokens
 		d.overhead = func() budget.Amount {
-			overhead := j.run.Wasted().Add(probes).Scale(1 / float64(len(j.Targets)))
+			overhead := j.run.Wasted().Add(probes.Total()).Scale(1 / float64(len(j.drivers)))
 			overhead.Time = j.run.Spent().Time
 			return overhead
 		}
@@ -105,41 +142,12 @@ func (j *job) search(ctx context.Context) error {
 	return group.Wait()
 }
 
-// probe makes one cheap call to each model, so that a bad key or name shows before any real spending.
-func (j *job) probe(ctx context.Context) (budget.Amount, error) {
-	j.run.Announce(run.Activity{Stage: "checking the models"})
-	ctx, meter := llm.WithMeter(ctx)
-	var group errgroup.Group
-	probed := map[*llm.Model]bool{}
-	for i, model := range j.models() {
-		role := llm.Writer
-		if i < len(j.Targets) {
-			role = llm.Target
-		} else if i < len(j.Targets)+len(j.Judges) {
-			role = llm.Judge
-		}
-		if !probed[model] {
-			probed[model] = true
-			group.Go(func() error { return j.run.Client().Probe(ctx, role, model) })
-		}
-	}
-	err := group.Wait()
-	return meter.Total(), err
-}
-
 // targetCaps returns one target's equal part of the caps. They share the time, since they search side by side.
 func (s *setup) targetCaps(caps budget.Amount) budget.Amount {
-	if len(s.Targets) == 1 {
-		return caps
-	}
-	searches := 1.0
-	if len(s.heldOut) > 0 {
-		searches -= acrossShare
-	}
-	each := caps.Scale(searches / float64(len(s.Targets)))
+	each := caps.Scale(s.targetShare())
 	// A cap that rounds down to nothing must not read as no cap.
 	each.Tokens, each.Calls = max(each.Tokens, min(caps.Tokens, 1)), max(each.Calls, min(caps.Calls, 1))
 	each.Evaluations = max(each.Evaluations, min(caps.Evaluations, 1))
-	each.Time = caps.Scale(searches).Time
+	each.Time = caps.Scale(s.targetShare() * float64(len(s.config.Targets))).Time
 	return each
 }

@@ -2,8 +2,8 @@ package search
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 
 	"hone/dataset"
@@ -11,103 +11,69 @@ import (
 	"hone/internal/fault"
 	"hone/llm"
 	"hone/mutate"
+	"hone/run"
 	"hone/search/internal/step"
 	"hone/strategies/prompts"
 )
 
-const (
-	defaultHoldout      = 500
-	defaultHoldoutShare = 0.4
-	defaultMaxWords     = 400
-	// leastTraining is the fewest examples from which a writer can tell a habit from a case.
-	leastTraining = 4
-)
-
 // setup is a checked Config with its defaults, and what follows from it alone.
 type setup struct {
-	Config
+	config Config
+	traits evaluator.Traits
+	// baseline is the prompt in use, as it was given, or nil when the search must choose among the seeds.
+	baseline *step.Entrant
+	pinned   []string
+	guard    *mutate.Guard
+	// sameModel reports whether two models are one, as far as is known.
+	sameModel func(a, b *llm.Model) bool
+
+	clusters          dataset.Clusters
 	training, heldOut []*dataset.Example
-	pinned            []string
-	guard             *mutate.Guard
+	// confirmable is how many of heldOut, from the first, a confirmation may use.
+	confirmable int
+	// splitOrder is heldOut as the split gave it, and splitHash identifies the split.
+	splitOrder []*dataset.Example
+	splitHash  string
 }
 
-func newSetup(config Config) (*setup, error) {
-	s := &setup{Config: config.withDefaults()}
-	if err := s.check(); err != nil {
+// newSetup prepares a search in r, which is nil for a plan.
+func newSetup(config Config, r *run.Run) (*setup, error) {
+	s := &setup{config: config.withDefaults(), traits: evaluator.TraitsOf(config.Task), sameModel: llm.Same}
+	format := run.Format
+	if r != nil {
+		format, s.sameModel = run.FirstFormat(r.Dir()), r.Client().Same
+		for i, seed := range s.config.Seeds {
+			s.config.Seeds[i].Text = s.traits.PromptIn(r.Dir(), seed.Name, seed.Text)
+		}
+	}
+	if format == 1 {
+		s.config.Edit = cmp.Or(config.Edit, EditAny) // as that format's searches did
+	}
+	if err := s.config.check(); err != nil {
 		return nil, fault.Misuse(err)
 	}
-	if err := evaluator.CheckJudges(s.Targets, s.Judges, s.AllowSelfJudge); err != nil {
+	if err := evaluator.CheckJudges(s.config.Targets, s.config.Judges, s.config.AllowSelfJudge); err != nil {
 		return nil, err
 	}
-	if err := s.shareSeeds(); err != nil {
+	for _, seed := range s.config.Seeds {
+		if seed.Name == s.config.Baseline || len(s.config.Seeds) == 1 {
+			s.baseline = &step.Entrant{Name: seed.Name, Prompt: seed.Text}
+		}
+	}
+	if err := s.sharePins(); err != nil {
 		return nil, fault.Misuse(err)
 	}
-	if err := s.split(); err != nil {
+	if err := s.split(format); err != nil {
 		return nil, fault.Misuse(err)
 	}
-	seeds := make([]string, len(s.Seeds))
-	for i, seed := range s.Seeds {
-		seeds[i] = seed.Text
-	}
-	s.guard = mutate.NewGuard(s.training, seeds)
+	s.guard = mutate.NewGuard(s.training, convert(s.config.Seeds, func(seed prompts.Prompt) string { return seed.Text }))
 	return s, nil
 }
 
-func (c Config) withDefaults() Config {
-	c.Task = evaluator.OrDefault(c.Task)
-	c.Seeds = slices.Clone(c.Seeds)
-	if len(c.Seeds) == 0 {
-		c.Seeds = prompts.BuiltinFor(c.Task.Name())
-	}
-	if c.Writer == nil && len(c.Judges) > 0 {
-		c.Writer = c.Judges[0]
-	}
-	c.Algorithm = cmp.Or(c.Algorithm, Directives)
-	c.Holdout = cmp.Or(c.Holdout, defaultHoldout)
-	c.HoldoutShare = cmp.Or(c.HoldoutShare, defaultHoldoutShare)
-	return c
-}
-
-func (c Config) check() error {
-	_, scored := c.Task.(evaluator.Scorer)
-	switch {
-	case len(c.Targets) == 0:
-		return fault.WithHint(fault.Misusef("a search needs a target"), "name one, as in --target openai/gpt-4.1-mini")
-	case len(c.Judges) == 0 && !scored:
-		return fault.WithHint(fault.Misusef("a search needs a judge"), "name one, as in --judge anthropic/claude-haiku-4-5")
-	case c.Writer == nil:
-		return fault.Misusef("a search without a judge needs a writer")
-	case algorithms[c.Algorithm] == nil:
-		return fmt.Errorf("the algorithm %q is not one of %s", c.Algorithm, slices.Sorted(maps.Keys(algorithms)))
-	case c.Grading != "" && c.Grading != evaluator.ByCriterion && c.Grading != evaluator.ByRubric:
-		return fmt.Errorf("the grading %q is neither %s nor %s", c.Grading, evaluator.ByCriterion, evaluator.ByRubric)
-	case c.Holdout < 0 || c.MaxWords < 0:
-		return fault.Misusef("holdout and max_words cannot be negative")
-	case !(c.HoldoutShare > 0 && c.HoldoutShare < 1):
-		return fmt.Errorf("holdout_share is %v, and must lie between 0 and 1", c.HoldoutShare)
-	}
-	modelName := func(m *llm.Model) string { return m.Name }
-	return cmp.Or(
-		distinct("target", c.Targets, modelName), distinct("judge", c.Judges, modelName),
-		distinct("prompt", c.Seeds, func(p prompts.Prompt) string { return p.Name }),
-		dataset.Check(c.Examples),
-	)
-}
-
-func distinct[T any](kind string, items []T, name func(T) string) error {
-	seen := map[string]bool{}
-	for _, item := range items {
-		if seen[name(item)] {
-			return fmt.Errorf("the %s %q is named twice", kind, name(item))
-		}
-		seen[name(item)] = true
-	}
-	return nil
-}
-
-// shareSeeds gives every seed the passages that any pins, so that no winner can lack them, and sets the length cap.
-func (s *setup) shareSeeds() error {
-	for _, seed := range s.Seeds {
+// sharePins gives every seed the passages that any pins, so that no winner can lack them, and sets the length cap.
+func (s *setup) sharePins() error {
+	c := &s.config
+	for _, seed := range c.Seeds {
 		for _, pin := range seed.Pinned {
 			if pin != "" && !slices.Contains(s.pinned, pin) {
 				s.pinned = append(s.pinned, pin)
@@ -115,90 +81,143 @@ func (s *setup) shareSeeds() error {
 		}
 	}
 	longest := 0
-	for i := range s.Seeds {
-		seed := &s.Seeds[i]
+	for i := range c.Seeds {
+		seed := &c.Seeds[i]
 		seed.Text = mutate.WithPinned(seed.Text, s.pinned)
 		words := mutate.Length(seed.Text)
-		if s.MaxWords > 0 && words > s.MaxWords {
-			return fault.WithHint(fmt.Errorf("the prompt %q has %d words, over max_words of %d", seed.Name, words, s.MaxWords), "raise max_words, or shorten it")
+		if c.MaxWords > 0 && words > c.MaxWords {
+			return fault.WithHint(
+				fmt.Errorf("the prompt %q has %d words, over max_words of %d", seed.Name, words, c.MaxWords),
+				"raise max_words, or shorten it")
 		}
 		longest = max(longest, words)
 	}
-	s.MaxWords = cmp.Or(s.MaxWords, max(defaultMaxWords, longest*5/4))
+	c.MaxWords = cmp.Or(c.MaxWords, max(defaultMaxWords, longest*5/4))
 	return nil
 }
 
 // split holds out up to half of the examples: those to confirm on, and as many again for an extension.
-// An example that a seed was searched on is never held out.
-func (s *setup) split() error {
-	seen := prompts.Seen(s.Seeds, s.Examples)
-	_, byRubric := s.Task.(evaluator.Rubric)
-	var fresh, used []*dataset.Example
-	for _, example := range s.Examples {
-		if byRubric && len(example.Rubric) == 0 {
-			return fmt.Errorf("example %s has no rubric to grade it by", example.ID)
-		}
-		if _, counts := s.Objective.Weights(example); !counts {
-			continue
-		}
-		if seen(example) {
-			used = append(used, example)
-		} else {
-			fresh = append(fresh, example)
+// An example that a seed was searched on is never held out. A run keeps the split of the format that it began in.
+func (s *setup) split(format int) error {
+	c := s.config
+	s.clusters = dataset.FindClusters(c.Examples)
+	clusters := s.clusters
+	if format == 1 {
+		clusters = dataset.Format1Clusters(c.Examples)
+	}
+	seenIDs := map[string]bool{}
+	for _, seed := range c.Seeds {
+		for _, id := range seed.Seen {
+			seenIDs[id] = true
 		}
 	}
-	held := min(2*s.Holdout, (len(fresh)+len(used))/2)
-	if s.SkipConfirmation {
+	seen, _ := partition(c.Examples, func(e *dataset.Example) bool { return seenIDs[e.ID] })
+	counted, _ := partition(c.Examples, func(e *dataset.Example) bool {
+		_, counts := c.Objective.Weights(e)
+		return counts
+	})
+	used, fresh := partition(counted, clusters.Near(seen))
+	held := min(2*c.Holdout, len(counted)/2)
+	if c.SkipConfirmation {
 		held = 0
 	}
-	s.training, s.heldOut = dataset.Split(fresh, held, s.Seed)
+	s.training, s.heldOut = clusters.Split(fresh, held, c.Seed)
 	if len(used) > 0 {
-		s.training = dataset.Shuffle(append(s.training, used...), s.Seed)
+		s.training = dataset.Shuffle(append(s.training, used...), c.Seed)
 	}
 	if len(s.training) < leastTraining {
-		return fmt.Errorf("%d of the %d examples count towards the %s, which leaves %d to search on; a search needs at least %d",
-			len(fresh)+len(used), len(s.Examples), s.Objective, len(s.training), leastTraining)
+		return fmt.Errorf("%d of the %d examples count towards the %s, which leaves %d to search on; "+
+			"a search needs at least %d", len(counted), len(c.Examples), c.Objective, len(s.training), leastTraining)
 	}
+	s.splitOrder, s.splitHash = s.heldOut, hashOrder(s.training, s.heldOut)
+	// Only format 1 holds out near-duplicates of training examples.
+	near, apart := partition(s.heldOut, s.clusters.Near(s.training))
+	s.heldOut, s.confirmable = slices.Concat(apart, near), len(apart)
 	return nil
+}
+
+func partition[T any](items []T, test func(T) bool) (pass, fail []T) {
+	for _, item := range items {
+		if test(item) {
+			pass = append(pass, item)
+		} else {
+			fail = append(fail, item)
+		}
+	}
+	return pass, fail
+}
+
+// hashOrder identifies the order of the examples, to which a checkpoint refers by number.
+func hashOrder(training, heldOut []*dataset.Example) string {
+	hash := sha256.New()
+	for _, part := range [][]*dataset.Example{training, heldOut} {
+		for _, example := range part {
+			fmt.Fprintf(hash, "%q", example.ID)
+		}
+		fmt.Fprintln(hash)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
 // problem returns what an algorithm may know of the search for one target.
 func (s *setup) problem(target *llm.Model) *step.Problem {
-	p := &step.Problem{
-		Task: s.Task, Objective: s.Objective, Training: s.training, Target: target, Writer: s.Writer,
-		Judges: s.judges, Guard: s.guard, Pinned: s.pinned, MaxWords: s.MaxWords,
-		SpendAll: s.SpendAll, SkipConfirmation: s.SkipConfirmation,
+	c := s.config
+	return &step.Problem{
+		Task: c.Task, Objective: c.Objective, Training: s.training, Target: target, Writer: c.Writer,
+		Judges: s.judges, Guard: s.guard, Pinned: s.pinned, MaxWords: c.MaxWords,
+		Baseline: c.Baseline, EditAny: c.Edit == EditAny, SpendAll: c.SpendAll, SkipConfirmation: c.SkipConfirmation,
+		Seeds: convert(c.Seeds, func(seed prompts.Prompt) step.Seed {
+			return step.Seed{Name: seed.Name, Text: seed.Text, Users: s.isUsers(seed)}
+		}),
 	}
-	for _, seed := range s.Seeds {
-		p.Seeds = append(p.Seeds, step.Seed{Name: seed.Name, Text: seed.Text})
+}
+
+// isUsers reports whether a seed is the user's own: the baseline, or any that is not built in.
+func (s *setup) isUsers(seed prompts.Prompt) bool {
+	builtin, found := prompts.LookUp(seed.Name)
+	return !found || mutate.WithPinned(builtin.Text, s.pinned) != seed.Text ||
+		s.baseline != nil && s.baseline.Name == seed.Name
+}
+
+// usersPrompts returns the texts of which the winner must hold one whole, unless any edit is allowed.
+func (s *setup) usersPrompts() []string {
+	if s.baseline != nil {
+		return []string{s.baseline.Prompt}
 	}
-	return p
+	users, _ := partition(s.config.Seeds, s.isUsers)
+	return convert(users, func(seed prompts.Prompt) string { return seed.Text })
 }
 
 // judges returns the judges that confirm, or the ones that steer, grading in one way.
 func (s *setup) judges(grading evaluator.Grading, confirming bool) []evaluator.Judge {
-	models := s.Judges
+	models := s.config.Judges
 	switch {
 	case len(models) == 0:
 		models = []*llm.Model{nil}
-	case !confirming && !s.SteerByMean:
+	case !confirming && !s.config.SteerByMean:
 		models = models[:1]
 	}
-	judges := make([]evaluator.Judge, len(models))
-	for i, model := range models {
-		judges[i] = evaluator.Judge{Model: model, Instruction: s.Instruction, Grading: grading}
-	}
-	return judges
+	return convert(models, func(model *llm.Model) evaluator.Judge {
+		return evaluator.Judge{Model: model, Instruction: s.config.Instruction, Grading: grading}
+	})
 }
 
 // named returns a grading as results name it: not at all for a task with only one way to grade.
 func (s *setup) named(grading evaluator.Grading) evaluator.Grading {
-	if _, byRubric := s.Task.(evaluator.Rubric); !byRubric {
+	if !s.traits.ChoiceOfGrading {
 		return ""
 	}
 	return grading
 }
 
 func (s *setup) models() []*llm.Model {
-	return slices.Concat(s.Targets, s.Judges, []*llm.Model{s.Writer})
+	return slices.Concat(s.config.Targets, s.config.Judges, []*llm.Model{s.config.Writer})
+}
+
+// targetShare returns the part of the budget that each target's search has.
+func (s *setup) targetShare() float64 {
+	if len(s.config.Targets) > 1 && len(s.heldOut) > 0 {
+		return (1 - acrossShare) / float64(len(s.config.Targets))
+	}
+	return 1 / float64(len(s.config.Targets))
 }

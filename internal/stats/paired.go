@@ -19,8 +19,8 @@ func ValueOrNone(value float64, ok bool) float64 {
 // Sides counts the pairs in which something befell only A, only B, or both.
 type Sides struct{ A, B, Both int }
 
-// add takes how many of an example's repeats it befell on each side.
-func (s *Sides) add(a, b int) {
+// Add takes how many of an example's repeats it befell on each side.
+func (s *Sides) Add(a, b int) {
 	both := min(a, b)
 	s.A, s.B, s.Both = s.A+a-both, s.B+b-both, s.Both+both
 }
@@ -28,8 +28,8 @@ func (s *Sides) add(a, b int) {
 // Total returns the number of pairs counted.
 func (s Sides) Total() int { return s.A + s.B + s.Both }
 
-// lopsided reports whether one side has more than the other, both beyond chance and by enough of the pairs to matter.
-func (s Sides) lopsided(pairs int) bool {
+// Lopsided reports whether one side has more than the other, both beyond chance and by enough of the pairs to matter.
+func (s Sides) Lopsided(pairs int) bool {
 	return math.Abs(float64(s.A-s.B)) > mostLopsided*float64(pairs) && signTest(s.A, s.B) < Alpha
 }
 
@@ -53,7 +53,7 @@ func (p *Paired) Add(cluster string, a, b float64) bool {
 func (p *Paired) AddRepeats(cluster string, a, b []float64) bool {
 	meanA, lostA := MeanPresent(a)
 	meanB, lostB := MeanPresent(b)
-	p.Missing.add(lostA, lostB)
+	p.Missing.Add(lostA, lostB)
 	p.complete += max(len(a), len(b)) - max(lostA, lostB)
 	if math.IsNaN(meanA - meanB) {
 		return false
@@ -76,7 +76,7 @@ func MeanPresent(values []float64) (mean float64, missing int) {
 }
 
 // AddCutOff records how many of an example's answers on each side were cut off at the cap on tokens.
-func (p *Paired) AddCutOff(a, b int) { p.CutOff.add(a, b) }
+func (p *Paired) AddCutOff(a, b int) { p.CutOff.Add(a, b) }
 
 // Withheld says why no verdict may be given, or returns "".
 func (p *Paired) Withheld() string {
@@ -85,7 +85,7 @@ func (p *Paired) Withheld() string {
 	}
 	// A side that leads although it is cut off more often would only lead further under a higher cap.
 	cut := p.CutOff
-	if e := p.Estimate(); cut.lopsided(p.complete) && (e.P >= Alpha || (e.Mean > 0) != (cut.A > cut.B)) {
+	if e := p.Estimate(); cut.Lopsided(p.complete) && (e.P >= Alpha || (e.Mean > 0) != (cut.A > cut.B)) {
 		return fmt.Sprintf("answers were cut off at max_tokens mostly on one side (%d against %d)",
 			max(cut.A, cut.B)+cut.Both, min(cut.A, cut.B)+cut.Both)
 	}

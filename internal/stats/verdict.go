@@ -86,7 +86,7 @@ func Withhold(complete, missingA, missingB, missingBoth int) string {
 	switch {
 	case float64(missing) > mostMissing*float64(pairs):
 		return fmt.Sprintf("%d of %d pairs are missing", missing, pairs)
-	case Sides{A: missingA, B: missingB}.lopsided(pairs):
+	case Sides{A: missingA, B: missingB}.Lopsided(pairs):
 		return fmt.Sprintf("missing results fall mostly on one side (%d against %d)",
 			max(missingA, missingB), min(missingA, missingB))
 	}

@@ -21,6 +21,11 @@ type costCache struct {
 	perHundred map[Category]budget.Amount
 }
 
+// ForgetCosts has nominal costs worked out anew, after more is known of the models.
+func (s *Search) ForgetCosts() {
+	s.costs = costCache{map[Category]map[*dataset.Example]budget.Amount{}, map[Category]budget.Amount{}}
+}
+
 // Trials is the category of an algorithm's trials.
 func (s *Search) Trials() Category { return Category{Grading: s.Grading} }
 
@@ -38,7 +43,7 @@ func (s *Search) EvaluationCost(c Category, example *dataset.Example) budget.Amo
 	var answer, grades budget.Amount
 	for _, judge := range s.Judges(c.Grading, c.Confirming) {
 		var grade budget.Amount
-		answer, grade = s.Task.Estimate(question, judge)
+		answer, grade = evaluator.Evaluator{Task: s.Task}.Estimate(question, judge)
 		grades = grades.Add(grade)
 	}
 	if s.costs.examples[c] == nil {
@@ -71,5 +76,5 @@ func (s *Search) EditCost(replyTokens int, shown ...string) budget.Amount {
 	if s.Writer.Price != nil {
 		price = *s.Writer.Price
 	}
-	return price.Cost(budget.Usage{Input: int64(input), Output: int64(replyTokens)})
+	return price.Cost(budget.Usage{Input: int64(input), Output: int64(replyTokens + s.Writer.ThinkingTokens())})
 }

@@ -95,7 +95,7 @@ func NewSearch(p *Problem, seed, stream uint64) *Search {
 		Problem: p, Source: &source{*rand.NewPCG(seed, stream)}, Reserve: func(float64) float64 { return 0 },
 		Visits: make([]int, len(p.Training)), Shown: make([]bool, len(p.Training)), Rejected: map[mutate.Reason]int{},
 	}
-	s.costs = costCache{map[Category]map[*dataset.Example]budget.Amount{}, map[Category]budget.Amount{}}
+	s.ForgetCosts()
 	s.Rand = rand.New(s.Source)
 	for _, seed := range p.Seeds {
 		s.Candidates = append(s.Candidates, Candidate{ID: seed.Name, Prompt: seed.Text, Operator: SeedOperator})

@@ -28,7 +28,13 @@ type Total struct {
 	Nominal  budget.Amount `json:"nominal"`
 	Pending  budget.Amount `json:"pending"`
 	Steps    int           `json:"steps"`
+	// RecentReal and RecentNominal are sums in which each step weighs less by the factor decay with every later one.
+	RecentReal    budget.Amount `json:"recent_real"`
+	RecentNominal budget.Amount `json:"recent_nominal"`
 }
+
+// decay makes the recent sums those of about 30 steps. It is a guess.
+const decay = 0.97
 
 // Tolerance absorbs rounding, so that work which fits a cap exactly is started.
 const Tolerance = 1e-9
@@ -42,12 +48,35 @@ func (s *Spending) Total(c Category) *Total {
 	return &s.Totals[i]
 }
 
+// evidence returns the total that says most about a category's costs. It changes nothing.
+func (s *Spending) evidence(c Category) Total {
+	for _, t := range s.Totals {
+		if t.Category == c && t.Steps > 0 {
+			return t
+		}
+	}
+	if c.Confirming {
+		return s.evidence(Category{Grading: c.Grading})
+	}
+	return Total{}
+}
+
+// ExpectLately is like Expect, but follows the recent steps where they cost more, as when answers grow longer.
+func (s *Spending) ExpectLately(c Category, nominal budget.Amount) budget.Amount {
+	t := s.evidence(c)
+	usual := s.expect(t, nominal)
+	t.Real, t.Nominal = t.RecentReal, t.RecentNominal
+	lately := s.expect(t, nominal)
+	usual.USD, usual.Tokens = max(usual.USD, lately.USD), max(usual.Tokens, lately.Tokens)
+	return usual
+}
+
 // Expect returns the likely cost of work with this nominal cost.
 func (s *Spending) Expect(c Category, nominal budget.Amount) budget.Amount {
-	t := s.Total(c)
-	if t.Steps == 0 && c.Confirming {
-		t = s.Total(Category{Grading: c.Grading})
-	}
+	return s.expect(s.evidence(c), nominal)
+}
+
+func (s *Spending) expect(t Total, nominal budget.Amount) budget.Amount {
 	// The nominal cost counts as one step's evidence.
 	ratio := func(paid, nominal float64) float64 {
 		if nominal == 0 {
@@ -107,5 +136,7 @@ func (s *Spending) settle(next Step, o Outcome) {
 		s.Refused = true
 	} else {
 		t.Real, t.Nominal, t.Steps = t.Real.Add(o.Cost), t.Nominal.Add(next.Nominal), t.Steps+1
+		t.RecentReal = t.RecentReal.Scale(decay).Add(o.Cost)
+		t.RecentNominal = t.RecentNominal.Scale(decay).Add(next.Nominal)
 	}
 }

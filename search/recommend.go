@@ -1,0 +1,140 @@
+package search
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"hone/internal/stats"
+)
+
+// conclude returns what a confirmation shows, and which of its prompts to use.
+func (c *core) conclude(f *confirmation) TargetResult {
+	closest := f.References[c.closest(f)]
+	r := TargetResult{Candidate: f.Candidate.Prompt, Baseline: closest.Name, BaselinePrompt: closest.Prompt}
+	r.Holdout = new(c.holdout(f, closest, 0))
+	r.Holdout.Untested = f.Untested
+	if len(f.References)+len(f.Untested) > 1 {
+		r.Holdout.Seeds = convert(f.References, func(seed reference) SeedGain {
+			t := c.tally(f, seed, 0).test(f.Alpha)
+			return SeedGain{seed.Name, t.N, intervalOf(t.Estimate), seed.Beaten || t.Verdict == stats.Better}
+		})
+	}
+	holds := r.Holdout.Verdict == Better
+	for judge := 1; judge < len(c.config.Judges); judge++ {
+		h := c.holdout(f, closest, judge)
+		r.OtherJudges, holds = append(r.OtherJudges, h), holds && h.Verdict == Better
+		r.HoldsUnderAll = &holds
+	}
+	r.recommend()
+	return r
+}
+
+// recommend chooses between the two prompts of a confirmed result.
+func (r *TargetResult) recommend() {
+	h := r.Holdout
+	points := fmt.Sprintf("%.1f points", 100*math.Abs(h.Gain))
+	dissent := slices.IndexFunc(r.OtherJudges, func(other Holdout) bool { return other.Verdict == Worse })
+	switch {
+	case sameText(r.Candidate, r.BaselinePrompt) || sameText(r.Candidate, ""):
+		r.keepBaseline(nothingNew)
+	case h.FailsMore:
+		r.keepBaseline("the new prompt gave no answer to %.0f held-out examples, against %.0f",
+			h.Failed.Winner+h.Refusals.Winner, h.Failed.Baseline+h.Refusals.Baseline)
+	case h.Withheld != "":
+		r.keepBaseline("no verdict can be given on the new prompt, as %s", h.Withheld)
+	case h.Verdict == Worse:
+		r.keepBaseline("the new prompt is worse, by %s on held-out examples", points)
+	case h.Gain <= 0:
+		r.keepBaseline("the new prompt did not score above it on held-out examples (%+.1f points)", 100*h.Gain)
+	case dissent >= 0:
+		r.keepBaseline("the judge %s finds the new prompt worse", r.OtherJudges[dissent].Judge)
+	case h.Verdict == Better:
+		r.useCandidate("it beat %s by %s on held-out examples", r.Baseline, points)
+	default:
+		r.useCandidate("it scored %s above %s on held-out examples, so it is the likelier of the two to be better, "+
+			"though that may be noise", points, r.Baseline)
+	}
+}
+
+const (
+	nothingNew        = "no prompt that the search made did better"
+	unconfirmedLeader = "it leads in the search's estimates, though nothing has confirmed that it beats %s"
+)
+
+func (r *TargetResult) keepBaseline(format string, args ...any) {
+	r.Prompt = r.BaselinePrompt
+	reason := fmt.Sprintf("Use %s: %s.", r.Baseline, fmt.Sprintf(format, args...))
+	r.Recommendation = Recommendation{Use: UseBaseline, Reason: reason}
+}
+
+func (r *TargetResult) useCandidate(format string, args ...any) {
+	r.Prompt = r.Candidate
+	reason := fmt.Sprintf("Use the new prompt: %s.", fmt.Sprintf(format, args...))
+	r.Recommendation = Recommendation{Use: UseCandidate, Reason: reason}
+}
+
+// unconfirmed returns the result of a search that has no confirmation to show.
+func (c *core) unconfirmed() TargetResult {
+	contenders := c.contenders()
+	leader, isNew := c.candidate()
+	baseline := contenders[0]
+	for _, contender := range contenders {
+		if contender.Prompt == leader.Prompt {
+			baseline = contender
+		}
+	}
+	r := TargetResult{Baseline: baseline.Name, BaselinePrompt: baseline.Prompt}
+	if isNew {
+		r.Candidate = leader.Prompt
+	}
+	switch {
+	case c.Round.CannotLearn:
+		r.keepBaseline("the search stopped early, as it could learn nothing")
+	case isNew && c.config.SkipConfirmation:
+		r.useCandidate(unconfirmedLeader, r.Baseline)
+	case c.Phase != finished:
+		r.keepBaseline("no new prompt has been confirmed yet")
+	case !isNew:
+		r.keepBaseline(nothingNew)
+	case c.fresh() <= 0:
+		r.keepBaseline("no held-out example was left to confirm the new prompt on")
+	default:
+		r.keepBaseline("the budget ran out before the new prompt could be confirmed")
+		r.Recommendation.Settle = c.settle(nil)
+	}
+	return r
+}
+
+// settle says what it would take to get a verdict on a gain like the one in h, which may be nil.
+func (c *core) settle(h *Holdout) string {
+	gain, sd := leastGainToSettle, c.traits.PairSD
+	if h != nil {
+		gain = max(gain, math.Abs(h.Gain))
+	}
+	if h != nil && h.N >= stats.MinPairs && h.High > h.Low {
+		// The interval's half-width is about that of a normal one at its level.
+		sd = (h.High - h.Low) / 2 / distuv.UnitNormal.Quantile((1+h.Confidence)/2) * math.Sqrt(float64(h.N))
+	}
+	if sd == 0 {
+		return ""
+	}
+	pairs := max(stats.MinPairs, stats.PairsFor(stats.Alpha, gain, sd))
+	cost := c.confirmationCost(c.Grading, 2*pairs).In(c.Spending.Caps)
+	sentence := fmt.Sprintf("Showing a difference of %.1f points takes about %d new examples: "+
+		"hone compare on the two prompts, with a budget of about %s", 100*gain, pairs, cost)
+	inRun := max(stats.PairsFor(c.nextAlpha(), gain, sd), c.pairsToExtend())
+	if inRun <= c.fresh() {
+		sentence += fmt.Sprintf(", or hone resume with %s in all, which also searches further", c.budgetFor(inRun))
+	}
+	return sentence + "."
+}
+
+// needsSettling reports whether more examples, and nothing else, stand between a result and a verdict.
+func needsSettling(h *Holdout) bool {
+	return h.Verdict == NoEvidence && !h.FailsMore && (h.Withheld == "" || h.N+h.Missing.total() < stats.MinPairs)
+}
+
+func (m MissingPairs) total() int { return m.Winner + m.Baseline + m.Both }

@@ -1,0 +1,113 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"hone/budget"
+	"hone/internal/fault"
+	"hone/internal/stats"
+	"hone/search/internal/step"
+)
+
+// endedConfirmation is a confirmation that nothing changes any more.
+type endedConfirmation struct {
+	confirmation
+	// Won says that its candidate was found better and recommended, so that later ones must beat it.
+	Won bool `json:"won"`
+}
+
+func (c *core) beginRound(retry bool) {
+	c.Round, c.Phase = step.Round{Number: c.Round.Number + 1, From: c.Spending.Committed(), Retry: retry}, searching
+	c.PricesAtStart, c.Uniform = step.Spending{Totals: slices.Clone(c.Spending.Totals)}, uniformity{}
+}
+
+// nextAlpha returns the two-sided level of the next confirmation: 5%, then 1.25%, 0.625% and so on.
+//
+// Half of each level is the chance of a false Better. That is 2.5% at the end of the first round, 1.25% at its
+// interim looks and 1.25% in all later rounds, so at most 5% in a run. As in a fixed-sequence test, a round
+// that finds Better passes its level on.
+func (c *core) nextAlpha() float64 {
+	tries := 0
+	for _, f := range c.Confirmations {
+		if tries++; f.Won {
+			tries = 0
+		}
+	}
+	if tries == 0 {
+		return stats.Alpha
+	}
+	return stats.Alpha / math.Pow(2, float64(tries+1))
+}
+
+func (c *core) endConfirmation() {
+	f := c.Confirmation
+	c.Phase, c.Confirmation = finished, confirmation{}
+	c.Unsealed += f.Issued
+	if len(f.Pairs) == 0 {
+		return
+	}
+	next := c.conclude(&f)
+	won := next.Recommendation.Use == UseCandidate && next.Holdout.Verdict == Better
+	c.Confirmations = append(c.Confirmations, endedConfirmation{f, won})
+	if won || c.Current == 0 || c.supersedes(next) {
+		c.Current = len(c.Confirmations)
+	}
+}
+
+// supersedes reports whether a round that did not win still says more than the current one.
+func (c *core) supersedes(next TargetResult) bool {
+	f := &c.Confirmations[c.Current-1]
+	current := c.conclude(&f.confirmation)
+	switch {
+	case f.Won:
+		return false
+	case next.Candidate == current.Candidate:
+		return next.Holdout.N >= current.Holdout.N || next.Holdout.Verdict == Worse || next.Holdout.FailsMore
+	case current.Recommendation.Use == UseBaseline:
+		return true
+	}
+	return next.Recommendation.Use == UseCandidate && next.Holdout.Low > current.Holdout.Low
+}
+
+// pairsToExtend returns the fewest pairs on which a further round is worth confirming.
+// To replace a recommended candidate, it takes half of those behind it.
+func (c *core) pairsToExtend() int {
+	if c.Current > 0 {
+		if current := c.conclude(&c.Confirmations[c.Current-1].confirmation); current.Recommendation.Use == UseCandidate {
+			return max(stats.MinPairs, current.Holdout.N/2)
+		}
+	}
+	if len(c.Confirmations) == 0 && c.fresh() < stats.MinPairs {
+		return 0 // the run never could give a verdict
+	}
+	return stats.MinPairs
+}
+
+// whyNoRound says why the money left cannot pay for another round, or returns nil if it can.
+func (c *core) whyNoRound() error {
+	from, needed := c.Spending.Share(c.Spending.Committed()), c.pairsToExtend()
+	const keep = "The run and its result stay as they are"
+	if fresh := c.fresh(); fresh < needed {
+		return fault.WithHint(
+			fault.Misusef("%d held-out examples are unused, and confirming another prompt for %s takes %d. %s",
+				fresh, c.Target.Name, needed, keep),
+			"start a new search from this one's prompt, with --prompts and this run's folder, on more examples")
+	}
+	hint := "raise the budget to " + c.budgetFor(max(needed, step.LeastEvaluations)).String() + " or more"
+	if pairs := c.planConfirmation(from).pairs; pairs < needed {
+		return fault.WithHint(
+			fault.Misusef("the budget left buys %d held-out pairs, and confirming another prompt for %s takes %d. %s",
+				pairs, c.Target.Name, needed, keep), hint)
+	}
+	if c.Spending.Refused || c.PlannedFrom(from) < step.LeastEvaluations {
+		return fault.WithHint(
+			fault.Misusef("the budget left is too little to search further for %s. %s", c.Target.Name, keep), hint)
+	}
+	return nil
+}
+
+// raised reports whether caps allow more than the earlier ones did.
+func raised(earlier, caps budget.Amount) bool {
+	return caps.Share(earlier) > 1 || earlier.Share(caps) < 1
+}
