@@ -32,6 +32,9 @@ func TestAVerdictIsWithheldWhenOneSideGoesMissing(t *testing.T) {
 	config.Grading = evaluator.ByRubric
 	tap.intercept = func(req llm.Request, reply llm.Reply) (llm.Reply, error) {
 		if req.Repeat == 0 && oneIn(5, req) && isChild(req.System) {
+			reply.Message.Text += " Ungradable."
+		}
+		if req.Role == llm.Judge && strings.Contains(textOf(req), "Ungradable.") {
 			return reply, &llm.Error{Class: llm.Rejected, Message: "flagged"}
 		}
 		return reply, nil
@@ -71,7 +74,7 @@ func TestARunThatGetsNowherePausesAndResumes(t *testing.T) {
 		}
 		dir, caps := t.TempDir(), budget.Amount{Evaluations: 300}
 		result, err := try(t.Context(), dir, config, run.Options{Budget: caps})
-		if !errors.Is(err, llm.ErrPaused) || !strings.Contains(err.Error(), "16 tokens") || result.Stopped != run.Paused {
+		if !errors.Is(err, llm.ErrPaused) || !strings.Contains(err.Error(), string(llm.CauseTooLong)) || result.Stopped != run.Paused {
 			t.Fatalf("got %v", err)
 		}
 		mended.Store(true)
