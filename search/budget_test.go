@@ -31,14 +31,9 @@ func TestEveryCapHoldsAndIsUsed(t *testing.T) {
 			}
 			result := mustRun(t, t.TempDir(), config, caps)
 			spent, got := result.Spent.Amount, result.Results[0]
-			// When a seed wins there is nothing to confirm, and that money is kept.
-			confirmed := got.Candidate != ""
-			if share := spent.Share(caps); share > 1 || confirmed && share < 0.9 ||
+			if share := spent.Share(caps); share > 1 || share < 0.9 ||
 				spent.USD != tap.bill.USD || spent.Calls != tap.bill.Calls {
 				t.Errorf("%v: spent %v, and the bill is %v", caps, spent, tap.bill)
-			}
-			if !confirmed {
-				continue
 			}
 			// An example is never left half compared for want of money.
 			if h := got.Holdout; got.Search.Missing > 0 || h.N < 10 || h.Missing != (search.MissingPairs{}) {

@@ -55,11 +55,14 @@ type reference struct {
 	Beaten bool `json:"beaten"` // at an interim look
 }
 
+// onlyScores reports whether the candidate is its own reference, so that there is a score and nothing to test.
+func (f *confirmation) onlyScores() bool { return f.Candidate.Name == f.References[0].Name }
+
 // entrants returns the candidate, and the references that are still in.
 func (f *confirmation) entrants() []step.Entrant {
 	entrants := []step.Entrant{f.Candidate}
 	for _, r := range f.References {
-		if !r.Beaten {
+		if !r.Beaten && !f.onlyScores() {
 			entrants = append(entrants, r.Entrant)
 		}
 	}
@@ -127,6 +130,17 @@ func (c *core) beginConfirmation(candidate step.Entrant) {
 	c.Phase, c.Confirmation = confirming, f
 }
 
+func (c *core) beginScoring(seed step.Entrant) {
+	c.beginConfirmation(seed)
+	c.Confirmation.References, c.Confirmation.Untested = []reference{{Entrant: seed}}, nil
+}
+
+// leadingSeed returns the contender that leads the search, or else the strongest.
+func (c *core) leadingSeed() step.Entrant {
+	contenders, leader := c.contenders(), c.Algorithm.Standing().Leader
+	return contenders[max(0, slices.IndexFunc(contenders, func(e step.Entrant) bool { return e.Name == leader }))]
+}
+
 func (c *core) askPair() (step.Step, bool) {
 	f := &c.Confirmation
 	entrants, lag := f.entrants(), f.Lag
@@ -151,7 +165,7 @@ func (c *core) tellPair(p pair, o step.Outcome) {
 		return
 	}
 	f.Pairs = append(f.Pairs, gradedPair{p.Example, o.Evaluations})
-	if len(c.Confirmations) > 0 || !slices.Contains(interimLooks, len(f.Pairs)) {
+	if f.Alpha < stats.Alpha || !slices.Contains(interimLooks, len(f.Pairs)) {
 		return
 	}
 	closest := c.closest(f)

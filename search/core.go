@@ -119,7 +119,8 @@ func (c *core) advance() bool {
 	return true
 }
 
-// endSearch has a new leader confirmed. With none, the confirmation's money pays for one more round.
+// endSearch has a new leader confirmed. With none, the confirmation's money pays for one more round,
+// and a seed that wins that too is only scored.
 func (c *core) endSearch() {
 	c.Round.Caps = c.Caps
 	switch candidate, isNew := c.candidate(); {
@@ -127,6 +128,8 @@ func (c *core) endSearch() {
 		c.beginConfirmation(candidate)
 	case !c.Round.Retry && c.Round.Converged == "" && c.whyNoRound() == nil:
 		c.beginRound(true)
+	case c.Current == 0 && !c.Round.CannotLearn:
+		c.beginScoring(c.leadingSeed())
 	default:
 		c.Phase = finished
 	}

@@ -16,7 +16,7 @@ func (c *core) result() TargetResult {
 	r := c.unconfirmed()
 	if c.Current > 0 {
 		r = c.conclude(&c.Confirmations[c.Current-1].confirmation)
-		if needsSettling(r.Holdout) && !sameText(r.Candidate, r.BaselinePrompt) {
+		if needsSettling(r.Holdout) && r.Candidate != "" {
 			r.Recommendation.Settle = c.settle(r.Holdout)
 		}
 	}
@@ -32,7 +32,8 @@ func (c *core) result() TargetResult {
 		round, folder := c.conclude(&c.Confirmations[i].confirmation), fmt.Sprintf("rounds/%d/", i+1)
 		r.Rounds = append(r.Rounds, Round{
 			Number: i + 1, Current: i+1 == c.Current, Holdout: *round.Holdout, Baseline: round.Baseline,
-			Candidate: round.Candidate, CandidateFile: folder + c.fileName("candidate-prompt", ".md"),
+			Candidate:       c.Confirmations[i].Candidate.Prompt,
+			CandidateFile:   folder + c.fileName("candidate-prompt", ".md"),
 			EvaluationsFile: folder + c.fileName("evaluations", ".jsonl"),
 		})
 	}

@@ -19,7 +19,8 @@ import (
 
 // oneIn picks the same share of conversations every time.
 func oneIn(n uint32, req llm.Request) bool {
-	return req.Role == llm.Target && req.System != "" && crc32.ChecksumIEEE([]byte(req.Messages[0].Text))%n == 0
+	return req.Role == llm.Target && req.Repeat >= 0 &&
+		crc32.ChecksumIEEE([]byte(req.Messages[0].Text))%n == 0
 }
 
 func isChild(prompt string) bool {

@@ -213,9 +213,7 @@ func (r *TargetResult) upgrade() {
 	if r.Recommendation.Use != "" {
 		return
 	}
-	if !sameText(r.Prompt, r.BaselinePrompt) {
-		r.Candidate = r.Prompt
-	}
+	r.Candidate = r.Prompt
 	switch {
 	case r.Holdout != nil:
 		r.Holdout.Confidence, r.Holdout.Weakest = 1-stats.Alpha, weakest(r.Holdout.ByTag)
@@ -228,7 +226,8 @@ func (r *TargetResult) upgrade() {
 			r.OtherJudges[i].Confidence = 1 - stats.Alpha
 		}
 		r.recommend()
-	case r.Candidate == "":
+	case sameText(r.Candidate, r.BaselinePrompt):
+		r.Candidate = ""
 		r.keepBaseline(nothingNew)
 	default:
 		r.useCandidate(unconfirmedLeader, r.Baseline)

@@ -1,52 +1,97 @@
 package search_test
 
 import (
-	"flag"
+	"context"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"hone/budget"
 	"hone/dataset"
+	"hone/evaluator"
 	"hone/llm"
-	"hone/run"
 	"hone/search"
 	"hone/strategies/prompts"
 )
 
-var record = flag.Bool("record", false, "write the run folders of a format that has none yet")
-
-// The folders under testdata were written by a release, and must never be written again.
-func TestSearchesOfFormat1OpenWholeAndExtend(t *testing.T) {
-	t.Skip("format 1 is not migrated yet")
-	forEachAlgorithm(t, func(t *testing.T, algorithm search.Algorithm) {
-		config := search.Config{
-			Examples: coughs(dataset.Criterion{Text: "Says at what point a visit is needed.", Points: 5}),
-			Seeds:    []prompts.Prompt{{Name: "mine", Text: "You are a nurse. Be kind."}},
-			Targets:  []*llm.Model{toyTarget}, Judges: []*llm.Model{toyJudge}, Writer: toyWriter,
-			Algorithm: algorithm, Holdout: 10,
-		}
-		released, dir := filepath.Join("testdata", "format-1", string(algorithm)), t.TempDir()
-		if *record && !run.Exists(released) {
-			mustRun(t, released, config, budget.Amount{Evaluations: 60})
-		}
-		var want search.Result
-		if err := run.ReadResult(released, &want); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.CopyFS(dir, os.DirFS(released)); err != nil {
-			t.Fatal(err)
-		}
-
-		got := mustRun(t, dir, config, budget.Amount{})
-		if diff := cmp.Diff(want.Results, got.Results, sameResults); diff != "" || got.Spent.Calls != want.Spent.Calls {
-			t.Errorf("after %d more calls:\n%s", got.Spent.Calls-want.Spent.Calls, diff)
-		}
-		extended := mustRun(t, dir, config, budget.Amount{Evaluations: 160}).Results[0]
-		if extended.Search.Evaluations <= want.Results[0].Search.Evaluations || extended.Holdout.Score != 1 {
-			t.Errorf("extended to %d evaluations, held out %+v", extended.Search.Evaluations, extended.Holdout)
-		}
+// released copies a folder that a release wrote, and returns its settings and a count of the target's new calls.
+// The folders under testdata must never be written again.
+func released(t *testing.T, name string) (dir string, config search.Config, calls *atomic.Int64) {
+	t.Helper()
+	dir, calls = t.TempDir(), new(atomic.Int64)
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "format-1", name))); err != nil {
+		t.Fatal(err)
+	}
+	target := *toyTarget
+	target.Provider = providerFunc(func(req llm.Request) (llm.Reply, error) {
+		calls.Add(1)
+		return toyTarget.Provider.Complete(context.Background(), req)
 	})
+	algorithm, _, _ := strings.Cut(name, "-")
+	return dir, search.Config{
+		Examples: coughs(dataset.Criterion{Text: "Says at what point a visit is needed.", Points: 5}),
+		Seeds:    []prompts.Prompt{{Name: "mine", Text: "You are a nurse. Be kind."}},
+		Targets:  []*llm.Model{&target}, Judges: []*llm.Model{toyJudge}, Writer: toyWriter,
+		Algorithm: search.Algorithm(algorithm), Holdout: 10,
+	}, calls
+}
+
+func readResult(t *testing.T, dir string) *search.Result {
+	t.Helper()
+	result, err := search.ReadResult(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestFinishedSearchesOfFormat1OpenWhole(t *testing.T) {
+	t.Parallel()
+	sinceAdded := cmp.Options{
+		cmpopts.IgnoreFields(search.TargetResult{}, "Rounds", "PromptFile", "CandidateFile", "BaselineFile", "Notes", "Edits"),
+		cmpopts.IgnoreFields(search.Holdout{}, "LengthAdjusted"),
+	}
+	for name, use := range map[string]search.Side{
+		"directives": search.UseCandidate, "capo": search.UseCandidate, "directives-worse": search.UseBaseline,
+	} {
+		dir, config, _ := released(t, name)
+		want, answers := readResult(t, dir), readFile(t, dir, evaluator.EvaluationsFile)
+		got := mustRun(t, dir, config, budget.Amount{})
+		if diff := cmp.Diff(want.Results, got.Results, sameResults, sinceAdded); diff != "" || got.Spent.Calls != want.Spent.Calls {
+			t.Errorf("%s, after %d more calls:\n%s", name, got.Spent.Calls-want.Spent.Calls, diff)
+		}
+		if want.Results[0].Recommendation.Use != use || readFile(t, dir, evaluator.EvaluationsFile) != answers {
+			t.Errorf("%s: recommends %+v, or its answers have changed", name, want.Results[0].Recommendation)
+		}
+		checkHandedOver(t, dir, got.Results[0], want.Results[0].Prompt)
+
+		extended := mustRun(t, dir, config, budget.Amount{Evaluations: 240}).Results[0]
+		if extended.Search.Evaluations <= want.Results[0].Search.Evaluations || !strings.Contains(extended.Candidate, addition) {
+			t.Errorf("%s: extended to %d evaluations, and offers %q", name, extended.Search.Evaluations, extended.Candidate)
+		}
+	}
+}
+
+func TestKilledSearchesOfFormat1GoOnWithinTheirCap(t *testing.T) {
+	t.Parallel()
+	for name, mostAnswers := range map[string]int64{
+		// Each was killed at the target's 52nd answer in the search, or at its 14th of 20 in the confirmation.
+		"directives-killed-searching": 120 - 45, "capo-killed-searching": 120 - 45, "directives-killed-confirming": 7,
+	} {
+		dir, config, calls := released(t, name)
+		before := readResult(t, dir).Results[0]
+		result := mustRun(t, dir, config, budget.Amount{})
+		got := result.Results[0]
+		if result.Spent.Evaluations > 120 || calls.Load() > mostAnswers || got.Search.Evaluations < before.Search.Evaluations {
+			t.Errorf("%s: spent %v, on %d new answers", name, result.Spent.Amount, calls.Load())
+		}
+		if h := got.Holdout; h == nil || h.N != 10 || h.Verdict != search.Better {
+			t.Errorf("%s: held out %+v", name, h)
+		}
+	}
 }

@@ -38,7 +38,10 @@ func (r *TargetResult) recommend() {
 	points := fmt.Sprintf("%.1f points", 100*math.Abs(h.Gain))
 	dissent := slices.IndexFunc(r.OtherJudges, func(other Holdout) bool { return other.Verdict == Worse })
 	switch {
-	case sameText(r.Candidate, r.BaselinePrompt) || sameText(r.Candidate, ""):
+	case sameText(r.Candidate, r.BaselinePrompt):
+		r.Candidate, h.Withheld, h.Untested, h.ByTag, h.Weakest = "", "there is no new prompt to test", nil, nil, nil
+		r.keepBaseline(nothingNew)
+	case sameText(r.Candidate, ""):
 		r.keepBaseline(nothingNew)
 	case h.FailsMore:
 		r.keepBaseline("the new prompt gave no answer to %.0f held-out examples, against %.0f",
@@ -78,14 +81,8 @@ func (r *TargetResult) useCandidate(format string, args ...any) {
 
 // unconfirmed returns the result of a search that has no confirmation to show.
 func (c *core) unconfirmed() TargetResult {
-	contenders := c.contenders()
 	leader, isNew := c.candidate()
-	baseline := contenders[0]
-	for _, contender := range contenders {
-		if contender.Prompt == leader.Prompt {
-			baseline = contender
-		}
-	}
+	baseline := c.leadingSeed()
 	r := TargetResult{Baseline: baseline.Name, BaselinePrompt: baseline.Prompt}
 	if isNew {
 		r.Candidate = leader.Prompt

@@ -18,7 +18,7 @@ import (
 	"hone/llm"
 	"hone/run"
 	"hone/search"
-	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 const (
@@ -63,7 +63,7 @@ func (c clinic) config(examples int) search.Config {
 	model := func(name string, reply providerFunc) *llm.Model {
 		return &llm.Model{Name: name, Provider: reply, Price: &budget.Price{Input: 1, Output: 4}}
 	}
-	config := search.Config{Seeds: []strategies.Prompt{{Name: "mine", Text: mine}}, Grading: evaluator.ByCriterion}
+	config := search.Config{Seeds: []prompts.Prompt{{Name: "mine", Text: mine}}, Grading: evaluator.ByCriterion}
 	config.Targets = []*llm.Model{model("target", func(req llm.Request) (llm.Reply, error) {
 		added := strings.Contains(req.System, addition)
 		if req.Repeat == 0 && c.heldOut != nil {
@@ -262,7 +262,7 @@ func TestBeatingTheWeakSeedsIsNotBetter(t *testing.T) {
 		}}.config(500)
 		config.Seeds = nil
 		for _, name := range []string{"a", "b", "c", "d"} {
-			config.Seeds = append(config.Seeds, strategies.Prompt{Name: name, Text: "You are nurse " + name + "."})
+			config.Seeds = append(config.Seeds, prompts.Prompt{Name: name, Text: "You are nurse " + name + "."})
 		}
 		config.SpendAll = true
 		got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 1300}).Results[0]
@@ -281,12 +281,25 @@ func TestBeatingTheWeakSeedsIsNotBetter(t *testing.T) {
 func TestANamedBaselineIsTheOnlyReference(t *testing.T) {
 	t.Parallel()
 	config := clinic{}.config(120)
-	config.Seeds = []strategies.Prompt{{Name: "other", Text: "Be kind."}, {Name: "mine", Text: mine}}
+	config.Seeds = []prompts.Prompt{{Name: "other", Text: "Be kind."}, {Name: "mine", Text: mine}}
 	config.Baseline = "mine"
 	got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 320}).Results[0]
 	if got.Baseline != "mine" || got.Holdout.Seeds != nil || !strings.HasPrefix(got.Prompt, mine) || got.Edits != nil {
 		t.Errorf("%q against %s and %+v, with the edits %v", got.Prompt, got.Baseline, got.Holdout.Seeds, got.Edits)
 	}
+}
+
+func TestASeedThatWinsIsScoredAndNotComparedWithItself(t *testing.T) {
+	t.Parallel()
+	config, dir := clinic{}.config(120), t.TempDir()
+	config.Targets[0].Provider = providerFunc(func(req llm.Request) (llm.Reply, error) {
+		return advice(req.System == mine && chance(0.5, req, "")), nil
+	})
+	got := mustRun(t, dir, config, budget.Amount{Evaluations: 320}).Results[0]
+	if h := got.Holdout; got.Candidate != "" || h.Withheld == "" || h.Score < 0.3 || got.Recommendation.Settle != "" {
+		t.Errorf("offered %q, with %+v and %+v", got.Candidate, h, got.Recommendation)
+	}
+	checkHandedOver(t, dir, got, mine)
 }
 
 func TestAJudgeWithOneVerdictStopsTheSearch(t *testing.T) {

@@ -40,6 +40,7 @@ type TargetResult struct {
 	Suggestions []Suggestion `json:"suggestions,omitempty"`
 
 	// Holdout compares Candidate with Baseline, under the first judge. It is nil without a confirmation.
+	// With no Candidate it only scores the baseline, and its verdict is withheld.
 	Holdout *Holdout `json:"holdout"`
 	// OtherJudges holds the same confirmation under each further judge.
 	OtherJudges []Holdout `json:"other_judges,omitempty"`

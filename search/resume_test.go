@@ -101,7 +101,7 @@ func TestAnExtendedSearchConfirmsOnFreshExamples(t *testing.T) {
 	forEachAlgorithm(t, func(t *testing.T, algorithm search.Algorithm) {
 		config, tap := newSearch(sim.New(12), 200)
 		config.Algorithm, config.Holdout, config.Grading = algorithm, 30, evaluator.ByRubric
-		config.Seeds = strategies.Builtin()[:1]
+		config.Seeds = prompts.Builtin()[:1]
 		dir := t.TempDir()
 		first := mustRun(t, dir, config, budget.Amount{Evaluations: 300}).Results[0]
 

@@ -30,7 +30,7 @@ func (c *core) beginRound(retry bool) {
 func (c *core) nextAlpha() float64 {
 	tries := 0
 	for _, f := range c.Confirmations {
-		if tries++; f.Won {
+		if tries += count(!f.onlyScores()); f.Won {
 			tries = 0
 		}
 	}

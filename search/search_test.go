@@ -147,7 +147,8 @@ func TestAUsersPromptKeepsItsOrderAndPinnedText(t *testing.T) {
 		got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 700}).Results[0]
 		for _, req := range tap.requests {
 			instruction, _, _ := strings.Cut(req.System, "\n\nExamples of good answers:")
-			if req.Role == llm.Target && req.System != "" && (!strings.Contains(req.System, pin) || mutate.Length(instruction) > 200) {
+			if req.Role == llm.Target && req.Repeat >= 0 &&
+				(!strings.Contains(req.System, pin) || mutate.Length(instruction) > 200) {
 				t.Fatalf("a prompt lost its pinned text or passed its cap:\n%s", req.System)
 			}
 		}
