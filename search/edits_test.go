@@ -27,10 +27,12 @@ func TestEditsListWhatWasDroppedOrReworded(t *testing.T) {
 
 func TestAllRoundsTogetherFindAFalseBetterAtMostFiveTimesInAHundred(t *testing.T) {
 	var c core
+	var lost endedConfirmation
+	lost.Candidate.Name, lost.References = winnerName, []reference{{}}
 	risk := float64(len(interimLooks)) * interimAlpha / 2
 	for range 30 {
 		risk += c.nextAlpha() / 2
-		c.Confirmations = append(c.Confirmations, endedConfirmation{})
+		c.Confirmations = append(c.Confirmations, lost)
 	}
 	if risk > stats.Alpha || risk < 0.99*stats.Alpha {
 		t.Errorf("the risk is %v", risk)

@@ -79,12 +79,14 @@ func TestFinishedSearchesOfFormat1OpenWhole(t *testing.T) {
 
 func TestKilledSearchesOfFormat1GoOnWithinTheirCap(t *testing.T) {
 	t.Parallel()
-	for name, mostAnswers := range map[string]int64{
-		// Each was killed at the target's 52nd answer in the search, or at its 14th of 20 in the confirmation.
-		"directives-killed-searching": 120 - 45, "capo-killed-searching": 120 - 45, "directives-killed-confirming": 7,
-	} {
+	// Each was killed at the target's 52nd answer in the search, or at its 14th of 20 in the confirmation.
+	for _, name := range []string{"directives-killed-searching", "capo-killed-searching", "directives-killed-confirming"} {
 		dir, config, calls := released(t, name)
 		before := readResult(t, dir).Results[0]
+		mostAnswers := int64(120 - before.Search.Evaluations)
+		if strings.HasSuffix(name, "confirming") {
+			mostAnswers = 7
+		}
 		result := mustRun(t, dir, config, budget.Amount{})
 		got := result.Results[0]
 		if result.Spent.Evaluations > 120 || calls.Load() > mostAnswers || got.Search.Evaluations < before.Search.Evaluations {

@@ -429,7 +429,7 @@ func TestTheLeaderboardRanksOnlyWhatItShows(t *testing.T) {
 	config := clinic{}.config(200)
 	target := func(name string, share float64) *llm.Model {
 		return &llm.Model{Name: name, Provider: providerFunc(func(req llm.Request) (llm.Reply, error) {
-			if name == "weak" && req.Repeat == 0 && chance(0.1, req, "long") {
+			if name == "weak" && req.Repeat == 0 && chance(0.17, req, "long") {
 				return llm.Reply{}, &llm.Error{Class: llm.TooLong}
 			}
 			return advice(strings.Contains(req.System, addition) && chance(share, req, "")), nil

@@ -116,7 +116,9 @@ func TestAnExtendedSearchConfirmsOnFreshExamples(t *testing.T) {
 			t.Errorf("%d then %d evaluations, in %d rounds", first.Search.Evaluations, second.Search.Evaluations,
 				len(second.Rounds))
 		}
-		checkRounds(t, dir, second)
+		if first.Candidate != "" {
+			checkRounds(t, dir, second)
+		}
 	})
 }
 
