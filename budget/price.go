@@ -1,6 +1,9 @@
 package budget
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Price is what a model charges, in dollars per million tokens. The zero Price is a free model.
 type Price struct {
@@ -16,6 +19,23 @@ type Price struct {
 type LongPrice struct {
 	Above int64 `yaml:"above" json:"above"`
 	Price `yaml:",inline"`
+}
+
+// String writes p as a config file does.
+func (p Price) String() string { return "{" + p.fields() + "}" }
+
+func (p Price) fields() string {
+	fields := fmt.Sprintf("input: %v, output: %v", p.Input, p.Output)
+	if p.CachedInput != 0 {
+		fields += fmt.Sprint(", cached_input: ", p.CachedInput)
+	}
+	if p.CacheWrite != 0 {
+		fields += fmt.Sprint(", cache_write: ", p.CacheWrite)
+	}
+	if p.Long != nil {
+		fields += fmt.Sprintf(", long: {above: %d, %s}", p.Long.Above, p.Long.fields())
+	}
+	return fields
 }
 
 // tier returns the rates of a call with this many input tokens.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hone/budget"
+	"hone/llm/internal/worstcase"
 )
 
 // Account is what one model has cost in one role.
@@ -41,14 +42,15 @@ type accounts struct {
 	ledger  *budget.Ledger
 	journal Journal
 	lost    budget.Amount // what was in flight when the last process died
+	priced  sync.Map      // the models that fixPrice has passed
 
 	mu       sync.Mutex // also orders the writes, so that the newest total is written last
 	byKey    map[string]*account
-	overruns map[string]overrun // by model
+	overruns map[string]worstcase.Overrun // by model
 }
 
 func openAccounts(journal Journal, caps budget.Amount, elapsed time.Duration) (*accounts, error) {
-	as := &accounts{journal: journal, byKey: map[string]*account{}, overruns: map[string]overrun{}}
+	as := &accounts{journal: journal, byKey: map[string]*account{}, overruns: map[string]worstcase.Overrun{}}
 	evaluations, err := load[int64](journal, evaluationsKey)
 	if err != nil {
 		return nil, err
@@ -83,14 +85,15 @@ func openAccounts(journal Journal, caps budget.Amount, elapsed time.Duration) (*
 		return nil, err
 	}
 	for key, data := range stored {
-		if as.overruns[strings.TrimPrefix(key, overrunKeys)], err = decode[overrun](data); err != nil {
+		model := strings.TrimPrefix(key, overrunKeys)
+		if as.overruns[model], err = decode[worstcase.Overrun](data); err != nil {
 			return nil, err
 		}
 	}
 	return as, nil
 }
 
-func (as *accounts) overrun(m *Model) overrun {
+func (as *accounts) overrun(m *Model) worstcase.Overrun {
 	as.mu.Lock()
 	defer as.mu.Unlock()
 	return as.overruns[m.Name]
@@ -98,76 +101,89 @@ func (as *accounts) overrun(m *Model) overrun {
 
 // send records an attempt as lost, which is what it is if the process dies before it is settled.
 // The attempt may go out once send has returned.
-func (as *accounts) send(c *call, worst bound) error {
+func (as *accounts) send(c *call, worst worstcase.Bound) error {
 	inFlight := c.record
 	inFlight.Lost = append(slices.Clip(inFlight.Lost), worst)
 	return as.post(c, inFlight, func(a *account, _ *entries) { a.Open = a.Open.Add(worst.Cost) })()
 }
 
-// A settlement is how an attempt ended, as far as the accounts go.
+// A settlement is how an attempt ended, as far as the accounts go. One that is neither billed nor lost was free.
 type settlement struct {
-	sent      Request
-	reply     Reply // with its Cost, if it was billed
-	billed    bool
-	confirmed bool // by the server's count of tokens
-	lost      bool // it may have been billed, and nothing came back
-	kept      bool // the reply is the call's result
+	worst  worstcase.Bound
+	limits worstcase.Limits
+	bill   *worstcase.Bill // nil unless the server says that it did the work
+	lost   bool            // it may have been billed, and nothing says for how much
+
+	cost      budget.Amount // of the bill
+	confirmed bool          // by the server's count of tokens
+	result    *Reply        // nil unless the reply is the call's result
+}
+
+// overran reports whether an attempt's bill shows that others may cost more than they have reserved.
+func (s settlement) overran(known worstcase.Overrun) bool {
+	return s.bill != nil && s.cost.Share(s.worst.Cost) > 1 ||
+		s.bill != nil && s.bill.Probe && known.After(s.limits, *s.bill) != known
 }
 
 // settle closes an attempt's reservation and updates the call's record, in one write.
-func (as *accounts) settle(c *call, worst bound, o settlement) (wait func() error) {
-	var refund budget.Amount
+func (as *accounts) settle(c *call, s settlement) (wait func() error) {
+	var lost []worstcase.Bound
 	switch {
-	case o.lost:
-		c.record.Lost = append(c.record.Lost, worst)
-	case o.kept:
-		refund = as.overcharge(c, o.reply.Usage.Input)
-		c.record = record{Reply: &o.reply}
+	case s.lost:
+		c.record.Lost = append(c.record.Lost, s.worst)
+	case s.result != nil:
+		lost, c.record = c.record.Lost, record{Reply: s.result}
 	}
 	return as.post(c, c.record, func(a *account, also *entries) {
 		before := a.Spent
-		a.Open = a.Open.Sub(worst.Cost)
-		a.lose(budget.Amount{}.Sub(refund))
-		if o.lost {
-			a.lose(worst.Cost)
+		a.Open = a.Open.Sub(s.worst.Cost)
+		if s.lost {
+			a.lose(s.worst.Cost)
 		}
-		if o.billed {
-			a.bill(o)
-			if wider := as.overruns[a.Model].after(c.model, o.sent, o.reply); wider != as.overruns[a.Model] {
+		if s.bill != nil {
+			a.charge(s)
+			if wider := as.overruns[a.Model].After(s.limits, *s.bill); wider != as.overruns[a.Model] {
 				as.overruns[a.Model] = wider
 				also.add(overrunKeys+a.Model, wider)
 			}
 		}
-		as.ledger.Settle(worst.Cost, a.Spent.Sub(before))
+		for _, attempt := range lost {
+			a.lose(budget.Amount{}.Sub(as.overruns[a.Model].Excess(attempt, s.limits.Price, s.bill.Usage.Input)))
+		}
+		as.ledger.Settle(s.worst.Cost, a.Spent.Sub(before))
 	})
 }
 
-func (a *account) bill(o settlement) {
-	a.Spent = a.Spent.Add(o.reply.Cost)
-	if !o.confirmed {
-		a.Unconfirmed = a.Unconfirmed.Add(o.reply.Cost)
+func (a *account) charge(s settlement) {
+	a.Spent, a.Usage = a.Spent.Add(s.cost), a.Usage.Add(s.bill.Usage)
+	if !s.confirmed {
+		a.Unconfirmed = a.Unconfirmed.Add(s.cost)
 	}
-	if !o.kept {
-		a.Wasted = a.Wasted.Add(o.reply.Cost)
+	if s.result == nil {
+		a.Wasted = a.Wasted.Add(s.cost)
 	}
-	a.Usage.Input += o.reply.Usage.Input
-	a.Usage.Cached += o.reply.Usage.Cached
-	a.Usage.CacheWrite += o.reply.Usage.CacheWrite
-	a.Usage.Output += o.reply.Usage.Output
-	a.Usage.Reasoning += o.reply.Usage.Reasoning
 }
 
-// overcharge returns how much too much a call's lost attempts were charged, now that the server
-// has counted the same input.
-func (as *accounts) overcharge(c *call, input int64) (excess budget.Amount) {
-	for _, lost := range c.record.Lost {
-		if input > 0 && input < lost.Input {
-			most := as.overrun(c.model).ceiling(c.model, input, lost.Output)
-			excess = excess.Add(budget.Amount{USD: max(lost.Cost.USD-most.USD, 0), Tokens: lost.Input - input})
+// reportsUsage reports whether the model's server has ever counted the tokens of a call.
+func (as *accounts) reportsUsage(m *Model) bool {
+	as.mu.Lock()
+	defer as.mu.Unlock()
+	for _, a := range as.byKey {
+		if a.Model == m.Name && a.Usage.Input > 0 {
+			return true
 		}
 	}
-	return excess
+	return false
 }
+
+// shareOfRest returns the part that a cost takes of the dollars or tokens that are left.
+func (as *accounts) shareOfRest(cost budget.Amount) float64 {
+	caps := as.ledger.Caps()
+	return money(cost).Share(caps.Sub(as.ledger.Spent()).In(caps))
+}
+
+// money returns the units in which a worst case is more than the likely cost.
+func money(a budget.Amount) budget.Amount { return budget.Amount{USD: a.USD, Tokens: a.Tokens} }
 
 // post changes a call's account, and journals it with the call's record and whatever change adds.
 func (as *accounts) post(c *call, r record, change func(a *account, also *entries)) (wait func() error) {

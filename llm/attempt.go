@@ -12,6 +12,7 @@ import (
 
 	"hone/budget"
 	"hone/llm/internal/gate"
+	"hone/llm/internal/worstcase"
 )
 
 const defaultTimeout = 10 * time.Minute
@@ -22,10 +23,11 @@ var errModelDown = errors.New("the model is down")
 // failure is an attempt's [Error], with what only the client knows about it.
 type failure struct {
 	Error
-	news bool // no attempt at this request had failed before
-	void bool // the reply had no text and no usage, which is how some clients report a dead server
-
+	news    bool // no attempt at this request had failed before
+	void    bool // the reply had no text and no usage, which is how some clients report a dead server
 	adapted bool // the next attempt goes without what was rejected, so this one is no failure of the model
+
+	safeWords string // what to say in place of a Message that could quote a conversation; default: the cause
 }
 
 // treatment returns the class by whose rules the call goes on.
@@ -65,6 +67,13 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	defer client.slots.Release(1)
 
 	req := c.outgoing()
+	limits := c.model.limits(req)
+	likelyWorst := client.accounts.overrun(c.model).Bound(limits)
+	leave, err := c.health.exposure.Enter(ctx, client.accounts.shareOfRest(likelyWorst.Cost))
+	if err != nil {
+		return Reply{}, nil, nil, err
+	}
+	defer leave()
 	limiter := client.limiter(c.model)
 	worst, err := c.reserve(ctx, req, limiter)
 	if err != nil {
@@ -76,40 +85,58 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	if failed != nil && failed.Class == RateLimited {
 		limiter.Throttled(sent, failed.RetryAfter)
 	}
-	result := settlement{sent: req, reply: tidy(c.withoutThinking(reply))}
-	result.billed = failed == nil || failed.Class == Unusable || reply.Usage != (budget.Usage{})
-	result.lost = !result.billed && failed.MaybeBilled
-	if result.billed {
-		result.reply.Cost, result.confirmed = worst.charge(c.model, reply)
+	s := settlement{worst: worst, limits: limits, bill: c.billOf(reply, failed)}
+	s.lost = s.bill == nil && failed != nil && (failed.MaybeBilled || failed.Class == Unusable)
+	reply = tidy(c.withoutThinking(reply))
+	known := client.accounts.overrun(c.model)
+	if s.bill != nil {
+		s.cost, s.confirmed = known.Charge(worst, limits, *s.bill)
+		reply.Cost = s.cost
 	}
 	if failed == nil {
-		failed = c.inspect(req, result.reply)
-		c.learn(req, result.reply, failed)
+		failed = c.inspect(req, reply)
+		c.learn(req, reply, failed)
 	} else {
 		failed.adapted = c.adaptTo(req, failed)
 	}
-	result.kept = failed == nil && c.purpose != forCanary
-	if failed == nil || !failed.adapted {
-		c.observe(failed, result.billed)
+	if failed == nil && c.purpose != forCanary {
+		s.result = &reply
 	}
-	return result.reply, failed, client.accounts.settle(c, worst, result), nil
+	if failed == nil || !failed.adapted {
+		c.observe(observation{sent, reply, failed, s, s.overran(known)})
+	}
+	return reply, failed, client.accounts.settle(c, s), nil
+}
+
+// billOf returns what an attempt's reply says of its cost, or nil if nothing shows that a model did any work.
+// From a server that counts its tokens, a reply with neither text nor counts is not a model's.
+func (c *call) billOf(reply Reply, failed *failure) *worstcase.Bill {
+	if reply.Usage == (budget.Usage{}) && reply.Cost.USD <= 0 &&
+		(failed != nil || c.purpose != forProbe && reply.isVoid() && c.client.accounts.reportsUsage(c.model)) {
+		return nil
+	}
+	return &worstcase.Bill{
+		Usage: reply.Usage, Price: c.model.servedPrice(reply), USD: reply.Cost.USD,
+		Wrote: len(reply.Message.Text) >= BytesPerToken || len(reply.Message.ToolCalls) > 0,
+		Probe: c.purpose != forResult,
+	}
 }
 
 // reserve clears an attempt for sending: its worst case is held, the rate allows it, and the
 // journal would count it as spent if the process died.
-func (c *call) reserve(ctx context.Context, req Request, limiter *gate.Limiter) (bound, error) {
+func (c *call) reserve(ctx context.Context, req Request, limiter *gate.Limiter) (worstcase.Bound, error) {
 	accounts := c.client.accounts
 	for {
-		known := accounts.overrun(c.model)
-		worst := known.bound(c.model, req)
+		worst := accounts.overrun(c.model).Bound(c.model.limits(req))
 		if err := c.cleared(ctx); err != nil {
-			return bound{}, err
+			return worstcase.Bound{}, err
 		}
 		if err := accounts.ledger.Reserve(ctx, worst.Cost); err != nil {
-			return bound{}, err
+			return worstcase.Bound{}, err
 		}
 		err := limiter.Wait(ctx, int(likely.input(req))+req.MaxTokens) // providers count the whole cap
-		if err = cmp.Or(err, c.cleared(ctx)); err == nil && accounts.overrun(c.model) == known {
+		err = cmp.Or(err, c.cleared(ctx))
+		if err == nil && accounts.overrun(c.model).Bound(c.model.limits(req)) == worst {
 			if err = accounts.send(c, worst); err == nil {
 				return worst, nil
 			}
@@ -117,7 +144,7 @@ func (c *call) reserve(ctx context.Context, req Request, limiter *gate.Limiter) 
 		}
 		accounts.ledger.Settle(worst.Cost, budget.Amount{})
 		if err != nil {
-			return bound{}, err
+			return worstcase.Bound{}, err
 		}
 		// The model overran its bounds while this attempt waited, so it needs a larger reservation.
 	}
@@ -151,12 +178,14 @@ func (c *call) complete(ctx context.Context, req Request) (Reply, *failure) {
 	if classified, is := errors.AsType[*Error](err); is {
 		return reply, &failure{Error: *classified}
 	}
+	failed := &failure{Error: Error{Class: Transient, Message: err.Error(), MaybeBilled: true}}
 	if ctx.Err() != nil {
-		err = fmt.Errorf("no reply within %v", timeout)
+		failed.Message = fmt.Sprintf("no reply within %v", timeout)
+		failed.safeWords = failed.Message
 	} else if request, is := errors.AsType[*url.Error](err); is {
-		err = request.Err // the address may hold a key
+		failed.Message = request.Err.Error() // the address may hold a key
 	}
-	return reply, &failure{Error: Error{Class: Transient, Message: err.Error(), MaybeBilled: true}}
+	return reply, failed
 }
 
 // tidy returns a provider's reply without its cost, and exactly as the journal
@@ -171,27 +200,47 @@ func tidy(reply Reply) Reply {
 	return reply
 }
 
+func (r Reply) isEmpty() bool {
+	return strings.TrimSpace(r.Message.Text) == "" && len(r.Message.ToolCalls) == 0
+}
+
+func (r Reply) isVoid() bool {
+	return r.isEmpty() && cmp.Or(r.Finish, Complete) == Complete && r.Usage == (budget.Usage{})
+}
+
 // inspect returns why a reply cannot be the call's result, or nil.
 func (c *call) inspect(req Request, reply Reply) *failure {
-	empty := strings.TrimSpace(reply.Message.Text) == "" && len(reply.Message.ToolCalls) == 0
+	unusable := func(cause Cause, message string) *failure {
+		return &failure{Error: Error{Class: Unusable, Cause: cause, Message: message}, safeWords: message}
+	}
 	silent := reply.Usage.Input > 0 && reply.Usage.Output == 0 // by the server's own count
 	switch {
-	case c.purpose != forProbe && empty && reply.Finish == Complete && reply.Usage == (budget.Usage{}):
-		return &failure{Error: Error{Class: Unusable, Cause: CauseOutage, Message: "the reply is empty"}, void: true}
+	case c.purpose != forProbe && reply.isVoid():
+		failed := unusable(CauseOutage, "the reply is empty")
+		failed.void = true
+		return failed
 	case c.purpose != forResult:
-	case empty && reply.Finish == CutOff && !silent:
-		message := fmt.Sprintf("the model spent all %d output tokens on thinking and wrote no reply: raise max_tokens for %s", req.MaxTokens, c.model.Name)
-		return &failure{Error: Error{Class: Unusable, Cause: CauseThinking, Message: message}}
-	case empty && reply.Finish != Refused:
-		return &failure{Error: Error{Class: Unusable, Message: "the reply is empty"}}
-	case req.Accept != nil:
-		if err := req.Accept(reply); err != nil {
-			message := err.Error()
-			if reply.Finish == CutOff {
-				message += fmt.Sprintf(" (the reply was cut off at max_tokens, %d)", req.MaxTokens)
-			}
-			return &failure{Error: Error{Class: Unusable, Message: message}}
-		}
+		return nil
+	case reply.isEmpty() && reply.Finish == CutOff && !silent:
+		return unusable(CauseThinking, fmt.Sprintf(
+			"the model spent all %d output tokens on thinking and wrote no reply: raise max_tokens for %s",
+			req.MaxTokens, c.model.Name))
+	case reply.isEmpty() && reply.Finish != Refused:
+		return unusable(CauseUnusable, "the reply is empty")
+	case req.Accept == nil:
+		return nil
 	}
-	return nil
+	err := req.Accept(reply)
+	if err == nil {
+		return nil
+	}
+	failed := &failure{Error: Error{Class: Unusable, Message: err.Error()}}
+	switch reply.Finish {
+	case CutOff:
+		failed.safeWords = fmt.Sprintf("the reply was cut off at max_tokens, %d", req.MaxTokens)
+		failed.Message += " (" + failed.safeWords + ")"
+	case Refused:
+		failed.Cause = CauseRefused
+	}
+	return failed
 }

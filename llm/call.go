@@ -11,6 +11,7 @@ import (
 	"hone/internal/fault"
 )
 
+// Tuning of retries. All are guesses.
 const (
 	transientAttempts = 8 // with one attempt in five failing, one call in 400,000 is lost
 	unusableAttempts  = 3
@@ -43,7 +44,8 @@ const (
 
 func (c *Client) newCall(m *Model, req Request) *call {
 	key, prefixes := identify(m, req)
-	return &call{client: c, model: m, health: lazily(&c.healths, m.Name, newHealth), request: req, key: key, prefixes: prefixes}
+	health := lazily(&c.healths, m.Name, newHealth)
+	return &call{client: c, model: m, health: health, request: req, key: key, prefixes: prefixes}
 }
 
 // do returns the journaled reply, or else the one that fetch gets.
@@ -51,11 +53,15 @@ func (c *call) do(ctx context.Context, fetch func(context.Context) (Reply, error
 	if err := CheckPrices(c.client.accounts.ledger.Caps(), c.model); err != nil {
 		return Reply{}, err
 	}
+	if err := c.client.accounts.fixPrice(c.model); err != nil {
+		return Reply{}, err
+	}
 	err = c.client.keys.With(ctx, c.key, func() (err error) {
 		if c.record, err = load[record](c.client.journal, c.key); err != nil {
 			return err
 		}
-		if stored := c.record.Reply; stored != nil && (c.request.Accept == nil || c.request.Accept(*stored) == nil) {
+		stored := c.record.Reply
+		if stored != nil && (c.request.Accept == nil || c.request.Accept(*stored) == nil) {
 			reply = *stored
 			c.client.traffic.replayed.Add(1)
 			c.noteResult()
@@ -118,7 +124,11 @@ func (c *call) retry(ctx context.Context) (Reply, error) {
 			if err := sleep(ctx, failure.RetryAfter+backoff(count)); err != nil {
 				return Reply{}, err
 			}
-		case class == Unusable && count < unusableAttempts && failure.Cause != CauseThinking:
+		case class == Misconfigured && count == 1: // a guardrail's answer to one input looks the same
+			if err := c.checkSettings(ctx); err != nil {
+				return Reply{}, err
+			}
+		case class == Unusable && count < unusableAttempts && failure.cause() == CauseUnusable:
 			if reply.Finish == CutOff { // a cap that the user set replaces this one
 				c.request.MaxTokens = 2 * cmp.Or(c.request.MaxTokens, defaultMaxTokens)
 			}
@@ -139,12 +149,31 @@ func (c *call) giveUp(ctx context.Context, failure *failure) error {
 		return err
 	}
 	c.client.traffic.missing.Add(1)
-	return c.named(failure)
+	if failure.cause() == CauseRejected {
+		c.client.traffic.rejections.LoadOrStore(c.model.Name, c.named(failure).Error())
+	}
+	return c.shareable(failure)
 }
 
-// named returns a failure as an error that says whose it is.
+// named returns a failure as an error that says whose it is. It is for the user's own eyes.
 func (c *call) named(failure *failure) error {
 	return fmt.Errorf("%s %s: %w", c.request.Role, c.model.Name, &failure.Error)
+}
+
+// shareable is named without any words that could quote a conversation. A probe holds none.
+func (c *call) shareable(failed *failure) error {
+	if c.purpose != forResult {
+		return c.named(failed)
+	}
+	safe := *failed
+	safe.Cause = failed.cause()
+	if safe.Message = cmp.Or(failed.safeWords, string(safe.Cause)); safe.Status != 0 {
+		safe.Message += fmt.Sprintf(" (HTTP %d)", safe.Status)
+	}
+	if safe.Class == Misconfigured {
+		safe.Class = Rejected // only a canary can show that the settings are at fault
+	}
+	return c.named(&safe)
 }
 
 // backoff returns how long to wait after the n-th failure. The jitter spreads out calls that failed together.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"hone/budget"
-	"hone/internal/fault"
 )
 
 // BytesPerToken is what estimates assume of text.
@@ -87,24 +86,6 @@ func (m *Model) EstimateShared(req Request, outputTokens int, first bool) budget
 // WorstCase returns what a [Client] reserves for a request. The call is made only if that much is left.
 func (m *Model) WorstCase(req Request) budget.Amount {
 	return m.price().Ceiling(atMost.input(req), int64(m.finalize(req).MaxTokens+m.probedRoom()))
-}
-
-// CheckPrices refuses a cap in dollars when a model's price is unknown, as the cap could not be kept.
-func CheckPrices(caps budget.Amount, models ...*Model) error {
-	for _, m := range models {
-		if caps.USD > 0 && m.Price == nil {
-			return fault.WithHint(fault.Misusef("%s has no known price, so a budget in dollars cannot be kept", m.Name),
-				"give the model a price in dollars per million tokens, such as price: {input: 0.4, output: 1.6} (0 for a free one), or cap the run in tokens, calls, evaluations or time instead")
-		}
-	}
-	return nil
-}
-
-func (m *Model) price() budget.Price {
-	if m.Price == nil {
-		return budget.Price{}
-	}
-	return *m.Price
 }
 
 // finalize returns req with the output cap and the temperature that are sent.

@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"hone/budget"
@@ -29,6 +30,7 @@ type Cause string
 // The causes of a missing result.
 const (
 	CauseFiltered Cause = "content filter"
+	CauseRefused  Cause = "refusal"
 	CauseTooLong  Cause = "too long"
 	CauseThinking Cause = "thinking used the whole cap"
 	CauseUnusable Cause = "unusable reply"
@@ -40,7 +42,7 @@ const (
 // It is false for an outage, and for any text that is not one of the causes above.
 func (c Cause) FromRequest() bool {
 	switch c {
-	case CauseFiltered, CauseTooLong, CauseThinking, CauseUnusable, CauseRejected:
+	case CauseFiltered, CauseRefused, CauseTooLong, CauseThinking, CauseUnusable, CauseRejected:
 		return true
 	}
 	return false
@@ -51,8 +53,8 @@ type Error struct {
 	Class Class
 	// Cause is needed only where it says more than Class does. Read it with [CauseOf].
 	Cause Cause
-	// Message holds no key. It may hold a server's words, which can quote a conversation,
-	// so it belongs in no file.
+	// Message holds no key. A [Provider] puts the server's words in it. As those can quote a conversation,
+	// the error of a missing result has fixed words in their place.
 	Message    string
 	Status     int           // the HTTP status, if there was one
 	RetryAfter time.Duration // the least wait that the server asked for
@@ -61,7 +63,12 @@ type Error struct {
 	MaybeBilled bool
 }
 
-func (e *Error) Error() string { return string(e.Class) + ": " + e.Message }
+func (e *Error) Error() string {
+	if e.Cause != "" && strings.HasPrefix(e.Message, string(e.Cause)) {
+		return e.Message
+	}
+	return string(e.Class) + ": " + e.Message
+}
 
 // CauseOf returns the cause of an error for which [Missing] holds, and "" for any other.
 func CauseOf(err error) Cause {

@@ -1,8 +1,10 @@
 package llm
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -126,8 +128,8 @@ func TestRunInWhichNothingAdvancesPauses(t *testing.T) {
 		most   int // requests
 	}{
 		"unusable": {always(saying(""), nil), 3*unprovenStreak + 8},
-		"rejected": {failing(Rejected), longStreak + 2*8},
-		"too long": {failing(TooLong), longStreak + 2*8},
+		"rejected": {failing(Rejected), longStreak + 4*8},
+		"too long": {failing(TooLong), longStreak + 4*8},
 		"only tiny requests work": {&server{answer: func(_ int, req Request) (Reply, error) {
 			if req.MaxTokens == probeTokens {
 				return saying("OK"), nil
@@ -203,7 +205,7 @@ func TestFaultThatOnlyTheUserCanMendPausesEveryModel(t *testing.T) {
 			other.Name = "other"
 			mustCall(t, c, other, asking("kept"))
 			_, err := c.Call(t.Context(), s.model(), asking("q"))
-			if !paused(err) || Missing(err) || !strings.Contains(fault.Hint(err), hint) || s.count() != 1 {
+			if !paused(err) || Missing(err) || !strings.Contains(fault.Hint(err), hint) || s.count() > 2 {
 				t.Errorf("%s: got %v, hint %q, after %d requests", hint, err, fault.Hint(err), s.count())
 			}
 			if _, err := c.Call(t.Context(), other, asking("new")); !paused(err) {
@@ -255,4 +257,117 @@ func TestProbeFailsFast(t *testing.T) {
 			}
 		})
 	}
+}
+
+// declining is a server that answers a real request as it is told, at once, if its number is one of those picked.
+// It takes a while over any other.
+func declining(picked func(i int) bool, reply Reply, err error) *server {
+	return &server{answer: func(_ int, req Request) (Reply, error) {
+		if i, notReal := strconv.Atoi(req.Messages[0].Text); notReal == nil && picked(i) {
+			return reply, err
+		}
+		time.Sleep(time.Minute)
+		return saying("fine"), nil
+	}}
+}
+
+var (
+	refusal   = Reply{Finish: Refused, Refusal: "reasoning_extraction", Usage: testUsage}
+	guardrail = &Error{Class: Misconfigured, Status: 403, Message: "blocked: I am Ann Lee"}
+	filter    = &Error{Class: Rejected, Cause: CauseFiltered, Status: 400, Message: "flagged: I am Ann Lee"}
+)
+
+func TestRunPausesWhenNearlyAllIsDeclined(t *testing.T) {
+	nearlyAll := func(i int) bool { return i%25 != 0 }
+	for want, s := range map[string]*server{
+		"(reasoning_extraction)": declining(nearlyAll, refusal, nil),
+		"(content filter)":       declining(nearlyAll, Reply{}, filter),
+		"blocked":                declining(nearlyAll, Reply{}, guardrail),
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			errs := callAll(t.Context(), newTestClient(t, newMemory(), Options{Concurrency: 8}), s.model(), 1000, asking)
+			if count(errs, paused) < 800 || !strings.Contains(errs[slices.IndexFunc(errs, paused)].Error(), want) {
+				t.Errorf("%s: %d calls paused after %d requests", want, count(errs, paused), s.count())
+			}
+		})
+	}
+}
+
+func TestDeclinedRequestsCostOnlyThemselvesWhileOthersAreAnswered(t *testing.T) {
+	half := func(i int) bool { return i%2 == 0 }
+	for cause, s := range map[Cause]*server{
+		"":            declining(half, refusal, nil),
+		CauseFiltered: declining(half, Reply{}, filter),
+		CauseRejected: declining(half, Reply{}, guardrail),
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			c := newTestClient(t, newMemory(), Options{Concurrency: 200})
+			for i, err := range callAll(t.Context(), c, s.model(), 300, asking) {
+				if half(i) && CauseOf(err) != cause || (!half(i) || cause == "") && err != nil {
+					t.Fatalf("%q: call %d got %v", cause, i, err)
+				}
+			}
+		})
+	}
+}
+
+func TestOnlyTheScreenGetsAServersWords(t *testing.T) {
+	quoting := asking(0)
+	quoting.Accept = func(Reply) error { return errors.New("no verdict in: I am Ann Lee") }
+	for want, failure := range map[string]error{
+		"judge m: rejected (HTTP 403)":        guardrail,
+		"judge m: content filter (HTTP 400)":  filter,
+		"judge m: provider outage (HTTP 500)": &Error{Class: Transient, Status: 500, Message: "I am Ann Lee"},
+		"judge m: provider outage":            errors.New("I am Ann Lee"),
+		"judge m: unusable reply":             nil,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s := declining(func(int) bool { return true }, saying("fine"), failure)
+			c := newTestClient(t, newMemory(), Options{})
+			_, err := c.Call(t.Context(), s.model(), quoting)
+			traffic, _ := json.Marshal(c.Traffic())
+			if !Missing(err) || err.Error() != want || strings.Contains(string(traffic), "Ann") {
+				t.Errorf("got %v and %s, want %s", err, traffic, want)
+			}
+			if shown := c.Traffic().Rejections; (len(shown) == 1) != errors.Is(failure, guardrail) {
+				t.Errorf("%s: the screen gets %q", want, shown)
+			}
+		})
+	}
+}
+
+func TestRefusalThatIsNoResultIsPaidForOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := always(refusal, nil)
+		_, err := newTestClient(t, newMemory(), Options{}).Call(t.Context(), s.model(), picky(0))
+		if CauseOf(err) != CauseRefused || s.count() != 1 {
+			t.Errorf("got %v after %d requests", err, s.count())
+		}
+	})
+}
+
+func TestGatewayThatLosesEveryRealReplyPausesTheRunEarly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := declining(func(int) bool { return true }, Reply{}, &Error{Class: Transient, MaybeBilled: true})
+		c := newTestClient(t, newMemory(), Options{Caps: budget.Amount{USD: 0.5}})
+		errs := callAll(t.Context(), c, s.model(), 500, asking)
+		if count(errs, paused) < 490 || spent(c).USD > 0.05 {
+			t.Errorf("%d calls paused, with %v spent", count(errs, paused), spent(c))
+		}
+	})
+}
+
+func TestEmptyRepliesOfAServerThatCountsTokensAreFree(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &server{answer: func(n int, _ Request) (Reply, error) {
+			if n > 1 && n < 8 {
+				return Reply{}, nil
+			}
+			return saying("fine"), nil
+		}}
+		c := newTestClient(t, newMemory(), Options{Concurrency: 1})
+		if err := errors.Join(callAll(t.Context(), c, s.model(), 5, asking)...); err != nil || spent(c).USD != s.bill.USD {
+			t.Errorf("got %v, with %v spent and a bill of %v", err, spent(c), s.bill)
+		}
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"hone/budget"
+	"hone/llm/internal/worstcase"
 )
 
 // Journal is where a [Client] keeps replies and accounts. A run supplies one.
@@ -25,7 +26,8 @@ const (
 	onceKeys       = "once/"       // the result given to Once
 	evaluationKeys = "evaluation/" // nothing: the key marks it as counted
 	accountKeys    = "account/"    // an account
-	overrunKeys    = "overrun/"    // an overrun
+	overrunKeys    = "overrun/"    // a worstcase.Overrun
+	priceKeys      = "price/"      // a pricing
 	evaluationsKey = "evaluations" // how many were counted
 )
 
@@ -33,7 +35,7 @@ const (
 type record struct {
 	Reply *Reply `json:"reply,omitempty"`
 	// Lost holds the charges for attempts whose cost is unknown, among them the one in flight.
-	Lost []bound `json:"lost,omitempty"`
+	Lost []worstcase.Bound `json:"lost,omitempty"`
 	// Failed says that an attempt has failed before, so that another failure is no news.
 	Failed bool `json:"failed,omitempty"`
 }

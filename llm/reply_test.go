@@ -69,7 +69,7 @@ func TestOnlyADefaultCapGrowsWhenAReplyIsCutOff(t *testing.T) {
 			for _, req := range s.requests {
 				got = append(got, req.MaxTokens)
 			}
-			if !slices.Equal(got, test.want) || !Missing(err) || !strings.Contains(err.Error(), "not fine") {
+			if !slices.Equal(got, test.want) || !Missing(err) || !strings.Contains(err.Error(), "cut off") {
 				t.Errorf("%s: caps %v and %v, want %v and a missing result", name, got, err, test.want)
 			}
 		})

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -17,14 +18,19 @@ type Traffic struct {
 	Errors    int64 `json:"errors"`    // failed attempts, other than 429s
 	Throttled int64 `json:"throttled"` // 429s
 
-	LastError string   `json:"last_error,omitempty"` // a server's words: escape them for display
+	LastError string   `json:"last_error,omitempty"` // it quotes no conversation; escape it for display
 	Down      []string `json:"down,omitempty"`       // the models whose calls are waiting out an outage
+
+	// Rejections holds the server's words for the first request that each model rejected without a known cause.
+	// They can quote a conversation, so they are for the user's own screen and for no file.
+	Rejections []string `json:"-"`
 }
 
 type traffic struct {
 	active, inFlight                               atomic.Int64
 	answered, replayed, missing, errors, throttled atomic.Int64
 	lastError                                      atomic.Value // string
+	rejections                                     sync.Map     // model name → string
 }
 
 func (t *traffic) count(c *call, failed *failure) {
@@ -36,7 +42,7 @@ func (t *traffic) count(c *call, failed *failure) {
 		t.throttled.Add(1)
 	default:
 		t.errors.Add(1)
-		t.lastError.Store(c.named(failed).Error())
+		t.lastError.Store(c.shareable(failed).Error())
 	}
 }
 
@@ -55,6 +61,10 @@ func (c *Client) Traffic() Traffic {
 			now.Down = append(now.Down, name.(string))
 		}
 	}
+	for _, words := range t.rejections.Range {
+		now.Rejections = append(now.Rejections, words.(string))
+	}
 	slices.Sort(now.Down)
+	slices.Sort(now.Rejections)
 	return now
 }
