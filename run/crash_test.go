@@ -50,7 +50,7 @@ func TestCrashAtEachWriteLosesOnlyWhatWasInFlight(t *testing.T) {
 		t.Run(fmt.Sprint("write ", k), func(t *testing.T) {
 			disk, e := storetest.NewDisk(t), new(echo)
 			disk.CrashAt(k)
-			finished, err := sitting(t.Context(), disk.Dir, dollar, e, n)
+			finished, err := session(t.Context(), disk.Dir, dollar, e, n)
 			if crashed = disk.Reboot(); err != nil && !errors.Is(err, storetest.ErrCrashed) || !crashed && k < 20 {
 				t.Fatalf("crashed: %v; got %v", crashed, err)
 			}
@@ -64,7 +64,7 @@ func TestCrashesNeverLetTheBillPassTheCap(t *testing.T) {
 	var err error
 	for k := 1; !errors.Is(err, budget.ErrExhausted); k += 4 { // also while the store is recovering
 		disk.CrashAt(k)
-		_, err = sitting(t.Context(), disk.Dir, options, e, 100)
+		_, err = session(t.Context(), disk.Dir, options, e, 100)
 		if disk.Reboot(); !errors.Is(err, storetest.ErrCrashed) && !errors.Is(err, budget.ErrExhausted) {
 			t.Fatalf("write %d: %v", k, err)
 		}
@@ -94,7 +94,7 @@ func TestFullDiskIsAClearErrorAndKeepsWhatWasSynced(t *testing.T) {
 	for _, k := range []int{1, 4, 9, 16, 25, 36, 45, 50} {
 		disk, e := storetest.NewDisk(t), new(echo)
 		disk.FailAt(k, syscall.ENOSPC)
-		finished, err := sitting(t.Context(), disk.Dir, dollar, e, n)
+		finished, err := session(t.Context(), disk.Dir, dollar, e, n)
 		if !errors.Is(err, syscall.ENOSPC) || !strings.Contains(fault.Hint(err), "make room") || run.StopFor(err) != run.Failed {
 			t.Fatalf("write %d: got %v with the hint %q", k, err, fault.Hint(err))
 		}
@@ -126,14 +126,14 @@ func TestDamagedStoreIsRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir, e := t.TempDir(), new(echo)
 			for _, n := range []int{10, 20} { // reopening moves the first log into a table
-				_, err := sitting(t.Context(), dir, dollar, e, n)
+				_, err := session(t.Context(), dir, dollar, e, n)
 				must(t, err)
 			}
 			paths, _ := filepath.Glob(filepath.Join(dir, test.files))
 			for _, path := range paths {
 				must(t, test.damage(path))
 			}
-			_, err := sitting(t.Context(), dir, dollar, e, 20)
+			_, err := session(t.Context(), dir, dollar, e, 20)
 			if err == nil || !strings.Contains(err.Error(), "is damaged") || e.calls != 20 {
 				t.Errorf("damaged %d files; got %v, and %d calls in all", len(paths), err, e.calls)
 			}
@@ -150,13 +150,13 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	e := new(echo)
-	_, err := sitting(context.Background(), dir, dollar, e, 3)
+	_, err := session(context.Background(), dir, dollar, e, 3)
 	if err == nil {
 		e.before = func() {
 			fmt.Println("in flight")
 			_, _ = io.Copy(io.Discard, os.Stdin) // until the test kills it, or itself ends
 		}
-		_, err = sitting(context.Background(), dir, dollar, e, 4)
+		_, err = session(context.Background(), dir, dollar, e, 4)
 	}
 	fmt.Println(err)
 }

@@ -27,7 +27,7 @@ func Example() {
 
 	model := &llm.Model{Name: "greeter", Provider: greeter{}, Price: &budget.Price{Input: 2, Output: 10}}
 	request := llm.Request{Role: llm.Target, Messages: []llm.Message{{Role: llm.User, Text: "Hi."}}}
-	sitting := func() error {
+	session := func() error {
 		r, err := run.Open(dir, run.Options{Budget: budget.Amount{USD: 1}})
 		if err != nil {
 			return err
@@ -41,11 +41,20 @@ func Example() {
 		return r.Close()
 	}
 	for range 2 {
-		if err := sitting(); err != nil {
+		if err := session(); err != nil {
 			fmt.Println(err)
 		}
 	}
 	// Output:
 	// Hello. $0.03 of $1.00
 	// Hello. $0.03 of $1.00
+}
+
+func ExampleHint() {
+	_, err := run.Open("new-run", run.Options{})
+	fmt.Println(err, run.IsMisuse(err))
+	fmt.Println(run.Hint(err))
+	// Output:
+	// a run needs a budget true
+	// set a cap in usd, tokens, calls, evaluations or time
 }

@@ -93,8 +93,8 @@ func job(ctx context.Context, r *run.Run, e *echo, n int) (finished []string, er
 	return finished, err
 }
 
-// sitting opens the run in dir, does the job and closes the run.
-func sitting(ctx context.Context, dir string, options run.Options, e *echo, n int) (finished []string, err error) {
+// session opens the run in dir, does the job and closes the run.
+func session(ctx context.Context, dir string, options run.Options, e *echo, n int) (finished []string, err error) {
 	r, err := run.Open(dir, options)
 	if err != nil {
 		return nil, err

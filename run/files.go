@@ -32,7 +32,7 @@ func WriteFile(dir, name string, write func(io.Writer) error) (err error) {
 	path := filepath.Join(dir, name)
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("write %s: %w", path, err)
+			err = store.Explain(fmt.Errorf("write %s: %w", path, err))
 		}
 	}()
 	if folder := filepath.Dir(name); folder != "." {

@@ -85,7 +85,8 @@ func Exists(dir string) bool {
 // checkFormat returns an error unless dir holds a run that this package can read.
 func checkFormat(dir string) error {
 	if !Exists(dir) {
-		return fault.WithHint(fault.Misusef("%s holds no run", dir), "name the run's own folder: the one with "+formatFile+" in it")
+		return fault.WithHint(fault.Misusef("%s holds no run", dir),
+			"name the run's own folder: the one with "+formatFile+" in it")
 	}
 	var found format
 	if err := readJSON(dir, formatFile, &found); err != nil {
@@ -109,7 +110,7 @@ func claimFolder(dir string) (*flock.Flock, error) {
 		return nil, err
 	}
 	if err := os.MkdirAll(dir, store.DirMode); err != nil {
-		return nil, fmt.Errorf("create the run's folder: %w", err)
+		return nil, store.Explain(fmt.Errorf("create the run's folder: %w", err))
 	}
 	_ = os.Chmod(dir, store.DirMode) // fails where the user does not own it; what goes in it is private even so
 
@@ -120,7 +121,7 @@ func claimFolder(dir string) (*flock.Flock, error) {
 		return nil, fault.WithHint(fault.Misusef("%s is in use by another process", dir),
 			"wait for it or stop it; to watch it: "+shell.Command("status", dir))
 	} else if err != nil {
-		return nil, fmt.Errorf("lock the run's folder: %w", err)
+		return nil, store.Explain(fmt.Errorf("lock the run's folder: %w", err))
 	}
 	removeTemporaries(dir)
 	return lock, nil

@@ -2,8 +2,11 @@ package run
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"hone/budget"
 	"hone/internal/fault"
@@ -79,7 +82,8 @@ func (r *Run) Summarize(stopped Stop) Summary {
 	r.reporter.update(func() { summary.Kind = r.reporter.kind })
 	for _, a := range accounts {
 		summary.Simulated = summary.Simulated || a.Simulated
-		summary.ByRole = append(summary.ByRole, RoleCost{a.Role, a.Model, a.Spent.Calls, a.Spent.Tokens, a.Spent.USD, a.Usage})
+		cost := RoleCost{a.Role, a.Model, a.Spent.Calls, a.Spent.Tokens, a.Spent.USD, a.Usage}
+		summary.ByRole = append(summary.ByRole, cost)
 	}
 	return summary
 }
@@ -124,7 +128,23 @@ func ReadResult(dir string, into any) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fault.WithHint(noResult{dir}, "see how far it has come with: "+shell.Command("status", dir))
 	}
+	return withRepairHint(err, dir)
+}
+
+// withRepairHint explains the failure to read a file that the run can write again from its store.
+func withRepairHint(err error, dir string) error {
+	if _, garbled := errors.AsType[*json.SyntaxError](err); garbled {
+		return fault.WithHint(err, "the store can write it anew: "+shell.Command("resume", dir))
+	}
 	return err
+}
+
+// setAsideDamagedResult renames a result.json that is not JSON, so that no engine stumbles over it.
+func (r *Run) setAsideDamagedResult() {
+	path := filepath.Join(r.dir, resultFile)
+	if data, err := os.ReadFile(path); err == nil && !json.Valid(data) {
+		_ = os.Rename(path, path+".damaged") // if it stays, reading it gives the error
+	}
 }
 
 type noResult struct{ dir string }

@@ -31,6 +31,12 @@ const (
 	stateKeys   = "state/"
 )
 
+// What a run is assumed to keep open. Both are guesses.
+const (
+	reservedFiles = 48 // for the store, the plain files and the process itself
+	filesPerSlot  = 3  // a connection to each role's server
+)
+
 // Options is what may change each time a run is opened.
 type Options struct {
 	// Budget holds the caps. On a resume, the units that are set replace the stored ones, as new
@@ -65,6 +71,7 @@ func Open(dir string, options Options) (_ *Run, err error) {
 		return nil, err
 	}
 	r := &Run{dir: filepath.Clean(dir), readOnly: options.ReadOnly}
+	r.reporter.notes = options.fitOpenFiles(openFileLimit())
 	if r.readOnly && !Exists(dir) {
 		return nil, checkFormat(dir)
 	}
@@ -94,6 +101,9 @@ func Open(dir string, options Options) (_ *Run, err error) {
 	if err := r.stampFormat(); err != nil { // last, so that a folder with this file has a whole store
 		return nil, err
 	}
+	if resumed && !r.readOnly {
+		r.setAsideDamagedResult()
+	}
 	if err := r.startReporting(resumed); err != nil {
 		return nil, err
 	}
@@ -116,6 +126,18 @@ func (o Options) check(isNew bool) error {
 		return nil
 	}
 	return o.Budget.Check()
+}
+
+// fitOpenFiles lowers the concurrency to what the limit on open files allows, and returns a note if it does.
+// Were the connections to take every file, the store could not keep the replies that are being paid for.
+func (o *Options) fitOpenFiles(limit int) (notes []string) {
+	most := max((limit-reservedFiles)/filesPerSlot, 1)
+	if o.NoCalls || cmp.Or(o.Concurrency, llm.DefaultConcurrency) <= most {
+		return nil
+	}
+	o.Concurrency = most
+	return []string{fmt.Sprintf("The concurrency is lowered to %d, to fit the limit of %d open files (ulimit -n).",
+		most, limit)}
 }
 
 // restore reads the ledger and the caps, and stores the caps as options change them.
@@ -165,8 +187,8 @@ func (r *Run) checkWhole(elapsed time.Duration) error {
 		return nil
 	}
 	cause := fmt.Errorf("it ends before the run did, which had spent %v", previous.Spent.Amount)
-	return fault.WithHint(store.Damaged(r.dir, cause), "restore the folder from a copy; or delete "+filepath.Join(r.dir, statusFile)+
-		" to go on from what is left, and pay for the lost calls again, outside the budget")
+	return fault.WithHint(store.Damaged(r.dir, cause), "restore the folder from a copy; or delete "+
+		filepath.Join(r.dir, statusFile)+" to go on from what is left, and pay for the lost calls again, outside the budget")
 }
 
 // Close waits for the calls in flight, makes everything durable and releases the folder.

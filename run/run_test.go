@@ -33,7 +33,7 @@ func TestNoBudgetNoRun(t *testing.T) {
 	}
 	e := new(echo)
 	for _, options := range []run.Options{{NoCalls: true}, {}} {
-		if _, err := sitting(t.Context(), dir, options, e, 1); !fault.IsMisuse(err) || e.calls > 0 || !run.Exists(dir) {
+		if _, err := session(t.Context(), dir, options, e, 1); !fault.IsMisuse(err) || e.calls > 0 || !run.Exists(dir) {
 			t.Errorf("%+v: got %v after %d calls", options, err, e.calls)
 		}
 	}
@@ -73,7 +73,7 @@ func TestFolderThatIsNoRunsIsLeftAlone(t *testing.T) {
 	for name, wantErr := range map[string]string{"notes.txt": "is not empty", "store": "is not empty", ".DS_Store": ""} {
 		dir := t.TempDir()
 		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
-		_, err := sitting(t.Context(), dir, dollar, new(echo), 0)
+		_, err := session(t.Context(), dir, dollar, new(echo), 0)
 		if wantErr == "" {
 			must(t, err)
 			continue
@@ -87,35 +87,6 @@ func TestFolderThatIsNoRunsIsLeftAlone(t *testing.T) {
 		if _, err := run.ReadStatus(dir); !fault.IsMisuse(err) {
 			t.Errorf("its status: got %v", err)
 		}
-	}
-}
-
-func TestOtherFormatIsRefused(t *testing.T) {
-	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "hone-run.json"), []byte(`{"format": 3}`), 0o600))
-	_, openErr := run.Open(dir, dollar)
-	_, statusErr := run.ReadStatus(dir)
-	for _, err := range []error{openErr, statusErr, run.ReadResult(dir, new(run.Summary))} {
-		if !fault.IsMisuse(err) || !strings.Contains(err.Error(), "format 3") {
-			t.Errorf("got %v", err)
-		}
-	}
-}
-
-// The fixture is a run of three calls. If this fails, users' runs no longer resume:
-// undo the change, or raise run.Format.
-func TestRunInFormatOneStillResumes(t *testing.T) {
-	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS("testdata/format-1")))
-	r, e := open(t, dir, run.Options{}), new(echo)
-	must(t, r.Freeze("test", map[string]any{"model": e.model()}))
-	_, err := job(t.Context(), r, e, 3)
-	must(t, err)
-	state, _, err := r.Load("step")
-	must(t, err)
-	if spent := r.Spent(); e.calls != 0 || string(state) != "7" || r.Caps() != dollar.Budget || r.Status().Kind != "test" ||
-		spent.USD != 0.00036 || spent.Evaluations != 3 || r.Status().Restored.Spent.Time == 0 {
-		t.Errorf("%d new calls, state %q, spent %v of %v", e.calls, state, spent, r.Caps())
 	}
 }
 

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
 	"hone/budget"
-	"hone/internal/fault"
 	"hone/llm"
 )
 
@@ -39,6 +39,8 @@ type Status struct {
 	Traffic        llm.Traffic `json:"traffic"`
 	CallsPerSecond float64     `json:"calls_per_second"`
 	Restored       *Restored   `json:"restored,omitempty"` // nil unless the run was resumed
+	// Notes is what the user should know while the run goes on, in whole sentences.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Restored is what a resume found in the folder.
@@ -52,7 +54,8 @@ type Restored struct {
 // reporter keeps status.json current.
 type reporter struct {
 	restored *Restored
-	previous Status // as the last process left it
+	notes    []string // the run's own
+	previous Status   // as the last process left it
 	quit     chan struct{}
 	ticking  sync.WaitGroup
 	writing  sync.Mutex // keeps an older status from replacing a newer one
@@ -85,7 +88,7 @@ func (r *Run) Status() Status {
 	p := &r.reporter
 	status := Status{
 		Summary: r.Summarize(Running), Live: true, PID: os.Getpid(), Updated: time.Now(),
-		Traffic: r.client.Traffic(), Restored: p.restored,
+		Traffic: r.client.Traffic(), Restored: p.restored, Notes: slices.Concat(p.notes, r.client.Notes()),
 	}
 	status.Progress = min(status.Spent.Share(r.caps), 1)
 	p.update(func() {
@@ -108,7 +111,7 @@ func ReadStatus(dir string) (Status, error) {
 	if err := readJSON(dir, statusFile, &status); errors.Is(err, fs.ErrNotExist) {
 		status.Live = true // the run is being created, or its process died doing that
 	} else if err != nil {
-		return Status{}, fault.WithHint(err, "delete it; resuming the run writes it anew")
+		return Status{}, withRepairHint(err, dir)
 	}
 	if status.Live && !live && !inUse(dir) {
 		status.Killed = status.Stopped == Running
@@ -168,7 +171,8 @@ func (r *Run) report(live bool) error {
 	if p.finished = !live; p.finished {
 		p.update(func() {
 			if !p.published && status.Traffic.Answered+status.Traffic.Errors == 0 && p.previous.Stopped != Running {
-				status.Stopped, status.Activity = p.previous.Stopped, p.previous.Activity // this sitting changed nothing
+				// This process changed nothing.
+				status.Stopped, status.Activity = p.previous.Stopped, p.previous.Activity
 			}
 		})
 		status.end()

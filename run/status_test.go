@@ -68,7 +68,7 @@ func TestPublishedResultIsReadableWhileLiveAndEndsTheStatus(t *testing.T) {
 
 	must(t, open(t, r.Dir(), run.Options{}).Close())
 	if status := readStatus(t, r.Dir()); status.Stopped != run.Converged || status.Kind != "search" {
-		t.Errorf("after a sitting that did nothing: %+v", status)
+		t.Errorf("after a session that did nothing: %+v", status)
 	}
 }
 

@@ -51,6 +51,9 @@ func (g *guard) Remove(name string) (err error) {
 }
 
 func (g *guard) Lock(name string) (io.Closer, error) {
+	if g.readOnly { // Pebble's lock needs a writable folder, and the run holds its own
+		return closerFunc(g.unlock), nil
+	}
 	lock, err := g.FS.Lock(name)
 	if err != nil {
 		return nil, err

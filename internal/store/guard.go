@@ -1,9 +1,8 @@
 package store
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 	"sync"
 	"sync/atomic"
 
@@ -19,26 +18,22 @@ import (
 // for good, and whoever was waiting for that goroutine gets the failure instead.
 type guard struct {
 	vfs.FS
-	dir    string
-	unlock func() error // releases Pebble's lock on dir, which a parked Pebble cannot do
+	dir      string
+	readOnly bool
+	unlock   func() error // releases Pebble's lock on dir, which a parked Pebble cannot do
 
 	failed    atomic.Pointer[error]
 	parked    chan struct{} // closed when the first goroutine is parked
 	firstPark sync.Once
 }
 
-func newGuard(dir string) *guard {
-	g := &guard{FS: vfs.Default, dir: dir, parked: make(chan struct{}), unlock: func() error { return nil }}
+func newGuard(dir string, readOnly bool) *guard {
+	g := &guard{FS: vfs.Default, dir: dir, readOnly: readOnly, parked: make(chan struct{})}
+	g.unlock = func() error { return nil }
 	if mount := mountFor(dir); mount != nil {
 		g.FS = mount(g.fail)
 	}
 	return g
-}
-
-// Damaged describes a store in dir that does not hold what was written to it.
-func Damaged(dir string, cause error) error {
-	return fault.WithHint(fmt.Errorf("the store in %s is damaged: %w", dir, cause),
-		"restore the run's folder from a copy, or start a new run; the plain files beside the store hold its results so far")
 }
 
 func (g *guard) fail(err error) { g.failed.CompareAndSwap(nil, &err) }
@@ -55,8 +50,8 @@ func (g *guard) damaged(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, fs.ErrPermission):
-		g.fail(fmt.Errorf("open the store in %s: %w", g.dir, err))
+	case diskHint(err) != "":
+		g.fail(Explain(fmt.Errorf("open the store in %s: %w", g.dir, err)))
 	default:
 		g.fail(Damaged(g.dir, err))
 	}
@@ -85,7 +80,7 @@ func (g *guard) change(do func() error) {
 	}
 	if err := do(); err != nil {
 		g.fail(fault.WithHint(fmt.Errorf("cannot write to the store in %s: %w", g.dir, err),
-			"make room on the disk, or make it writable; everything finished before this is kept"))
+			cmp.Or(diskHint(err), "check the disk")+"; everything finished before this is kept"))
 		g.park()
 	}
 }

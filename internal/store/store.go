@@ -23,9 +23,8 @@ const (
 
 // Store is safe for concurrent use.
 type Store struct {
-	db       *pebble.DB
-	guard    *guard
-	readOnly bool
+	db    *pebble.DB
+	guard *guard
 
 	closing sync.RWMutex // held for reading while db is in use, which panics once closed
 	closed  bool
@@ -34,6 +33,7 @@ type Store struct {
 	pending *group // collects writes while another group is being synced
 	last    *group // the newest group, in any state
 	syncing bool
+	groups  uint64 // how many there have been, in all processes
 }
 
 // Open opens the store in dir. Unless create is set, a missing store is a damaged one.
@@ -43,13 +43,13 @@ func Open(dir string, create bool) (*Store, error) { return open(dir, create, fa
 func OpenReadOnly(dir string) (*Store, error) { return open(dir, false, true) }
 
 func open(dir string, create, readOnly bool) (*Store, error) {
-	guard := newGuard(dir)
+	guard := newGuard(dir, readOnly)
 	corrupt := func(info pebble.DataCorruptionInfo) { guard.fail(Damaged(dir, info.Details)) }
 	options := &pebble.Options{
 		FS:                          guard,
 		Logger:                      guard,
 		EventListener:               &pebble.EventListener{DataCorruption: corrupt},
-		FormatMajorVersion:          pebble.FormatTableFormatV6, // tells a damaged log from one that a crash cut short
+		FormatMajorVersion:          pebble.FormatTableFormatV6, // tells a damaged log from one cut short by a crash
 		ErrorIfNotExists:            !create,
 		ReadOnly:                    readOnly,
 		CacheSize:                   cacheBytes,
@@ -62,13 +62,17 @@ func open(dir string, create, readOnly bool) (*Store, error) {
 		options.Levels[level].FilterPolicy = bloom.FilterPolicy(10)
 		options.Levels[level].BlockSize = blockBytes
 	}
-	s := &Store{guard: guard, readOnly: readOnly}
+	s := &Store{guard: guard}
 	err := guard.run(func() (err error) {
 		s.db, err = pebble.Open(dir, options)
 		return err
 	})
 	if err != nil {
 		return nil, errors.Join(guard.damaged(err), guard.unlock())
+	}
+	if err := s.checkUnbroken(); err != nil {
+		_ = s.Close() // it would only repeat err
+		return nil, err
 	}
 	return s, nil
 }

@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
+	"hone/internal/fault"
 	"hone/internal/store"
 	"hone/internal/store/storetest"
 )
@@ -99,5 +101,38 @@ func TestEveryKindOfFailedWriteIsAnError(t *testing.T) {
 			unmount()
 			checkKept(t, open(t, folder, false), acknowledged)
 		})
+	}
+}
+
+func TestStoreThatLacksAMiddleLogIsRefused(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "store")
+	s := open(t, filepath.Dir(dir), true)
+	if _, err := fill(s, 100); errors.Join(err, s.Close()) != nil {
+		t.Fatal(err)
+	}
+	logs, _ := filepath.Glob(filepath.Join(dir, "*.log"))
+	if len(logs) < 3 || os.Remove(logs[len(logs)-2]) != nil {
+		t.Fatalf("the logs are %v", logs)
+	}
+	for range 2 { // the first try moves the logs into a table
+		if _, err := store.Open(dir, false); err == nil || !strings.Contains(err.Error(), "logs is missing") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestSystemsRefusalIsNoDamageAndHasItsOwnHint(t *testing.T) {
+	for refusal, hint := range map[error]string{
+		syscall.EROFS: "writable", syscall.EACCES: "writable", syscall.EMFILE: "ulimit", syscall.ENOSPC: "make room",
+	} {
+		for k := 1; k <= 5; k++ {
+			disk := storetest.NewDisk(t)
+			open(t, disk.Dir, true).Close()
+			disk.FailAt(k, refusal)
+			_, err := store.Open(filepath.Join(disk.Dir, "store"), false)
+			if err == nil || strings.Contains(err.Error(), "damaged") || !strings.Contains(fault.Hint(err), hint) {
+				t.Errorf("%v at write %d: got %v with the hint %q", refusal, k, err, fault.Hint(err))
+			}
+		}
 	}
 }

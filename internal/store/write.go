@@ -3,9 +3,13 @@ package store
 import (
 	"cmp"
 	"errors"
+	"strconv"
 
 	"github.com/cockroachdb/pebble/v2"
 )
+
+// groupKeys starts the store's own keys.
+const groupKeys = "store/group/"
 
 // A group is the writes that share one sync.
 type group struct {
@@ -47,7 +51,7 @@ func (s *Store) Sync() error {
 }
 
 func (s *Store) write(fill func(*pebble.Batch) error) (wait func() error) {
-	if s.readOnly {
+	if s.guard.readOnly {
 		return s.Err
 	}
 	err := s.use(func() error {
@@ -56,6 +60,9 @@ func (s *Store) write(fill func(*pebble.Batch) error) (wait func() error) {
 		if s.pending == nil {
 			s.pending = &group{batch: s.db.NewBatch(), done: make(chan struct{})}
 			s.last = s.pending
+			if err := s.chain(s.pending.batch); err != nil {
+				s.guard.fail(err) // which ends the group too
+			}
 		}
 		if !s.syncing {
 			s.syncing = true
@@ -68,6 +75,27 @@ func (s *Store) write(fill func(*pebble.Batch) error) (wait func() error) {
 		return func() error { return err }
 	}
 	return wait
+}
+
+// chain numbers a new group: it sets its own key, and deletes that of the group before.
+func (s *Store) chain(batch *pebble.Batch) error {
+	s.groups++
+	return errors.Join(batch.Delete(groupKey(s.groups-1), nil), batch.Set(groupKey(s.groups), nil, nil))
+}
+
+func groupKey(n uint64) []byte { return strconv.AppendUint([]byte(groupKeys), n, 10) }
+
+// checkUnbroken finds a lost log between two others, which Pebble replays without a word. The group
+// before the gap then still has its key, beside that of the last.
+func (s *Store) checkUnbroken() error {
+	keys, err := s.List(groupKeys)
+	if len(keys) > 1 {
+		return s.guard.damaged(errors.New("one of its logs is missing"))
+	}
+	for key := range keys {
+		s.groups, err = strconv.ParseUint(key[len(groupKeys):], 10, 64)
+	}
+	return s.guard.damaged(err)
 }
 
 // commitPending commits one group after another until none is waiting.
