@@ -79,9 +79,3 @@ func (t Terms) key() string {
 	}
 	return modelid.Undated(key)
 }
-
-// ListPrice returns the standard price in a model's listing.
-func ListPrice(maker, id string) (Price, bool) {
-	listing, listed := Lookup(Terms{Maker: maker, Model: id})
-	return listing.Price, listed
-}

@@ -8,7 +8,7 @@ import (
 )
 
 func Example() {
-	spec, err := provider.Parse("openai/gpt-5-mini")
+	spec, err := provider.Parse("openai/gpt-6-luna")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -18,6 +18,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%s: $%g per million tokens out, %d tokens to think in\n", model.ID, model.Price.Output, model.ReasoningTokens)
-	// Output: gpt-5-mini: $1 per million tokens out, 4096 tokens to think in
+	fmt.Printf("%s: $%g per million tokens out, %d tokens to think in\n",
+		model.ID, model.Price.Output, model.ReasoningTokens)
+	// Output: gpt-6-luna: $0.25 per million tokens out, 4096 tokens to think in
 }

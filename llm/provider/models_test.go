@@ -118,12 +118,22 @@ type simulated struct {
 }
 
 func (s simulated) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	reply, err := s.model.Provider.Complete(ctx, req)
-	if err != nil {
-		return reply, err
-	}
-	s.host.text.Store(reply.Message.Text)
+	s.host.text.Store(s.say(ctx, req))
 	return s.Provider.Complete(ctx, req)
+}
+
+// say returns the simulator's text. It knows a request by its schema, so one that has lost that gets each in turn.
+func (s simulated) say(ctx context.Context, req llm.Request) string {
+	req.Tools = nil // it would take them for a forecast's
+	for _, form := range []string{"verdict", "verdicts", "instructions", "links", "repeats", "prompt"} {
+		reply, _ := s.model.Provider.Complete(ctx, req)
+		if req.Accept == nil || req.Accept(reply) == nil {
+			return reply.Message.Text
+		}
+		req.Schema = &llm.Schema{Name: form}
+	}
+	reply, _ := s.model.Provider.Complete(ctx, req)
+	return reply.Message.Text
 }
 
 // replies holds, by the end of a path, the forms of a text, of a tool call, and of a cap spent on thinking.
