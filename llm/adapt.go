@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -109,18 +110,22 @@ func (c *call) learn(sent Request, reply Reply, failed *failure) {
 
 // How servers reject a part of a request, in lower case.
 var (
-	rejectsTemperature = regexp.MustCompile(`temperature.{0,40}(not supp|deprecated|may only|not allowed|not permitted)` +
-		`|(unsupported|unknown|unrecognized|not support)[^.\n]{0,40}temperature`)
+	rejectsTemperature = regexp.MustCompile(
+		`temperature.{0,40}(not supp|deprecated|may only|not allowed|not permitted)` +
+			`|(unsupported|unknown|unrecognized|not support)[^.\n]{0,40}temperature`)
 	rejectsSystemRole = regexp.MustCompile(
 		`(system|developer)\W{0,2}(role|message|prompt|instruction)s?[^.\n]{0,24}(not |un)(supp|enabled|allowed)` +
 			`|(not|n't|un) ?support[^.\n]{0,40}system|roles must alternate|only user and assistant roles`)
-	namesSchema = regexp.MustCompile(
-		`response.?(format|schema|mime)|json.?(schema|mode)|(output_|output_config\.|text\.)format|structured.output|grammar`)
-	namesCap     = regexp.MustCompile(`max_?(completion_|new_|output_?)?tokens|in the (completion|output)|output tokens`)
+	namesSchema = regexp.MustCompile(`response.?(format|schema|mime)|json.?(schema|mode)` +
+		`|(output_|output_config\.|text\.)format|structured.output|grammar`)
+
+	namesCap = regexp.MustCompile(
+		`max_?(completion_|new_|output_?)?tokens|in the (completion|output)|output tokens`)
 	capTooLarge  = regexp.MustCompile(`too (large|high)|exceed|greater than`)
-	contextLimit = regexp.MustCompile(`(?:\d+ \+ \d+ >|context (?:length|size|window)|max_model_len|tokens \+ \S+ must be)` +
-		`\D{1,24}(\d{3,9})`)
-	outputLimit = regexp.MustCompile(`(?:at most|or equal to|<=|\d >|is \[\d+,|maximum (?:value )?(?:of|is))\W{1,3}(\d{3,9})`)
+	contextLimit = regexp.MustCompile(
+		`(?:\d+ \+ \d+ >|context (?:length|size|window)|max_model_len|tokens \+ \S+ must be)\D{1,24}(\d{3,9})`)
+	outputLimit = regexp.MustCompile(
+		`(?:at most|or equal to|<=|\d >|is \[\d+,|maximum (?:value )?(?:of|is))\W{1,3}(\d{3,9})`)
 )
 
 // adaptTo changes what the call tries if failed rejects a part that it can do without, and reports whether it did.
@@ -153,7 +158,8 @@ func (c *call) suspects(schema *Schema, failed *failure, words string) bool {
 	if named && failed.Class != Transient {
 		return true
 	}
-	return (named || failed.Class == Rejected) && !c.traits().Schemas[schema.Name]
+	invalid := failed.Class == Rejected || failed.Class == Misconfigured && failed.Status == http.StatusBadRequest
+	return (named || invalid) && !c.traits().Schemas[schema.Name]
 }
 
 // lowerCap fits the output cap to the limit in a server's words, and reports whether the cap is now lower.

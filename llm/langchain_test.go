@@ -30,7 +30,9 @@ type chainModel struct {
 	options  llms.CallOptions
 }
 
-func (m *chainModel) GenerateContent(_ context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+func (m *chainModel) GenerateContent(
+	_ context.Context, messages []llms.MessageContent, options ...llms.CallOption,
+) (*llms.ContentResponse, error) {
 	m.messages = messages
 	for _, option := range options {
 		option(&m.options)
@@ -57,9 +59,15 @@ func TestLangChainGetsTheWholeRequest(t *testing.T) {
 	}
 	want := []llms.MessageContent{
 		llms.TextParts(llms.ChatMessageTypeSystem, "Be brief."),
-		{Role: llms.ChatMessageTypeHuman, Parts: []llms.ContentPart{llms.TextPart("Shared.\n\nOwn."), llms.BinaryPart("image/png", []byte("hi"))}},
-		{Role: llms.ChatMessageTypeAI, Parts: []llms.ContentPart{llms.ToolCall{ID: "t1", Type: "function", FunctionCall: &llms.FunctionCall{Name: "labs", Arguments: "{}"}}}},
-		{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{llms.ToolCallResponse{ToolCallID: "t1", Name: "labs", Content: "Normal."}}},
+		{Role: llms.ChatMessageTypeHuman, Parts: []llms.ContentPart{
+			llms.TextPart("Shared.\n\nOwn."), llms.BinaryPart("image/png", []byte("hi")),
+		}},
+		{Role: llms.ChatMessageTypeAI, Parts: []llms.ContentPart{
+			llms.ToolCall{ID: "t1", Type: "function", FunctionCall: &llms.FunctionCall{Name: "labs", Arguments: "{}"}},
+		}},
+		{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{
+			llms.ToolCallResponse{ToolCallID: "t1", Name: "labs", Content: "Normal."},
+		}},
 	}
 	if diff := cmp.Diff(want, model.messages); diff != "" {
 		t.Error(diff)
@@ -70,8 +78,13 @@ func TestLangChainGetsTheWholeRequest(t *testing.T) {
 }
 
 func TestLangChainReply(t *testing.T) {
-	anthropic := map[string]any{"InputTokens": 15, "CacheReadInputTokens": 60, "CacheCreationInputTokens": 25, "OutputTokens": 50}
-	gemini := map[string]any{"PromptTokens": int32(100), "CacheReadInputTokens": int32(60), "output_tokens": int32(1), "TotalTokens": int32(1600)}
+	anthropic := map[string]any{
+		"InputTokens": 15, "CacheReadInputTokens": 60, "CacheCreationInputTokens": 25, "OutputTokens": 50,
+	}
+	gemini := map[string]any{
+		"PromptTokens": int32(100), "CacheReadInputTokens": int32(60),
+		"output_tokens": int32(1), "TotalTokens": int32(1600),
+	}
 	for name, test := range map[string]struct {
 		choices []*llms.ContentChoice
 		finish  llm.Finish
@@ -86,11 +99,14 @@ func TestLangChainReply(t *testing.T) {
 			llm.CutOff, budget.Usage{Input: 100, Cached: 60, Output: 1500},
 		},
 		"no usage": {
-			[]*llms.ContentChoice{nil, {Content: "Rest.", StopReason: "content_filter", GenerationInfo: map[string]any{"PromptTokens": "many"}}},
+			[]*llms.ContentChoice{nil, {
+				Content: "Rest.", StopReason: "content_filter", GenerationInfo: map[string]any{"PromptTokens": "many"},
+			}},
 			llm.Refused, budget.Usage{},
 		},
 	} {
-		got, err := llm.FromLangChain("m", &chainModel{choices: test.choices}).Provider.Complete(t.Context(), chainRequest())
+		model := llm.FromLangChain("m", &chainModel{choices: test.choices})
+		got, err := model.Provider.Complete(t.Context(), chainRequest())
 		if err != nil || got.Message.Text != "Rest." || got.Finish != test.finish || got.Usage != test.usage {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
@@ -104,8 +120,8 @@ func TestLangChainErrors(t *testing.T) {
 		maybeBilled bool
 	}{
 		{errors.New("API returned unexpected status code: 429: Rate limit reached"), llm.RateLimited, false},
-		{errors.New("API returned unexpected status code: 429: You exceeded your current quota"), llm.OutOfCredit, false},
-		{errors.New("API returned unexpected status code: 401: Incorrect API key provided: sk-SECRET0123"), llm.Misconfigured, false},
+		{errors.New("unexpected status code: 429: You exceeded your current quota"), llm.OutOfCredit, false},
+		{errors.New("unexpected status code: 401: Incorrect API key: sk-SECRET0123"), llm.Misconfigured, false},
 		{errors.New("googleapi: Error 503: overloaded"), llm.Transient, false},
 		{llms.NewError(llms.ErrCodeTokenLimit, "p", "too much"), llm.TooLong, false},
 		{&net.OpError{Op: "dial", Err: errors.New("connection refused")}, llm.Transient, false},
@@ -116,7 +132,8 @@ func TestLangChainErrors(t *testing.T) {
 	} {
 		_, err := llm.FromLangChain("m", &chainModel{err: test.err}).Provider.Complete(t.Context(), chainRequest())
 		got, ok := errors.AsType[*llm.Error](err)
-		if !ok || got.Class != test.class || got.MaybeBilled != test.maybeBilled || strings.Contains(got.Message, "SECRET") {
+		if !ok || got.Class != test.class || got.MaybeBilled != test.maybeBilled ||
+			strings.Contains(got.Message, "SECRET") {
 			t.Errorf("%v: got %#v", test.err, err)
 		}
 	}
@@ -125,11 +142,13 @@ func TestLangChainErrors(t *testing.T) {
 func TestLangChainsOpenAIBackEnd(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if !strings.Contains(string(body), `"url":"data:image/png;base64,aGk="`) || !strings.Contains(string(body), `"max_completion_tokens":200`) {
+		if !strings.Contains(string(body), `"url":"data:image/png;base64,aGk="`) ||
+			!strings.Contains(string(body), `"max_completion_tokens":200`) {
 			t.Errorf("no image or no cap in %s", body)
 		}
 		_, _ = io.WriteString(w, `{"choices": [{"finish_reason": "length", "message": {"content": "Rest."}}],
-			"usage": {"prompt_tokens": 100, "completion_tokens": 50, "total_tokens": 150, "prompt_tokens_details": {"cached_tokens": 60}}}`)
+			"usage": {"prompt_tokens": 100, "completion_tokens": 50, "total_tokens": 150,
+"prompt_tokens_details": {"cached_tokens": 60}}}`)
 	}))
 	defer server.Close()
 	model, err := openai.New(openai.WithBaseURL(server.URL), openai.WithToken("none"), openai.WithModel("m"))
@@ -137,7 +156,8 @@ func TestLangChainsOpenAIBackEnd(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := llm.FromLangChain("m", model).Provider.Complete(t.Context(), chainRequest())
-	if err != nil || got.Message.Text != "Rest." || got.Finish != llm.CutOff || got.Usage != (budget.Usage{Input: 100, Cached: 60, Output: 50}) {
+	if err != nil || got.Message.Text != "Rest." || got.Finish != llm.CutOff ||
+		got.Usage != (budget.Usage{Input: 100, Cached: 60, Output: 50}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

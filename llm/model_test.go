@@ -36,7 +36,8 @@ func TestSameSeesThroughAliases(t *testing.T) {
 		},
 		{"gemini-2.5-flash-lite"},
 		{
-			"llama3.1:8b", "meta-llama/Meta-Llama-3.1-8B-Instruct", "llama3.1:8b-instruct-q4_K_M", "llama-3.1-8b-instant",
+			"llama3.1:8b", "meta-llama/Meta-Llama-3.1-8B-Instruct", "llama3.1:8b-instruct-q4_K_M",
+			"llama-3.1-8b-instant",
 			"/models/Llama-3.1-8B-Instruct-Q8_0.gguf",
 		},
 		{"llama3.1:70b"},

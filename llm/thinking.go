@@ -43,11 +43,11 @@ func (r Reply) thought() bool {
 
 // withoutThinking returns a reply without the reasoning that a server has left in its text.
 func (c *call) withoutThinking(reply Reply) Reply {
-	answer, found := splitThinking(reply.Message.Text)
+	answer, found := splitThinking(reply.Message.Text, c.request.System)
 	if found == noThinking && reply.Finish == CutOff && c.traits().StartsThinking {
 		answer, found = "", endMarked // the cap came before the end of the reasoning
 	}
-	c.trying.StartsThinking = found == endMarked
+	c.trying.StartsThinking = found == endMarked && c.purpose == forProbe // an answer may just mention a tag
 	reply.Message.Text, reply.Thought = answer, reply.Thought || found != noThinking
 	return reply
 }
@@ -76,7 +76,7 @@ var thinkingTags = []tags{
 	{"<|begin_of_thought|>", "<|end_of_thought|>"}, // OpenThinker
 }
 
-// leadingTags could be part of an answer, so they count only around the start of a reply.
+// leadingTags could be part of an answer, so they count only at its start, and unless the prompt asks for them.
 var leadingTags = []tags{
 	{"<thought>", "</thought>"},                             // EXAONE
 	{"<thinking>", "</thinking>"},                           // Nova
@@ -93,10 +93,11 @@ var answerTags = []tags{
 }
 
 // splitThinking returns the answer in a model's text. A text with no reasoning is returned as it is.
-func splitThinking(text string) (answer string, found inlineThinking) {
+func splitThinking(text, prompt string) (answer string, found inlineThinking) {
 	answer, found = finalChannel(text)
 	for _, t := range leadingTags {
-		if thought, opens := strings.CutPrefix(strings.TrimSpace(answer), t.open); opens {
+		thought, opens := strings.CutPrefix(strings.TrimSpace(answer), t.open)
+		if opens && !strings.Contains(prompt, t.open) {
 			_, answer, _ = strings.Cut(thought, t.close)
 			found = max(found, marked)
 		}

@@ -26,7 +26,7 @@ func TestThinkingIsBilledButNotPartOfTheReply(t *testing.T) {
 
 		"<|START_THINKING|>Flu?<|END_THINKING|><|START_RESPONSE|>Rest.<|END_RESPONSE|>": "Rest.",
 
-		"<|channel|>analysis<|message|>Flu?<|end|><|start|>assistant<|channel|>final<|message|>Rest.<|return|>": "Rest.",
+		"<|channel|>analysis<|message|>Flu?<|end|><|start|>assistant<|channel|>final<|message|>No<|return|>": "No",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			s, c := always(saying(text), nil), newTestClient(t, newMemory(), Options{})
@@ -49,8 +49,9 @@ func TestAnHonestAnswerIsKeptWhole(t *testing.T) {
 		"The log says analysisOK, then assistantfinal.",
 		"Rest.\n<reasoning>It is a cold.</reasoning>",
 		"<answer>Rest.</answer>",
+		"<thinking>As the prompt asks.</thinking>Rest.",
 	} {
-		if got, found := splitThinking(text); got != text || found != noThinking {
+		if got, found := splitThinking(text, "Start with <thinking> tags."); got != text || found != noThinking {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
@@ -72,7 +73,7 @@ func TestReasoningThatWasCutOffIsNoAnswer(t *testing.T) {
 				return Reply{Message: Message{Text: test.cut}, Finish: CutOff, Usage: testUsage}, nil
 			}}
 			c := newTestClient(t, newMemory(), Options{})
-			mustCall(t, c, s.model(), asking("first"))
+			mustProbe(t, c, Target, s.model())
 			if reply, err := c.Call(t.Context(), s.model(), asking("second")); CauseOf(err) != CauseThinking {
 				t.Errorf("%q: got %+v, %v", test.cut, reply, err)
 			}

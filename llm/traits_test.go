@@ -87,7 +87,8 @@ func TestARejectedPartIsLeftOutAlsoAfterAResume(t *testing.T) {
 			mustCall(t, resumed, m, fullRequest("one"))
 			mustCall(t, resumed, m, fullRequest("two"))
 			if s.count() != before+1 || spent(resumed) != s.bill {
-				t.Errorf("%s: %d requests after the resume, want 1; spent %v of %v", words, s.count()-before, spent(resumed), s.bill)
+				t.Errorf("%s: %d requests after the resume, want 1; spent %v of %v",
+					words, s.count()-before, spent(resumed), s.bill)
 			}
 		})
 	}
@@ -105,7 +106,8 @@ func TestWithoutASystemRoleThePromptLeadsTheFirstUserTurn(t *testing.T) {
 		mustProbe(t, c, Target, m)
 		req.Messages = slices.Insert(req.Messages, 0, Message{Role: System, Text: "A clinic."})
 		mustCall(t, c, m, req)
-		if turns := s.requests[s.count()-1].Turns(); len(turns) != 1 || turns[0].Text() != "Be kind.\n\nA clinic.\n\nHello." {
+		turns := s.requests[s.count()-1].Turns()
+		if len(turns) != 1 || turns[0].Text() != "Be kind.\n\nA clinic.\n\nHello." {
 			t.Errorf("sent %+v", turns)
 		}
 		want := []string{"m takes no system role, so the prompt went in the first user turn."}
@@ -162,7 +164,8 @@ func TestTheUsersSettingsAreNeverChanged(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			s := rejecting(func(Request) string { return words })
 			m.Provider, m.Price = s, &testPrice
-			if err := newTestClient(t, newMemory(), Options{}).Probe(t.Context(), Target, &m); err == nil || s.count() != 1 {
+			err := newTestClient(t, newMemory(), Options{}).Probe(t.Context(), Target, &m)
+			if err == nil || s.count() != 1 {
 				t.Errorf("%s: got %v after %d requests", words, err, s.count())
 			}
 		})
@@ -214,7 +217,6 @@ func TestEstimatesCountOnlyOnAPrefixThatIsCached(t *testing.T) {
 	}
 }
 
-// The key is one that the first release journaled.
 func TestAProbeOfAnOlderRunIsNotBoughtAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, journal := new(server), newMemory()

@@ -11,16 +11,17 @@ import (
 var (
 	snapshot = regexp.MustCompile(`([-@]20\d\d-?[01]\d-?[0-3]\d|-latest)$`)
 	// hosting is what a cloud, a router or a file format adds to the id that the maker chose.
-	hosting = regexp.MustCompile(`^([a-z-]+\.)?(anthropic|meta|mistral|openai|amazon|cohere|deepseek|qwen|google)\.|^(databricks-)?meta-|^databricks-` +
-		`|-v?\d:\d$|-v\d@\d+$|:(latest|free|nitro|floor|online|thinking|extended|exacto)$|\.gguf$`)
+	hosting = regexp.MustCompile(`^([a-z-]+\.)?(anthropic|meta|mistral|openai|amazon|cohere|deepseek|qwen|google)\.` +
+		`|^(databricks-)?meta-|^databricks-|-v?\d:\d$|-v\d@\d+$` +
+		`|:(latest|free|nitro|floor|online|thinking|extended|exacto)$|\.gguf$`)
 	// edition is a part that tells apart builds of one well-known model, or a host's offers of it.
 	// In other ids it could mean anything.
-	edition = regexp.MustCompile(`[-:._](i?q\d(_[a-z0-9]+)*|(b|mx|nv)?fp?(4|8|16|32)|int[48]|\dbit|w\da\d+|awq|gptq|gguf|mlx` +
-		`|bnb|qat|ud|dynamic|instruct|it|chat|preview|exp|00\d|[01]\d-(20)?\d\d|(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])` +
-		`|2\d(0[1-9]|1[0-2]))$`)
+	edition = regexp.MustCompile(`[-:._](i?q\d(_[a-z0-9]+)*|(b|mx|nv)?fp?(4|8|16|32)|int[48]|\dbit|w\da\d+` +
+		`|awq|gptq|gguf|mlx|bnb|qat|ud|dynamic|instruct|it|chat|preview|exp` +
+		`|00\d|[01]\d-(20)?\d\d|(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])|2\d(0[1-9]|1[0-2]))$`)
 	// offer is what a host says of its service or of a model's build, after the size of an open model.
-	offer = regexp.MustCompile(`[-:._](versatile|instant|turbo|specdec|fast|lite|free|tput|cloud|maas|hf|a\d+b|\d+e` +
-		`|8192|32768|\d+k)$`)
+	offer = regexp.MustCompile(`[-:._](versatile|instant|turbo|specdec|fast|lite|free|tput|cloud|maas|hf` +
+		`|a\d+b|\d+e|8192|32768|\d+k)$`)
 	// size is the number of parameters, which the ids of open models hold.
 	size = regexp.MustCompile(`[-:_]\d+(\.\d+)?[bm]\b`)
 	// point is how some hosts spell the dot of a version, as in llama-v3p3.

@@ -225,8 +225,8 @@ func addToolCalls(m *llm.Message, req llm.Request, calls []chatToolCall, reasoni
 	}
 	state := chatState{reasoning, map[string]json.RawMessage{}}
 	for i, call := range calls {
-		id, function := cmp.Or(call.ID, callID(req, i)), call.Function
-		m.ToolCalls = append(m.ToolCalls, llm.ToolCall{ID: id, Name: function.Name, Arguments: string(function.Arguments)})
+		id, f := cmp.Or(call.ID, callID(req, i)), call.Function
+		m.ToolCalls = append(m.ToolCalls, llm.ToolCall{ID: id, Name: f.Name, Arguments: string(f.Arguments)})
 		if call.ExtraContent != nil {
 			state.ExtraContent[id] = call.ExtraContent
 		}

@@ -154,7 +154,8 @@ func everything() llm.Request {
 			Parameters: []byte(`{"type":"object","properties":{"kind":{"type":"string"}}}`),
 		}},
 		Schema: &llm.Schema{Name: "verdict", Definition: []byte(`{"type":"object","properties":` +
-			`{"why":{"type":"string"},"met":{"type":"boolean"}},"required":["why","met"],"additionalProperties":false}`)},
+			`{"why":{"type":"string"},"met":{"type":"boolean"}},"required":["why","met"],` +
+			`"additionalProperties":false}`)},
 		MaxTokens: 200, Temperature: new(0.5),
 	}
 }

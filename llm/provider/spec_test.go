@@ -55,7 +55,8 @@ func TestSettingsReachTheModel(t *testing.T) {
 	want := &llm.Model{
 		Name: "a", ID: "b", Price: &budget.Price{Input: 0.4, CachedInput: 0.1, Output: 1.6},
 		Temperature: new(0.0), MaxTokens: 7, Options: []byte(`{"provider":"compatible","extra_body":{"topK":3}}`),
-		Endpoint: "http://127.0.0.1:8000/v1", RPM: 5, TPM: 6, Timeout: 90 * time.Second, Terms: budget.Terms{Model: "b"},
+		Endpoint: "http://127.0.0.1:8000/v1", RPM: 5, TPM: 6, Timeout: 90 * time.Second,
+		Terms: budget.Terms{Model: "b"},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(llm.Model{})); diff != "" {
 		t.Error(diff)
@@ -105,7 +106,8 @@ func TestAddressAsPeopleCopyIt(t *testing.T) {
 		{"ollama", "http://gpu:11434/v1", "http://gpu:11434"},
 		{"ollama", "http://gpu:11434/api/chat", "http://gpu:11434"},
 		{"azure", "", "https://env.openai.azure.com/openai/v1"},
-		{"azure", "https://r.openai.azure.com/openai/deployments/d/chat/completions?api-version=2025-01-01", "https://r.openai.azure.com/openai/v1"},
+		{"azure", "https://r.openai.azure.com/openai/deployments/d/chat/completions?api-version=2025-01-01",
+			"https://r.openai.azure.com/openai/v1"},
 	} {
 		if got := mustNew(t, Spec{Name: "m", Provider: test[0], BaseURL: test[1]}).Endpoint; got != test[2] {
 			t.Errorf("%s at %q: got %s, want %s", test[0], test[1], got, test[2])
@@ -146,10 +148,12 @@ func TestUsualKeyGoesOnlyToItsOwnHost(t *testing.T) {
 
 func TestCheckKey(t *testing.T) {
 	spec := mustParse(t, "openai/gpt-4.1")
-	for key, ok := range map[string]bool{"": false, " \n": false, "two words": false, "“sk-1”": false, "sk-1\r\n": true} {
+	keys := map[string]bool{"": false, " \n": false, "two words": false, "“sk-1”": false, "sk-1\r\n": true}
+	for key, ok := range keys {
 		t.Setenv("OPENAI_API_KEY", key)
 		mustNew(t, spec)
-		if err := spec.CheckKey(); (err == nil) != ok || err != nil && (!fault.IsMisuse(err) || !strings.Contains(err.Error(), "OPENAI_API_KEY")) {
+		if err := spec.CheckKey(); (err == nil) != ok ||
+			err != nil && (!fault.IsMisuse(err) || !strings.Contains(err.Error(), "OPENAI_API_KEY")) {
 			t.Errorf("key %q: %v", key, err)
 		}
 	}
@@ -171,7 +175,8 @@ func TestKeyIsNeverShown(t *testing.T) {
 		spec := fromYAML(t, "name: m, provider: openai, "+misplaced)
 		_, err := New(spec)
 		encoded, _ := json.Marshal(spec)
-		if shown := fmt.Sprint(err, spec.CheckKey(), string(encoded)); !fault.IsMisuse(err) || strings.Contains(shown, secret) {
+		shown := fmt.Sprint(err, spec.CheckKey(), string(encoded))
+		if !fault.IsMisuse(err) || strings.Contains(shown, secret) {
 			t.Errorf("%s: %s", misplaced, shown)
 		}
 	}
@@ -185,26 +190,32 @@ func TestKeyIsNeverShown(t *testing.T) {
 
 func TestPrice(t *testing.T) {
 	for text, want := range map[string]*budget.Price{
-		`provider: openai, model: gpt-4.1-mini-2025-04-14`:                      {Input: 0.4, CachedInput: 0.1, Output: 1.6},
-		`provider: openai, model: o3, flex: true`:                               {Input: 1, CachedInput: 0.25, Output: 4},
+		`provider: openai, model: gpt-4.1-mini-2025-04-14`: {Input: 0.4, CachedInput: 0.1, Output: 1.6},
+		`provider: openai, model: o3, flex: true`:          {Input: 1, CachedInput: 0.25, Output: 4},
+
 		`provider: openai, model: o3, flex: true, price: {input: 3, output: 9}`: {Input: 3, Output: 9},
 		`provider: anthropic, model: claude-next, price: {input: 4, output: 9}`: {Input: 4, CacheWrite: 5, Output: 9},
-		`provider: gemini, model: models/gemini-2.5-flash`:                      {Input: 0.3, CachedInput: 0.03, Output: 2.5},
-		`provider: openrouter, model: anthropic/claude-haiku-4.5`:               {Input: 1, CachedInput: 0.1, CacheWrite: 1.25, Output: 5},
-		`provider: ollama, model: llama3.1`:                                     {},
-		`provider: vllm, model: gpt-4.1`:                                        {},
-		`provider: llamacpp, model: m`:                                          {},
-		`provider: ollama, model: "gpt-oss:120b-cloud"`:                         nil,
-		`provider: openai, model: gpt-4.1-ultra`:                                nil,
-		`provider: openrouter, model: "openai/gpt-4.1:online"`:                  nil,
-		`provider: compatible, model: gpt-4.1, base_url: "http://h"`:            nil,
-		`provider: azure, model: gpt-4.1, base_url: "https://h"`:                nil,
+
+		`provider: gemini, model: models/gemini-2.5-flash`: {Input: 0.3, CachedInput: 0.03, Output: 2.5},
+		`provider: openrouter, model: anthropic/claude-haiku-4.5`: {
+			Input: 1, CachedInput: 0.1, CacheWrite: 1.25, Output: 5,
+		},
+
+		`provider: ollama, model: llama3.1`:                          {},
+		`provider: vllm, model: gpt-4.1`:                             {},
+		`provider: llamacpp, model: m`:                               {},
+		`provider: ollama, model: "gpt-oss:120b-cloud"`:              nil,
+		`provider: openai, model: gpt-4.1-ultra`:                     nil,
+		`provider: openrouter, model: "openai/gpt-4.1:online"`:       nil,
+		`provider: compatible, model: gpt-4.1, base_url: "http://h"`: nil,
+		`provider: azure, model: gpt-4.1, base_url: "https://h"`:     nil,
 	} {
 		if diff := cmp.Diff(want, mustNew(t, fromYAML(t, text)).Price); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", text, diff)
 		}
 	}
-	long := mustNew(t, fromYAML(t, `provider: openai, model: gpt-5.4, flex: true`)).Price.Cost(budget.Usage{Input: 400_000})
+	flex := mustNew(t, fromYAML(t, `provider: openai, model: gpt-5.4, flex: true`))
+	long := flex.Price.Cost(budget.Usage{Input: 400_000})
 	if math.Abs(long.USD-1) > 1e-9 {
 		t.Errorf("a long flex call costs $%v, want 0.4 × $5 / 2", long.USD)
 	}
@@ -213,7 +224,8 @@ func TestPrice(t *testing.T) {
 func TestRegionsAndCacheWritesArePriced(t *testing.T) {
 	global := mustNew(t, fromYAML(t, `provider: openai, model: gpt-6-luna`))
 	regional := mustNew(t, fromYAML(t, `provider: openai, model: gpt-6-luna, base_url: "https://eu.api.openai.com"`))
-	if ratio := regional.Price.Output / global.Price.Output; math.Abs(ratio-1.1) > 1e-9 || regional.Terms.Region != "eu" {
+	ratio := regional.Price.Output / global.Price.Output
+	if math.Abs(ratio-1.1) > 1e-9 || regional.Terms.Region != "eu" {
 		t.Errorf("%+v costs %v times as much, want 1.1", regional.Terms, ratio)
 	}
 	azure := fromYAML(t, `provider: azure, model: gpt-6-luna, base_url: "https://h", price: {input: 4, output: 9}`)

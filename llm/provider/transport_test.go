@@ -61,9 +61,12 @@ func TestFaultyTLSIsASetting(t *testing.T) {
 func BenchmarkComplete(b *testing.B) {
 	text, _ := json.Marshal(strings.Repeat("Rest, and drink water.\n", 45))
 	for provider, reply := range map[string]string{
-		"compatible": `{"choices":[{"finish_reason":"stop","message":{"content":TEXT}}],"usage":{"prompt_tokens":2000,"completion_tokens":250}}`,
-		"anthropic":  `{"stop_reason":"end_turn","content":[{"type":"text","text":TEXT}],"usage":{"input_tokens":2000,"output_tokens":250}}`,
-		"gemini":     `{"candidates":[{"finishReason":"STOP","content":{"parts":[{"text":TEXT}]}}],"usageMetadata":{"promptTokenCount":2000}}`,
+		"compatible": `{"choices":[{"finish_reason":"stop","message":{"content":TEXT}}],
+			"usage":{"prompt_tokens":2000,"completion_tokens":250}}`,
+		"anthropic": `{"stop_reason":"end_turn","content":[{"type":"text","text":TEXT}],
+			"usage":{"input_tokens":2000,"output_tokens":250}}`,
+		"gemini": `{"candidates":[{"finishReason":"STOP","content":{"parts":[{"text":TEXT}]}}],
+			"usageMetadata":{"promptTokenCount":2000}}`,
 	} {
 		b.Run(provider, func(b *testing.B) {
 			body := bytes.Replace([]byte(reply), []byte("TEXT"), text, 1)
