@@ -81,7 +81,10 @@ type Sample struct {
 	clusters []cluster // in order of appearance, so that sums are reproducible
 }
 
-type cluster struct{ size, sum float64 }
+type cluster struct {
+	size, sum float64
+	squares   float64 // around its own mean
+}
 
 // Add records a value of the named cluster.
 func (s *Sample) Add(name string, value float64) {
@@ -93,8 +96,10 @@ func (s *Sample) Add(name string, value float64) {
 		at, s.index[name] = len(s.clusters), len(s.clusters)
 		s.clusters = append(s.clusters, cluster{})
 	}
-	s.clusters[at].size++
-	s.clusters[at].sum += value
+	c := &s.clusters[at]
+	deviation := value - c.sum/max(c.size, 1)
+	c.squares += deviation * deviation * c.size / (c.size + 1) // Welford's update
+	c.size, c.sum = c.size+1, c.sum+value
 }
 
 // Estimate returns the mean of the values, each with the same weight.
@@ -110,7 +115,8 @@ func estimate(clusters []cluster) Estimate {
 		n, sum, sizes[i] = n+c.size, sum+c.sum, c.size
 	}
 	mean := sum / max(n, 1)
-	e := Jackknife(mean, sizes, func(i int) float64 { return (clusters[i].sum - sizes[i]*mean) / (n - sizes[i]) })
+	shift := func(i int) float64 { return (clusters[i].sum - sizes[i]*mean) / (n - sizes[i]) }
+	e := jackknife(mean, sizes, shift, correlation(clusters, n, mean))
 	// The t-test would be certain after two equal values. The sign test is not.
 	if len(clusters) > 1 && e.SE == 0 && math.Abs(mean) > negligible {
 		e.P = signTest(len(clusters), 0)
@@ -121,6 +127,10 @@ func estimate(clusters []cluster) Estimate {
 // Jackknife is the method of [Sample.Estimate] for any smooth statistic of clusters of these sizes.
 // Shift returns how far the statistic moves when one cluster is left out.
 func Jackknife(value float64, sizes []float64, shift func(cluster int) float64) Estimate {
+	return jackknife(value, sizes, shift, assumedCorrelation)
+}
+
+func jackknife(value float64, sizes []float64, shift func(cluster int) float64, rho float64) Estimate {
 	e := Estimate{N: int(floats.Sum(sizes)), Mean: value, Low: value, High: value, P: 1}
 	if len(sizes) < 2 {
 		return e
@@ -134,26 +144,49 @@ func Jackknife(value float64, sizes []float64, shift func(cluster int) float64) 
 	if se < negligible {
 		return e
 	}
-	e.SE, e.DF = se, EffectiveDF(sizes)
+	e.SE, e.DF = se, effectiveDF(sizes, rho)
 	e.P = 2 * distuv.StudentsT{Sigma: 1, Nu: e.DF}.Survival(math.Abs(value)/se)
 	return e.At(Alpha)
 }
 
-// EffectiveDF returns Satterthwaite's degrees of freedom for the jackknife variance, tr(M)² / tr(M²), where M is the
-// covariance of the clusters' shifts. As in Bell and McCaffrey's method, M is that of independent values.
-// It needs at least two clusters.
-//
-// With h a cluster's share of the values, M is proportional to (diag(h) - hh') scaled by 1/(1-h) on both sides.
-func EffectiveDF(sizes []float64) float64 {
-	var trace, squares, earlier float64
-	n := floats.Sum(sizes)
-	for _, size := range sizes {
-		odds := size / (n - size) // h/(1-h): M has it on the diagonal, and minus the product of two off it
-		trace += odds
-		squares += odds * odds * (1 + 2*earlier)
-		earlier += odds * odds
+// correlation returns the intraclass correlation of n values by one-way analysis of variance, within [0, 1].
+// It is NaN when there is no spread, and so no interval that needs it.
+func correlation(clusters []cluster, n, mean float64) float64 {
+	count := float64(len(clusters))
+	var between, within, size float64 // two mean squares, and the size that unequal clusters amount to
+	for _, c := range clusters {
+		residual := c.sum - c.size*mean
+		between += residual * residual / c.size / (count - 1)
+		within += c.squares / max(n-count, 1)
+		size += c.size * (1 - c.size/n) / (count - 1)
 	}
-	return trace * trace / squares
+	return max(0, min(1, (between-within)/(between+(size-1)*within)))
+}
+
+// EffectiveDF returns the degrees of freedom of [Jackknife]. It needs at least two clusters.
+func EffectiveDF(sizes []float64) float64 { return effectiveDF(sizes, assumedCorrelation) }
+
+// effectiveDF returns Satterthwaite's degrees of freedom for the jackknife variance: tr(M)² / tr(M²), where M is the
+// covariance of the clusters' shifts. As in Imbens and Kolesár's method, M is that of a random-effects model with the
+// intraclass correlation rho.
+//
+// Let a cluster have the share h of the values, and its sum the variance v. The residual sums then have the covariance
+// diag(v) + hw' + wh', with w = h·sum(v)/2 - v, so both traces take one pass.
+func effectiveDF(sizes []float64, rho float64) float64 {
+	variance := func(size float64) float64 { return size * (1 + (size-1)*rho) }
+	var n, total float64
+	for _, size := range sizes {
+		n, total = n+size, total+variance(size)
+	}
+	var trace, diagonal, hh, hw, ww float64
+	for _, size := range sizes {
+		v, h, scale := variance(size), size/n, 1/((n-size)*(n-size))
+		w := h*total/2 - v
+		trace += scale * (v + 2*h*w)
+		diagonal += scale * scale * v * (v + 4*h*w)
+		hh, hw, ww = hh+scale*h*h, hw+scale*h*w, ww+scale*w*w
+	}
+	return max(1, trace*trace/(diagonal+2*hh*ww+2*hw*hw))
 }
 
 // signTest returns the two-sided probability that fair coins split as unevenly as a to b.

@@ -17,7 +17,7 @@ const (
 	Withheld   = "withheld" // see Withhold
 )
 
-// Tuning constants. Each is a guess, but for power, which is the convention.
+// Tuning constants. Each is a guess unless it says otherwise.
 const (
 	// MinPairs is the fewest pairs on which a t interval is trusted.
 	MinPairs = 10
@@ -27,7 +27,10 @@ const (
 	mostLopsided = 0.02
 	// firstLookShare is the share of Alpha that a run's first look spends. Most runs take no other.
 	firstLookShare = 0.8
-	// power is how often a planned sample shows a true difference of the size that it was planned for.
+	// assumedCorrelation is the intraclass correlation where the data cannot give it. It was fitted on simulated
+	// layouts of clusters, to keep false verdicts near Alpha whatever the true one is.
+	assumedCorrelation = 0.1
+	// power, by convention, is how often a planned sample shows a true difference of the planned size.
 	power = 0.8
 )
 
