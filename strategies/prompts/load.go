@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"hone/internal/fault"
-	"hone/internal/input"
 )
 
 // Load returns the prompts that refs name, in order, or the built-in ones when there are no refs.
-// A ref is a built-in prompt's name, a text file, or a folder, whose .md and .txt files are taken
-// in order of name. A file's prompt is named after it, and no two prompts may share a name.
+// A ref is a built-in prompt's name, a file, or a folder, whose .md and .txt files are taken in order of name.
+// A file holds plain text, a list of messages, or a table of names and prompts. A prompt without a name is named
+// after its file, and no two prompts may share a name.
 func Load(refs ...string) ([]Prompt, error) {
 	if len(refs) == 0 {
 		return Builtin(), nil
@@ -63,12 +63,13 @@ func resolvePromptRef(ref string) ([]sourcedPrompt, error) {
 	} else if err != nil {
 		return nil, fault.Misuse(err)
 	}
-	prompts := make([]sourcedPrompt, len(paths))
-	for i, path := range paths {
-		prompts[i].source = filepath.Clean(path)
-		if prompts[i].Prompt, err = readPromptFile(path); err != nil {
+	var prompts []sourcedPrompt
+	for _, path := range paths {
+		found, err := readFile(path)
+		if err != nil {
 			return nil, err
 		}
+		prompts = append(prompts, found...)
 	}
 	return prompts, nil
 }
@@ -93,21 +94,6 @@ func promptFiles(ref string) ([]string, error) {
 		return nil, fmt.Errorf("the folder %s holds no .md or .txt file", ref)
 	}
 	return paths, nil
-}
-
-func readPromptFile(path string) (Prompt, error) {
-	marked, err := input.ReadText(path)
-	if err != nil {
-		return Prompt{}, err
-	}
-	p := Prompt{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
-	if p.Text, p.Pinned, err = extractPins(marked); err != nil {
-		return Prompt{}, fault.Misusef("%s: %w", path, err)
-	}
-	if p.Text == "" {
-		return Prompt{}, fault.Misusef("%s is empty: it holds no prompt", path)
-	}
-	return p, nil
 }
 
 // pinTag takes the line end with a tag that has a line to itself, so that it leaves no blank line.

@@ -105,3 +105,58 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestLoadReadsTablesAndMessages(t *testing.T) {
+	table := []prompts.Prompt{{Name: "short", Text: "Be brief."}, {Name: "kind", Text: "Be kind,\nalways."}}
+	one := []prompts.Prompt{{Name: "p", Text: "Be brief."}}
+	const messages = `[{"role": "system", "content": "Be brief."}, {"role": "user", "content": "{{q}}"}]`
+	for _, c := range []struct {
+		file, content string
+		want          []prompts.Prompt
+	}{
+		{"p.csv", "name,prompt\nshort,Be brief.\nkind,\"Be kind,\nalways.\"\n", table},
+		{"p.CSV", "\ufeffOurs\r\nSystem Prompt;Name\r\nBe brief.;short\r\n\"Be kind,\r\nalways.\";kind\r\n", table},
+		{"p.tsv", "name\trole\tprompt\nshort\tnurse\tBe brief.\nkind\tfriend\t\"Be kind,\nalways.\"\n", table},
+		{"p.jsonl", `{"name":"short","messages":` + messages + `}{"name":"kind","text":"Be kind,\nalways."}`, table},
+		{"p.yml", "prompts:\n- {label: short, raw: Be brief.}\n- label: kind\n  raw: |\n    Be kind,\n    always.", table},
+		{"p.yaml", "- A.\n- B.\n", []prompts.Prompt{{Name: "p-1", Text: "A."}, {Name: "p-2", Text: "B."}}},
+		{"p.json", messages, one},
+		{"p.txt", messages, one},
+		{"p.json", `{"model": "m", "messages": ` + messages + `}`, one},
+		{"p.json", `{"system": [{"type": "text", "text": "Be brief."}], "messages": [{"role": "user"}]}`, one},
+		{"p.yaml", "- role: developer\n  content: Be brief.\n", one},
+		{"p.txt", `{"tone": "brief"}`, []prompts.Prompt{{Name: "p", Text: `{"tone": "brief"}`}}},
+		{"p.csv", "name,prompt\na,<pin>Stay.</pin>", []prompts.Prompt{{Name: "a", Text: "Stay.", Pinned: []string{"Stay."}}}},
+	} {
+		inPromptFolder(t, map[string]string{c.file: c.content})
+		got, err := prompts.Load(c.file)
+		if diff := cmp.Diff(c.want, got); diff != "" || err != nil {
+			t.Errorf("%s %q: %v\n%s", c.file, c.content, err, diff)
+		}
+	}
+}
+
+func TestLoadSendsNoOtherFileAsAPrompt(t *testing.T) {
+	for _, c := range []struct{ file, content, want string }{
+		{"p.rtf", "Be brief.", "is a .rtf file"},
+		{"p.txt", `{\rtf1\ansi Be brief.}`, "is an RTF or PDF document"},
+		{"p.docx", "PK\x03\x04", "is a .docx file"},
+		{"p.py", `PROMPT = "Be brief."`, "is a .py file"},
+		{"p.csv", "name,wording\na,Be brief.\n", "header"},
+		{"p.csv", "name,prompt\n", "holds no prompt"},
+		{"p.csv", "name,prompt\na,x\nb,\n", "prompt 2 of p.csv is empty"},
+		{"p.csv", "name,prompt\na,x\nA,y\n", `two prompts are named "A"`},
+		{"p.json", `{"tone": "brief", "rules": []}`, `has no field prompt, system or messages, but "rules, tone"`},
+		{"p.json", `[{"role": "user", "content": "Hi"}]`, "without a system message"},
+		{"p.json", `[{"role": "system", "content": "x"}, {"role": "assistant", "content": "y"}]`, "would not send"},
+		{"p.csv", "role,content\nsystem,a\nuser,b\nsystem,c\n", "several conversations"},
+		{"p.jsonl", `{"prompt": "I have a cough.", "rubrics": []}`, "holds examples"},
+		{"p.yaml", "prompts: [file://a.txt]", "name that file itself"},
+		{"p.yaml", "prompt: [", "cannot be read as yaml"},
+	} {
+		inPromptFolder(t, map[string]string{c.file: c.content})
+		if _, err := prompts.Load(c.file); !fault.IsMisuse(err) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s %q: got %v, want %s", c.file, c.content, err, c.want)
+		}
+	}
+}
