@@ -72,13 +72,19 @@ func among(ids, without []string) func(string) bool {
 }
 
 // each visits the answers that have a score. The format has no place for those that do not.
+// A failure to answer that counts against the prompt is an empty answer, which meets no criterion.
 func (g graded) each(visit func(*dataset.Example, evaluator.Answer, evaluator.Grade) error) error {
 	return g.stored.Each(func(example *dataset.Example, e evaluator.Evaluation) error {
 		at := slices.IndexFunc(e.Grades, func(grade evaluator.Grade) bool { return grade.Judge == g.judge && grade.Missing == "" })
-		if at < 0 || !g.counts(example.ID) {
-			return nil
+		switch {
+		case !g.counts(example.ID):
+		case at >= 0:
+			return visit(example, e.Answer, e.Grades[at])
+		case e.PromptAtFault():
+			unmet := make([]evaluator.Verdict, len(example.Rubric))
+			return visit(example, e.Answer, evaluator.Grade{Judge: g.judge, Verdicts: unmet})
 		}
-		return visit(example, e.Answer, e.Grades[at])
+		return nil
 	}, g.entrant)
 }
 

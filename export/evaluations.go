@@ -77,7 +77,7 @@ func writeGrades(w io.Writer, stored *strategies.Stored) error {
 	err := stored.Each(func(example *dataset.Example, e evaluator.Evaluation) error {
 		for _, grade := range e.Grades {
 			out.Row(e.ExampleID, example.Theme(), e.Prompt, e.Target, e.Repeat, grade.Judge, scoreOf(grade),
-				utf8.RuneCountInString(e.Text), e.Finish, e.ToolCalls, grade.Missing)
+				utf8.RuneCountInString(e.Text), e.Finish, e.ToolCalls, string(grade.Why()))
 		}
 		return nil
 	}, stored.Entrants()...)

@@ -31,6 +31,7 @@ var (
 		{"tags", []string{"rows.tags"}, []string{"prompt", "target", "judge"}},
 		{"tool-calls", []string{"rows.by_tool_calls"}, []string{"prompt", "target", "judge"}},
 		{"differences", []string{"differences"}, nil},
+		{"tag-differences", []string{"differences.by_tag"}, []string{"judge", "a", "b"}},
 		{"agreement", []string{"agreements"}, nil},
 		{"preferences", []string{"preferences"}, nil},
 		{"variance", []string{"variance.shares"}, nil},

@@ -119,6 +119,21 @@ func (s *scheduler[T]) startAll(ctx context.Context, items iter.Seq2[Item[T], er
 	return nil
 }
 
+// Admitted returns the IDs of the jobs that [Schedule] has admitted for the item with this key.
+// They need no budget again.
+func (r *Run) Admitted(key string) (map[uint64]bool, error) {
+	ids, _, err := r.Load(key)
+	return decodeIDs(ids), err
+}
+
+func decodeIDs(ids []byte) map[uint64]bool {
+	set := map[uint64]bool{}
+	for id := range slices.Chunk(ids, 8) {
+		set[binary.BigEndian.Uint64(id)] = true
+	}
+	return set
+}
+
 // admit waits for an item's turn, and saves the IDs of its jobs, eight bytes each.
 func (s *scheduler[T]) admit(ctx context.Context, item Item[T]) (err error) {
 	var ids []byte
@@ -127,10 +142,7 @@ func (s *scheduler[T]) admit(ctx context.Context, item Item[T]) (err error) {
 			return err
 		}
 	}
-	admitted := map[uint64]bool{}
-	for id := range slices.Chunk(ids, 8) {
-		admitted[binary.BigEndian.Uint64(id)] = true
-	}
+	admitted := decodeIDs(ids)
 	var fresh []*Job
 	for _, job := range item.Jobs {
 		if !admitted[job.ID] {

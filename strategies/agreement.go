@@ -79,7 +79,7 @@ func (t *tally) agreement(p *judgePair, underA, underB []Difference) Agreement {
 		from := len(x)
 		for e := range t.entrants {
 			for repeat, first := range t.columns[p.a][e].answers[i] {
-				if second := t.columns[p.b][e].answers[i][repeat]; !math.IsNaN(first.score + second.score) {
+				if second := t.columns[p.b][e].answers[i][repeat]; !math.IsNaN(first.score+second.score) && !first.failed {
 					x, y = append(x, first.score), append(y, second.score)
 				}
 			}
@@ -115,11 +115,12 @@ func ranking(underA, underB []Difference, counts func(Difference) bool) *Ranking
 	for _, d := range underB {
 		byPair[[2]Entrant{d.A, d.B}], byPair[[2]Entrant{d.B, d.A}] = d, d
 	}
+	unsound := func(d Difference) bool { return d.Withheld != "" && d.Withheld != unfinished }
 	var r Ranking
 	var kept, untiedA, untiedB int
 	for _, a := range underA {
 		b, found := byPair[[2]Entrant{a.A, a.B}]
-		if !found || !counts(a) || a.Withheld != "" || b.Withheld != "" {
+		if !found || !counts(a) || unsound(a) || unsound(b) {
 			continue
 		}
 		r.Pairs++

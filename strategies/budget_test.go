@@ -69,3 +69,24 @@ func TestPlanIsWithinAQuarterOfTheBill(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanAllowsForFinishedWork(t *testing.T) {
+	g := newRig(t)
+	config := g.config(30)
+	first := g.must(Compare, config, budget.Amount{USD: 0.08})
+	n := len(first.Sample.IDs)
+	again := g.planFor(config, budget.Amount{USD: 0.08})
+	same(t, "on the same budget", []any{again.Examples, again.Finished, again.Answers, again.Estimate, again.Spent.USD},
+		[]any{n, n, 0, budget.Amount{}, first.Spent.USD})
+
+	raised := g.planFor(config, plenty)
+	same(t, "on a raised one", []int{raised.Examples, raised.Finished, raised.Answers}, []int{30, n, 4 * (30 - n)})
+	more := g.must(Compare, config, plenty).Spent.Sub(first.Spent.Amount)
+	if raised.Estimate.Calls != more.Calls || math.Abs(raised.Estimate.USD/more.USD-1) > 0.15 {
+		t.Errorf("estimated %v, billed %v", raised.Estimate, more)
+	}
+
+	config.Judges = g.judges("judge-x", "judge-y")
+	added := g.planFor(config, plenty)
+	same(t, "with another judge", []int{added.Finished, added.Answers, added.Grades}, []int{0, 0, 120})
+}

@@ -4,14 +4,17 @@ package strategies
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"time"
 
-	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/fault"
+	"hone/internal/shell"
+	"hone/llm"
 	"hone/run"
 )
 
@@ -20,6 +23,8 @@ import (
 // It goes example by example, so a budget that runs out leaves all rows with the same ones; that is no
 // error. On a pause or an interrupt it returns the result so far with the error. Called again on the
 // same run it buys only what is still missing, also with more prompts, targets, judges, repeats or examples.
+//
+// If a target or a judge turns into another model behind its name, it stops there with an error.
 func Compare(ctx context.Context, r *run.Run, config Config) (*Result, error) {
 	return execute(ctx, r, KindCompare, config)
 }
@@ -41,39 +46,67 @@ const publishEvery = 5 * time.Second
 // comparison is the state of one call to Compare, Generate or Grade.
 type comparison struct {
 	*grid
-	run        *run.Run
+	// The earlier result stands until this call has come as far.
+	progress
+	planned    Plan
 	tally      *tally
 	provenance evaluator.Provenance
-	// earlier is what the last call published. It stands until this one has come as far.
-	earlier Result
+	served     evaluator.ServedModels
 }
+
+// errModelChanged stops a run whose further results could not be compared with those that it has.
+var errModelChanged = errors.New("a model changed behind its name")
 
 // errBehind abandons the files of a call that stopped before it had caught up with the last one.
 var errBehind = errors.New("the run stopped short of its earlier result")
 
-func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Result, error) {
-	g, err := newGrid(kind, config)
+// prepare checks and plans a run, and fixes its settings.
+func prepare(r *run.Run, kind string, config Config) (*comparison, error) {
+	g, err := newGrid(kind, config, r)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := g.plan(r.Caps())
-	if err != nil {
+	c := &comparison{grid: g, progress: progress{run: r}, provenance: g.describe()}
+	if IsKind(r.Status().Kind) {
+		if err := run.ReadResult(r.Dir(), &c.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	if c.looks, err = loadLooks(r, &c.earlier); err != nil {
 		return nil, err
 	}
-	c := &comparison{grid: g, run: r, tally: newTally(g), provenance: g.describe()}
+	c.looks.Latest = max(c.looks.Latest, g.storedLook())
+	if c.planned, err = g.plan(r.Caps(), c.progress); err != nil {
+		return nil, err
+	}
 	if err := g.freeze(r, c.provenance.DataHash); err != nil {
 		return nil, err
 	}
-	if err := run.ReadResult(r.Dir(), &c.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	c.tally = newTally(g, c.looks)
+	return c, c.looks.save(r) // before a live result replaces the one that they may have come from
+}
+
+func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Result, error) {
+	c, err := prepare(r, kind, config)
+	if err != nil {
 		return nil, err
 	}
+	r.Announce(run.Activity{Stage: "checking the models", Total: len(c.order)})
+	stopped := evaluator.Probe(ctx, r.Client(), c.planned.Models, config.AllowSelfJudge)
+	outdated := func(j gridJudge) bool { return j.callable && c.stored.outdated(j.Judge, r) }
+	if stopped == nil && slices.ContainsFunc(c.judges, outdated) {
+		// The probe has shown that the stored grades are another model's, so they are all bought again.
+		if c, err = prepare(r, kind, config); err != nil {
+			return nil, err
+		}
+	}
 
-	stopped, err := r.Probe(ctx, plan.Models), errBehind
+	err = errBehind
 	switch {
 	case stopped != nil:
-	case g.onlyTabulates(plan):
+	case c.onlyTabulates():
 		if stopped, err = c.collect(ctx, io.Discard); stopped == nil && err == nil {
-			err = g.stored.shareWith(r)
+			err = c.stored.shareWith(r)
 		}
 	default:
 		err = r.WriteFile(evaluator.EvaluationsFile, func(w io.Writer) (err error) {
@@ -85,9 +118,9 @@ func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Resu
 }
 
 // onlyTabulates reports whether the run's evaluations will be exactly those of one stored file.
-func (g *grid) onlyTabulates(plan Plan) bool {
+func (g *grid) onlyTabulates() bool {
 	return g.stored != nil && len(g.stored.files) == 1 && len(g.order) == len(g.stored.examples) &&
-		plan.WholeSample == budget.Amount{} && len(g.judges) == len(g.stored.judges)
+		len(g.judges) == len(g.stored.judges) && !g.stored.merged && !g.buys()
 }
 
 func (g *grid) describe() evaluator.Provenance {
@@ -112,6 +145,9 @@ func (c *comparison) collect(ctx context.Context, w io.Writer) (stopped, err err
 		}
 	}
 	stopped = run.Schedule(ctx, c.run, items, func(s exampleResult) error {
+		if changed := c.checkServed(s); changed != nil {
+			return changed
+		}
 		if _, err = w.Write(s.lines); err != nil {
 			return err
 		}
@@ -119,7 +155,7 @@ func (c *comparison) collect(ctx context.Context, w io.Writer) (stopped, err err
 		finished = append(finished, s.example)
 		c.announce(len(finished))
 		if began := time.Now(); began.After(due) && len(c.tally.examples) > len(c.earlier.Sample.IDs) {
-			err = c.run.Publish(c.result(run.Running))
+			err = c.run.Publish(c.result(run.Running, false))
 			due = time.Now().Add(max(publishEvery, 20*time.Since(began))) // large tables take their time
 		}
 		return err
@@ -135,6 +171,27 @@ func (c *comparison) collect(ctx context.Context, w io.Writer) (stopped, err err
 	return stopped, c.run.WriteFile(evaluator.ExamplesFile, func(w io.Writer) error { return dataset.Write(w, finished) })
 }
 
+// checkServed notes the models behind an example's results, and refuses a change in one that the run is paying.
+func (c *comparison) checkServed(s exampleResult) error {
+	for _, evaluation := range slices.Concat(s.evaluations...) {
+		c.served.Add(evaluation)
+	}
+	for _, model := range c.served.Changed() {
+		paid := func(j gridJudge) bool { return j.callable && j.name == model.Name }
+		hint := "name a dated snapshot, and start a new run in another folder"
+		switch {
+		case model.Role == llm.Target && c.stored == nil:
+		case model.Role == llm.Judge && slices.ContainsFunc(c.judges, paid):
+			hint = "to keep the answers, buy any that are lacking with hone generate, and grade them all in a new run: " +
+				shell.Command("grade", c.run.Dir()) + " [MORE ANSWERS] --judge MODEL"
+		default:
+			continue
+		}
+		return fault.WithHint(fmt.Errorf("%w: %s; the result holds only what came before", errModelChanged, model), hint)
+	}
+	return nil
+}
+
 func (c *comparison) announce(done int) {
 	stage := map[string]string{KindCompare: "comparing", KindGenerate: "answering", KindGrade: "grading"}[c.kind]
 	c.run.Announce(run.Activity{Stage: stage, Done: done, Total: len(c.order)})
@@ -147,10 +204,14 @@ func (c *comparison) conclude(stopped, written error) (*Result, error) {
 		stopped = written
 	}
 	stop := run.StopFor(stopped)
-	result := c.result(stop)
+	final := written == nil && (stop.Finished() || errors.Is(stopped, errModelChanged))
+	result := c.result(stop, final)
 	if written != nil && len(c.earlier.Sample.IDs) > len(result.Sample.IDs) {
-		c.earlier.Summary = result.Summary
+		c.earlier.Summary, c.earlier.Changed = result.Summary, result.Changed
 		result = &c.earlier
+	}
+	if err := c.looks.save(c.run); err != nil {
+		return result, err
 	}
 	if err := c.run.Publish(result); err != nil {
 		return result, err
@@ -166,15 +227,16 @@ func (c *comparison) conclude(stopped, written error) (*Result, error) {
 	return result, nil
 }
 
-func (c *comparison) result(stop run.Stop) *Result {
+// result tabulates the examples so far. Only a final result may give a new verdict.
+func (c *comparison) result(stop run.Stop, final bool) *Result {
 	result := &Result{
-		Summary: c.run.Summarize(stop), Provenance: c.provenance,
+		Summary: c.run.Summarize(stop), Provenance: c.provenance.Observed(c.run.Client()), Changed: c.served.Changed(),
 		Prompts: c.prompts, Judges: c.judgeNames(), Repeats: c.repeats, LengthPenalty: c.lengthPenalty, Sample: c.sample,
 	}
 	result.Simulated = result.Simulated || c.stored != nil && c.stored.simulated
 	for _, target := range c.targets {
 		result.Targets = append(result.Targets, target.Name)
 	}
-	c.tally.report(result)
+	c.tally.report(result, final)
 	return result
 }

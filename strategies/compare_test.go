@@ -188,7 +188,7 @@ func TestAResumeThatGetsNowhereKeepsTheEarlierResult(t *testing.T) {
 	}
 
 	_, err := g.call(t.Context(), Compare, config, budget.Amount{USD: first.Spent.USD + 0.002})
-	refused(t, err, "does not cover one example")
+	refused(t, err, "the budget buys nothing")
 	check()
 
 	g.intercept = func(string, llm.Request) (*llm.Reply, error) { return nil, &llm.Error{Class: llm.OutOfCredit} }

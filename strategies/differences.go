@@ -1,9 +1,13 @@
 package strategies
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 
 	"hone/internal/stats"
+	"hone/llm"
 )
 
 // peers reports whether two entrants differ in the prompt alone or in the target alone.
@@ -26,41 +30,89 @@ func (g *grid) testedPairs() (pairs [][2]int) {
 }
 
 // differences returns a judge's paired differences, corrected as one family.
-func (t *tally) differences(judge int) []Difference {
+func (t *tally) differences(judge int, outputs []Output, final bool) []Difference {
 	var differences []Difference
-	var p []float64
+	var tests []test
 	for _, pair := range t.testedPairs() {
-		if a, b := pair[0], pair[1]; t.columns[judge][a].graded && t.columns[judge][b].graded {
-			d := t.difference(judge, a, b)
-			differences, p = append(differences, d), append(p, d.P)
+		if a, b := pair[0], pair[1]; t.hasRow(judge, a) && t.hasRow(judge, b) {
+			d := t.difference(judge, a, b, outputs)
+			differences, tests = append(differences, d), append(tests, d.test())
 		}
 	}
-	for i, adjusted := range stats.Holm(p) {
+	t.looks.decide(judgeFamily(t.judges[judge].name), tests, final)
+	for i, decided := range tests {
 		d := &differences[i]
-		d.AdjustedP, d.Verdict = adjusted, stats.Decide(d.Mean, adjusted)
-		if d.Withheld != "" {
+		d.Estimate, d.AdjustedP, d.Withheld = decided.Estimate, decided.adjustedP, decided.withheld
+		d.Look, d.Confidence, d.Verdict = decided.look, decided.confidence(), stats.NoEvidence
+		if decided.significant {
+			d.Verdict = stats.Better
+		} else if d.Withheld != "" {
 			d.Verdict = stats.Withheld
 		}
 	}
 	return differences
 }
 
-func (t *tally) difference(judge, a, b int) Difference {
-	first, second := t.columns[judge][a], t.columns[judge][b]
-	d := Difference{Judge: first.Judge, A: t.entrants[a], B: t.entrants[b]}
+func (d Difference) test() test {
+	return test{name: fmt.Sprintf("%q %q", d.A, d.B), Estimate: d.Estimate, withheld: d.Withheld}
+}
+
+// difference returns all of a [Difference] that does not depend on the others.
+func (t *tally) difference(judge, a, b int, outputs []Output) Difference {
 	var paired stats.Paired
-	t.pair(&paired, first, second)
-	d.Estimate, d.Missing, d.Withheld = paired.Estimate(), paired.Missing.Total(), paired.Withheld()
+	t.pair(&paired, t.columns[judge][a], t.columns[judge][b])
+	d := Difference{Judge: t.judges[judge].name, Estimate: paired.Estimate(), Missing: paired.Missing.Total()}
 	if d.Mean < 0 {
-		d.A, d.B, d.Estimate = d.B, d.A, d.Negated()
+		a, b, d.Estimate = b, a, d.Negated()
+	}
+	d.A, d.B = t.entrants[a], t.entrants[b]
+	d.Withheld = cmp.Or(t.modelChange(d.Judge, d.A.Target), t.modelChange(d.Judge, d.B.Target), paired.Withheld())
+
+	sides := func(figure func(Output) float64) Sides { return Sides{figure(outputs[a]), figure(outputs[b])} }
+	d.Characters = sides(func(o Output) float64 { return o.Characters })
+	d.AnswerUSD = sides(func(o Output) float64 { return o.AnswerCost.USD / float64(max(o.Answers+o.Failed, 1)) })
+	d.CutOff = sides(func(o Output) float64 { return float64(o.CutOff) })
+	d.Failed = sides(func(o Output) float64 { return float64(o.Failed) })
+
+	first, second := t.columns[judge][a], t.columns[judge][b]
+	if t.lengthPenalty != 0 {
+		d.LengthAdjusted = new(t.gap(first.adjusted, second.adjusted))
+	}
+	for _, tag := range slices.Sorted(maps.Keys(first.tags)) {
+		if e := t.gap(first.tags[tag], second.tags[tag]); e.N > 0 {
+			d.ByTag = append(d.ByTag, TagDifference{tag, e, e.N < stats.MinPairs})
+		}
+	}
+	if len(d.ByTag) > 0 {
+		d.Weakest = new(slices.MinFunc(d.ByTag, func(x, y TagDifference) int { return cmp.Compare(x.Mean, y.Mean) }))
 	}
 	return d
+}
+
+// modelChange says why no verdict may rest on a judge's grades of a target's answers, or returns "".
+func (t *tally) modelChange(judge, target string) string {
+	for _, model := range t.served.Changed() {
+		if model.Role == llm.Judge && model.Name == judge || model.Role == llm.Target && model.Name == target {
+			return model.String()
+		}
+	}
+	return ""
+}
+
+// gap estimates one series less another, on the examples that both have.
+func (t *tally) gap(first, second series) Estimate {
+	return t.estimate(func(i int) (float64, bool) {
+		x, hasX := first.at(i)
+		y, hasY := second.at(i)
+		return x - y, hasX && hasY
+	})
 }
 
 // pair adds the scores of two columns to paired, example by example.
 func (t *tally) pair(paired *stats.Paired, first, second *column) {
 	for i, cluster := range t.clusters {
 		paired.AddRepeats(cluster, scoresOf(first.answers[i]), scoresOf(second.answers[i]))
+		paired.AddCutOff(cutOff(first.answers[i]), cutOff(second.answers[i]))
 	}
 }
 
@@ -70,4 +122,13 @@ func scoresOf(answers []answerScore) []float64 {
 		scores[i] = answer.score
 	}
 	return scores
+}
+
+func cutOff(answers []answerScore) (n int) {
+	for _, answer := range answers {
+		if answer.cutOff {
+			n++
+		}
+	}
+	return n
 }

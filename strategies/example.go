@@ -80,6 +80,24 @@ func (s *exampleResult) tooLong() bool {
 	return false
 }
 
+// failureGrade returns what a failure to answer scores under a judge: no criterion is met, and no answer does worse.
+// It is nil when the judge has scored no answer. If all of them failed, the example is to blame and not a prompt.
+func (s *exampleResult) failureGrade(judge string) (failure *evaluator.Grade) {
+	for _, repeats := range s.evaluations {
+		for _, evaluation := range repeats {
+			grade := gradeBy(evaluation, judge)
+			if grade == nil || grade.Missing != "" {
+				continue
+			}
+			if failure == nil {
+				failure = &evaluator.Grade{Verdicts: make([]evaluator.Verdict, len(grade.Verdicts))}
+			}
+			failure.Score = min(failure.Score, grade.Score)
+		}
+	}
+	return failure
+}
+
 // gradeBy returns the judge's grade of an answer, or nil.
 func gradeBy(e evaluator.Evaluation, judge string) *evaluator.Grade {
 	for i := range e.Grades {

@@ -10,6 +10,7 @@ import (
 	"hone/evaluator"
 	"hone/internal/fault"
 	"hone/llm"
+	"hone/run"
 	"hone/strategies/prompts"
 )
 
@@ -30,9 +31,10 @@ type grid struct {
 	ideal     bool
 	judges    []gridJudge // those that are stored, in their order, then the new ones
 
-	order  []*dataset.Example // the sample, in the order in which it is worked through
-	sample Sample
-	data   []*dataset.Example
+	order    []*dataset.Example // the sample, in the order in which it is worked through
+	sample   Sample
+	data     []*dataset.Example
+	clusters dataset.Clusters // of data
 }
 
 type gridJudge struct {
@@ -42,7 +44,8 @@ type gridJudge struct {
 	calibration *audit.Calibration
 }
 
-func newGrid(kind string, c Config) (*grid, error) {
+// newGrid takes the run that the grid is for, or nil if there is none yet.
+func newGrid(kind string, c Config, r *run.Run) (*grid, error) {
 	c = c.forKind(kind)
 	if err := c.check(kind); err != nil {
 		return nil, err
@@ -50,8 +53,12 @@ func newGrid(kind string, c Config) (*grid, error) {
 	g := &grid{
 		kind: kind, task: c.Task, seed: c.Seed, repeats: c.Repeats, lengthPenalty: *c.LengthPenalty,
 		targets: slices.Clone(c.Targets), stored: c.Stored, ideal: c.Ideal, data: c.Examples,
+		clusters: dataset.FindClusters(c.Examples),
 	}
 	for _, prompt := range c.Prompts {
+		if r != nil {
+			prompt.Text = evaluator.TraitsOf(c.Task).PromptIn(r.Dir(), prompt.Name, prompt.Text)
+		}
 		g.prompts = append(g.prompts, Prompt{Name: prompt.Name, Text: prompt.Text})
 		for _, target := range c.Targets {
 			g.entrants = append(g.entrants, Entrant{prompt.Name, target.Name})
@@ -66,14 +73,44 @@ func newGrid(kind string, c Config) (*grid, error) {
 		g.prompts, g.targets = append(g.prompts, Prompt{Name: Ideal.Prompt}), append(g.targets, &llm.Model{Name: Ideal.Target})
 		g.entrants = append(g.entrants, Ideal)
 	}
-	g.mergeJudges(c)
+	g.mergeJudges(c.Judges, r)
 	if err := evaluator.CheckJudges(g.targets, g.judgeModels(), c.AllowSelfJudge); err != nil {
 		return nil, err
 	}
 	if err := g.calibrate(c.Audit); err != nil {
 		return nil, err
 	}
-	return g, g.draw(c)
+	if err := g.draw(c); err != nil {
+		return nil, err
+	}
+	return g, g.checkStoredTargets()
+}
+
+// checkStoredTargets refuses to pay for grades of answers that could get no verdict.
+func (g *grid) checkStoredTargets() error {
+	if g.stored == nil {
+		return nil
+	}
+	for _, model := range g.stored.served.Changed() {
+		if model.Role == llm.Target && g.buys() {
+			return fault.WithHint(fault.Misusef("%s in these answers, so they cannot be compared", model),
+				"grade each model's answers by themselves, or generate them all again")
+		}
+	}
+	return nil
+}
+
+// buys reports whether any example needs an answer or a grade.
+func (g *grid) buys() bool {
+	return slices.ContainsFunc(g.order, func(e *dataset.Example) bool { return len(g.jobs(e)) > 0 })
+}
+
+// storedLook returns the highest look that the runs behind the stored answers have taken.
+func (g *grid) storedLook() int {
+	if g.stored == nil {
+		return 0
+	}
+	return g.stored.look
 }
 
 // calibrate takes from an audit what it knows of each judge, and refuses one that serves none.
@@ -100,17 +137,17 @@ func (g *grid) calibrate(dir string) error {
 }
 
 // mergeJudges keeps the stored judges beside the new ones, so that the two can be compared.
-// A new judge takes over the grades of a stored one that is the same in every setting.
-func (g *grid) mergeJudges(c Config) {
+// A new judge takes over the grades of a stored one that is the same in every setting, and is the same model.
+func (g *grid) mergeJudges(judges []evaluator.Judge, r *run.Run) {
 	if g.stored != nil {
 		for _, judge := range g.stored.judges {
 			g.judges = append(g.judges, gridJudge{Judge: judge, name: judge.Name()})
 		}
 	}
-	for _, judge := range c.Judges {
+	for _, judge := range judges {
 		added := gridJudge{Judge: judge, name: judge.Name(), callable: true}
 		at := slices.IndexFunc(g.judges, func(j gridJudge) bool { return j.name == added.name })
-		if at >= 0 && definition(g.judges[at].Judge) == definition(judge) {
+		if at >= 0 && definition(g.judges[at].Judge) == definition(judge) && !g.stored.outdated(judge, r) {
 			g.judges[at] = added
 			continue
 		}
@@ -146,6 +183,14 @@ func unpriced(model *llm.Model) *llm.Model {
 	bare := *model
 	bare.Price = nil
 	return &bare
+}
+
+func (g *grid) judgeNames() []string {
+	names := make([]string, len(g.judges))
+	for i, judge := range g.judges {
+		names[i] = judge.name
+	}
+	return names
 }
 
 // judgeModels returns the models of the judges that can be called.

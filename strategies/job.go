@@ -91,6 +91,13 @@ func (j *job) role() llm.Role {
 	return llm.Judge
 }
 
+func (j *job) kind() jobKind {
+	if j.judge == noJudge {
+		return jobKind{target: j.Model.Name}
+	}
+	return jobKind{judge: j.Use}
+}
+
 func runJobs(jobs []*job) []*run.Job {
 	inner := make([]*run.Job, len(jobs))
 	for i, j := range jobs {

@@ -1,6 +1,8 @@
 package strategies
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"hone/evaluator"
@@ -39,42 +41,50 @@ func relatedJudges(a, b evaluator.Judge) bool {
 // A difference in differences removes a judge's general leniency and a target's true lead. It is still
 // relative: if one judge favours a target, all others seem to favour its rivals. So a judge is said to
 // favour a target only when it does so against each of the other judges.
-func (t *tally) preferences() []Preference {
+func (t *tally) preferences(final bool) []Preference {
 	var preferences []Preference
-	var p []float64
+	var tests []test
 	for j := range t.judges {
 		for _, target := range t.targets {
 			if preference, ok := t.preference(j, target.Name); ok {
-				preferences, p = append(preferences, preference), append(p, preference.P)
+				preferences, tests = append(preferences, preference), append(tests, preference.test())
 			}
 		}
 	}
-	for i, adjusted := range stats.Holm(p) {
-		preferences[i].AdjustedP = adjusted
-		if adjusted >= stats.Alpha && preferences[i].Verdict != stats.Withheld {
-			preferences[i].Verdict = stats.NoEvidence
+	t.looks.decide(preferenceFamily, tests, final)
+	for i, decided := range tests {
+		p := &preferences[i]
+		p.Estimate, p.AdjustedP, p.Withheld = decided.Estimate, decided.adjustedP, decided.withheld
+		if p.Confidence = decided.confidence(); p.Withheld != "" {
+			p.Verdict = stats.Withheld
+		} else if !decided.significant {
+			p.Verdict = stats.NoEvidence
 		}
 	}
 	return preferences
+}
+
+func (p Preference) test() test {
+	return test{name: fmt.Sprintf("%q %q %t", p.Judge, p.Target, p.Mean > 0), Estimate: p.Estimate, withheld: p.Withheld}
 }
 
 // preference gives the verdict that holds if the estimate proves significant.
 func (t *tally) preference(judge int, target string) (p Preference, ok bool) {
 	p = Preference{Judge: t.judges[judge].name, Target: target, Relation: t.relation(judge, target)}
 	var others []int
-	var withheld, against bool
+	var against bool
 	for other := range t.judges {
 		if other == judge || relatedJudges(t.judges[judge].Judge, t.judges[other].Judge) {
 			continue
 		}
-		lead, lopsided := t.extraLead(judge, other, target)
+		lead, withheld := t.extraLead(judge, other, target)
 		if lead.N == 0 {
 			continue
 		}
 		if len(others) == 0 || lead.P > p.P {
 			p.Estimate, p.Against = lead, t.judges[other].name
 		}
-		others, withheld, against = append(others, other), withheld || lopsided, against || lead.Mean <= 0
+		others, p.Withheld, against = append(others, other), cmp.Or(p.Withheld, withheld), against || lead.Mean <= 0
 	}
 	if len(others) == 0 {
 		return p, false
@@ -82,8 +92,6 @@ func (t *tally) preference(judge int, target string) (p Preference, ok bool) {
 
 	twoOpinions := !slices.ContainsFunc(others[1:], func(other int) bool { return !relatedJudges(t.judges[other].Judge, t.judges[others[0]].Judge) })
 	switch {
-	case withheld:
-		p.Verdict = stats.Withheld
 	case against:
 		p.Verdict = stats.NoEvidence
 	case twoOpinions && p.Relation == "" && t.relatedToRival(others[0], target):
@@ -103,8 +111,8 @@ func (g *grid) relatedToRival(judge int, target string) bool {
 }
 
 // extraLead estimates how much further one judge puts a target ahead of the rest than another judge does.
-// It also reports whether too many grades are missing for a verdict.
-func (t *tally) extraLead(judge, other int, target string) (lead Estimate, withheld bool) {
+// It also says why there can be no verdict, if so.
+func (t *tally) extraLead(judge, other int, target string) (lead Estimate, withheld string) {
 	lead = t.estimate(func(i int) (float64, bool) {
 		var own, rivals []float64
 		for e, entrant := range t.entrants {
@@ -121,10 +129,12 @@ func (t *tally) extraLead(judge, other int, target string) (lead Estimate, withh
 		return stats.Average(own) - stats.Average(rivals), len(own) > 0 && len(rivals) > 0
 	})
 	var paired stats.Paired
-	for e := range t.entrants {
+	for e, entrant := range t.entrants {
+		withheld = cmp.Or(withheld,
+			t.modelChange(t.judges[judge].name, entrant.Target), t.modelChange(t.judges[other].name, entrant.Target))
 		if a, b := t.columns[judge][e], t.columns[other][e]; a.graded && b.graded {
 			t.pair(&paired, a, b)
 		}
 	}
-	return lead, paired.Withheld() != ""
+	return lead, cmp.Or(withheld, paired.Withheld())
 }

@@ -7,6 +7,7 @@ import (
 	"hone/budget"
 	"hone/evaluator"
 	"hone/internal/stats"
+	"hone/llm"
 	"hone/run"
 )
 
@@ -22,7 +23,8 @@ func IsKind(kind string) bool {
 	return kind == KindCompare || kind == KindGenerate || kind == KindGrade
 }
 
-// Estimate is a mean with its 95% interval. N counts examples: the repeats of one are averaged first.
+// Estimate is a mean with its interval, which is the 95% one unless a Confidence stands beside it.
+// N counts examples: the repeats of one are averaged first.
 type Estimate = stats.Estimate
 
 // Result is what a comparison found. It holds no text of a conversation, a rubric or an answer.
@@ -36,6 +38,11 @@ type Result struct {
 	Repeats       int      `json:"repeats"`
 	LengthPenalty float64  `json:"length_penalty"`
 
+	// Look is the highest [Difference.Look] that the run has taken.
+	Look int `json:"look,omitempty"`
+	// Changed lists the targets and judges that turned into another model behind their names. No verdict spans that.
+	Changed []evaluator.ServedModel `json:"changed,omitempty"`
+
 	Sample Sample `json:"sample"`
 	// Outputs has one entry for each prompt and target. It is all that a run without judges has.
 	Outputs []Output `json:"outputs"`
@@ -43,16 +50,18 @@ type Result struct {
 	Rows        []Row        `json:"rows"`
 	Differences []Difference `json:"differences,omitempty"`
 
-	// Agreements has one entry for each pair of judges.
+	// Agreements has one entry for each pair of judges that graded the same answers.
 	Agreements  []Agreement  `json:"agreements,omitempty"`
 	Variance    *Variance    `json:"variance,omitempty"`
 	Preferences []Preference `json:"preferences,omitempty"`
 }
 
-// Incomplete reports whether an answer or a grade is missing, which running again may supply.
+// Incomplete reports whether an answer or a grade is missing that running again may supply.
 func (r *Result) Incomplete() bool {
-	return slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Unanswered > 0 }) ||
-		slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Coverage < 1 })
+	return slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Unanswered > o.Failed }) ||
+		slices.ContainsFunc(r.Rows, func(row Row) bool {
+			return len(row.UngradedByCause) > 0 || row.Coverage < 1 && row.Failed == 0
+		})
 }
 
 // Sample says which examples every prompt and target was given, and why others were left out.
@@ -81,6 +90,12 @@ type Output struct {
 	ToolCalls  float64       `json:"tool_calls,omitempty"` // in the mean answer
 	ToolErrors int           `json:"tool_errors,omitempty"`
 	AnswerCost budget.Amount `json:"answer_cost"` // of all answers
+
+	// Failed counts the Unanswered for which the prompt can be to blame, as when thinking used the whole cap.
+	// Where another answer to the example exists, each scores 0, or as that example's lowest answer if that is less.
+	Failed            int               `json:"failed,omitempty"`
+	UnansweredByCause map[llm.Cause]int `json:"unanswered_by_cause,omitempty"`
+	RefusalCategories map[string]int    `json:"refusal_categories,omitempty"` // as far as the provider names them
 }
 
 // Row is an entrant's score under one judge. The ranked rows of a judge rest on the same examples.
@@ -99,6 +114,8 @@ type Row struct {
 	Withheld string `json:"withheld,omitempty"`
 	// Coverage is the share of the answers asked for that got a score.
 	Coverage float64 `json:"coverage"`
+	// UngradedByCause counts the answers that the judge gave no score.
+	UngradedByCause map[llm.Cause]int `json:"ungraded_by_cause,omitempty"`
 	// Without lists the ids of the Sample that the score leaves out, since this row or another lacks them.
 	Without    []string      `json:"without,omitempty"`
 	SelfJudged bool          `json:"self_judged,omitempty"`
@@ -125,6 +142,7 @@ type TagScore struct {
 	Tag   string  `json:"tag"`
 	Score float64 `json:"score"` // Mean, clipped
 	Estimate
+	TooFew bool `json:"too_few,omitempty"` // too few examples to tell: only the mean says anything
 }
 
 // Consistency says how far the repeats of an example differ.
@@ -148,11 +166,42 @@ type Difference struct {
 	A     Entrant `json:"a"`
 	B     Entrant `json:"b"`
 	Estimate
-	// AdjustedP is P after Holm's correction for all of this judge's differences. The interval is not corrected.
+	// AdjustedP is P after Holm's correction for all of this judge's differences, for which the interval has none.
 	AdjustedP float64 `json:"adjusted_p"`
 	Verdict   string  `json:"verdict"`            // on A: "better", "no evidence" or "withheld"
 	Withheld  string  `json:"withheld,omitempty"` // the reason
 	Missing   int     `json:"missing"`            // pairs of answers left out
+
+	// Look counts the tests of a run that has grown, from 1. A difference keeps the look that first showed it.
+	Look int `json:"look,omitempty"`
+	// Confidence is that of the interval, and the verdict needs an AdjustedP below 1 - Confidence.
+	// It rises with each look, so that the 5% of false verdicts holds over all of them.
+	Confidence float64 `json:"confidence,omitempty"`
+
+	// ByTag holds every theme, axis and category, and Weakest the one on which A leads least.
+	ByTag   []TagDifference `json:"by_tag,omitempty"`
+	Weakest *TagDifference  `json:"weakest,omitempty"`
+	// LengthAdjusted is the difference in the length-adjusted score, unless the penalty is 0.
+	LengthAdjusted *Estimate `json:"length_adjusted,omitempty"`
+
+	// These come from the [Output] of each side. The first two are means of an answer, and the others counts.
+	Characters Sides `json:"characters,omitzero"`
+	AnswerUSD  Sides `json:"answer_usd,omitzero"`
+	CutOff     Sides `json:"cut_off,omitzero"`
+	Failed     Sides `json:"failed,omitzero"`
+}
+
+// Sides holds one figure for each side of a [Difference].
+type Sides struct {
+	A float64 `json:"a"`
+	B float64 `json:"b"`
+}
+
+// TagDifference is a [Difference] on one tag. Its 95% interval is corrected neither for looks nor for the other tags.
+type TagDifference struct {
+	Tag string `json:"tag"`
+	Estimate
+	TooFew bool `json:"too_few,omitempty"` // too few pairs to tell: only the mean says anything
 }
 
 // Agreement compares two judges on the answers that both graded. A figure that is not defined is nil.
@@ -224,6 +273,8 @@ type Preference struct {
 	Against  string `json:"against"`
 	Relation string `json:"relation,omitempty"` // "same model" or "same family", as far as names tell
 	Estimate
-	AdjustedP float64 `json:"adjusted_p"`
-	Verdict   string  `json:"verdict"`
+	AdjustedP  float64 `json:"adjusted_p"`
+	Verdict    string  `json:"verdict"`
+	Withheld   string  `json:"withheld,omitempty"`   // the reason
+	Confidence float64 `json:"confidence,omitempty"` // as in a [Difference]
 }

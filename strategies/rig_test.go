@@ -29,6 +29,9 @@ type rig struct {
 	// intercept may return a reply or an error in place of the model's.
 	intercept func(model string, req llm.Request) (*llm.Reply, error)
 
+	// snapshots holds what a model adds to its name in its replies.
+	snapshots map[string]string
+
 	mu    sync.Mutex
 	calls map[string]int // by model, without the probes
 	bill  budget.Amount
@@ -53,6 +56,9 @@ func (p riggedProvider) Complete(ctx context.Context, req llm.Request) (llm.Repl
 		}
 	}
 	reply, err := p.inner.Provider.Complete(ctx, req)
+	if snapshot := p.snapshots[p.inner.Name]; snapshot != "" {
+		reply.Served = p.inner.Name + snapshot
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bill = p.bill.Add(p.inner.Price.Cost(reply.Usage)); !probe {
@@ -103,6 +109,20 @@ func (g *rig) must(do engine, config Config, caps budget.Amount) *Result {
 		g.t.Fatal(err)
 	}
 	return result
+}
+
+func (g *rig) planFor(config Config, caps budget.Amount) Plan {
+	g.t.Helper()
+	r, err := run.Open(g.dir, run.Options{Budget: caps, ReadOnly: run.Exists(g.dir)})
+	if err != nil {
+		g.t.Fatal(err)
+	}
+	defer r.Close()
+	plan, err := PlanFor(r, KindCompare, config)
+	if err != nil {
+		g.t.Fatal(err)
+	}
+	return plan
 }
 
 // asks reports whether a request holds the text anywhere.

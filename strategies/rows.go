@@ -25,19 +25,24 @@ func (t *tally) rows(judge int, outputs []Output) []Row {
 	shared, ranked := t.shared(t.columns[judge])
 	var rows []Row
 	for e, c := range t.columns[judge] {
-		if !c.graded && outputs[e].Answers > 0 {
-			continue // a stored judge never saw this entrant
+		if !t.hasRow(judge, e) {
+			continue
 		}
 		row := t.row(c, shared)
 		row.Output, row.SelfJudged = outputs[e], t.relation(judge, outputs[e].Target) == sameModel
 		row.Calibrated, row.Stated = t.calibrated(t.judges[judge].calibration, c, shared), t.stated(judge, e)
-		if !ranked[c] {
+		if row.Withheld = t.modelChange(row.Judge, row.Target); row.Withheld == "" && !ranked[c] {
 			row.Withheld = fmt.Sprintf("only %.0f%% of its answers have a score", math.Floor(100*row.Coverage))
 		}
 		rows = append(rows, row)
 	}
 	rank(rows)
 	return rows
+}
+
+// hasRow is false for a stored judge that never saw an entrant's answers.
+func (t *tally) hasRow(judge, entrant int) bool {
+	return t.columns[judge][entrant].graded || t.outputs[entrant].Answers == 0
 }
 
 func (t *tally) calibrated(calibration *audit.Calibration, c *column, shared []bool) *audit.CalibratedScore {
@@ -126,10 +131,11 @@ func (t *tally) row(c *column, shared []bool) Row {
 	}
 	row, score := c.Row, over(c.score)
 	row.N, row.Score, row.Mean, row.Low, row.High = score.N, evaluator.Clip(score.Mean), score.Mean, score.Low, score.High
+	row.UngradedByCause = maps.Clone(row.UngradedByCause)
 	row.Coverage, row.LengthAdjusted = c.coverage(), over(c.adjusted)
 	for _, tag := range slices.Sorted(maps.Keys(c.tags)) {
 		if e := over(c.tags[tag]); e.N > 0 {
-			row.Tags = append(row.Tags, TagScore{tag, evaluator.Clip(e.Mean), e})
+			row.Tags = append(row.Tags, TagScore{tag, evaluator.Clip(e.Mean), e, e.N < stats.MinPairs})
 		}
 	}
 	row.Measures = map[string]float64{}

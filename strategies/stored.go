@@ -15,6 +15,7 @@ import (
 	"hone/internal/fault"
 	"hone/internal/input"
 	"hone/llm"
+	"hone/run"
 )
 
 // Stored is answers made earlier, with any grades that they have.
@@ -23,6 +24,9 @@ type Stored struct {
 	task          string // "" when no source names one
 	lengthPenalty *float64
 	simulated     bool
+	look          int // the highest that a source's run has taken
+	served        evaluator.ServedModels
+	merged        bool // whether any answer has its grades in several records
 	prompts       []Prompt
 	targets       []*llm.Model
 	entrants      []Entrant
@@ -35,7 +39,7 @@ type Stored struct {
 	byID           map[string]*dataset.Example
 	index          map[string][][]entry // by example id, then entrant, then repeat
 
-	sources   []string                         // by entrant
+	sources   []*source
 	checksums []uint32                         // by entrant, of its answers in any order
 	stated    map[statedKey]map[string]float64 // see Row.Stated
 
@@ -55,7 +59,11 @@ type entry struct {
 	size, file int32
 	repeat     int32
 	textBytes  int32 // -1 for a missing answer
+	textSum    uint32
+	askedOf    judgeSet // the judges that have a grade, even a missing one
 	gradedBy   judgeSet
+	// more locates other records of the same answer, with the grades of other judges.
+	more []entry
 }
 
 // judgeSet holds the numbers of stored judges.
@@ -103,20 +111,37 @@ func indexOnce(data func() ([]*dataset.Example, error)) func() (map[string]*data
 }
 
 func (s *Stored) read(path string) error {
-	before, read := len(s.entrants), s.readFile
+	from := &source{name: input.Name(path), entrants: map[int]judgeSet{}, met: map[string]bool{}}
+	if slices.ContainsFunc(s.sources, func(other *source) bool { return other.name == from.name }) {
+		return fault.Misusef("%s is named twice", from.name)
+	}
+	read := s.readFile
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		read = s.readRun
 	}
-	if slices.Contains(s.sources, input.Name(path)) {
-		return fault.Misusef("%s is named twice", input.Name(path))
-	}
-	if err := read(path); err != nil {
+	if err := read(from, path); err != nil {
 		return err
 	}
-	if len(s.entrants) == before {
-		return fault.Misusef("%s holds no answers", input.Name(path))
+	if len(from.entrants) == 0 {
+		return fault.Misusef("%s holds no answers", from.name)
 	}
+	s.sources = append(s.sources, from)
 	return nil
+}
+
+// outdated reports whether the stored grades under a judge's name are not all by the model that now answers to it
+// in r, which may be nil. So may s.
+func (s *Stored) outdated(judge evaluator.Judge, r *run.Run) bool {
+	if s == nil {
+		return false
+	}
+	var now []string
+	if r != nil && judge.Model != nil {
+		now = r.Client().Traits(judge.Model).Served
+	}
+	return slices.ContainsFunc(s.served, func(m evaluator.ServedModel) bool {
+		return m.Role == llm.Judge && m.Name == judge.Name() && (len(m.Served) > 1 || len(now) > 0 && now[0] != m.Served[0])
+	})
 }
 
 // Task names the task that the answers are to. It is "" for answers made elsewhere.
@@ -168,6 +193,9 @@ func (s *Stored) load(into *exampleResult) (err error) {
 			}
 		}
 	}
+	if s.merged {
+		into.lines = nil
+	}
 	return nil
 }
 
@@ -181,6 +209,13 @@ func (s *Stored) decode(at entry, lines []byte, into *evaluator.Evaluation) ([]b
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read a stored answer: %w", err)
+	}
+	for _, other := range at.more {
+		var same evaluator.Evaluation
+		if _, err := s.decode(other, nil, &same); err != nil {
+			return nil, err
+		}
+		into.Grades = append(into.Grades, same.Grades...)
 	}
 	return append(lines, '\n'), nil
 }

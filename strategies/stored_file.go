@@ -19,7 +19,7 @@ var (
 )
 
 // readFile copies answers made elsewhere to a temporary file, in the form of a run's, and indexes them.
-func (s *Stored) readFile(path string) error {
+func (s *Stored) readFile(from *source, path string) error {
 	file, err := os.CreateTemp("", "hone-answers-")
 	if err != nil {
 		return err
@@ -31,7 +31,6 @@ func (s *Stored) readFile(path string) error {
 	at := entry{file: int32(len(s.files))}
 	s.files = append(s.files, file)
 
-	from, first := &source{name: input.Name(path), met: map[string]bool{}}, len(s.entrants)
 	var metrics input.Record
 	layout := input.Layout{
 		Columns: []string{strings.Join(idNames, "|"), strings.Join(completionNames, "|")},
@@ -53,7 +52,7 @@ func (s *Stored) readFile(path string) error {
 			return record.Errorf("%w", err)
 		}
 		if line, err = appendLine(line[:0], evaluation); err == nil {
-			err = s.add(from, line[:len(line)-1], at)
+			err = s.add(from, line[:len(line)-1], at, !record.Get("repeat").Blank())
 		}
 		if err != nil {
 			return record.Errorf("%w", err)
@@ -63,9 +62,11 @@ func (s *Stored) readFile(path string) error {
 		}
 		at.offset += int64(len(line))
 	}
-	if metrics.IsObject() && len(s.entrants) == first+1 {
-		for judge := range from.met {
-			s.stated[statedKey{s.entrants[first], judge}] = numbers(metrics)
+	if metrics.IsObject() && len(from.entrants) == 1 {
+		for e := range from.entrants {
+			for judge := range from.met {
+				s.stated[statedKey{s.entrants[e], judge}] = numbers(metrics)
+			}
 		}
 	}
 	return spool.Flush()

@@ -22,7 +22,9 @@ type header struct {
 	Repeat    int             `json:"repeat"`
 	Text      json.RawMessage `json:"completion"`
 	Missing   string          `json:"missing"`
+	Served    string          `json:"served"`
 	Grades    []struct {
+		Served   string            `json:"served"`
 		Judge    string            `json:"judge"`
 		Grading  evaluator.Grading `json:"grading"`
 		Missing  string            `json:"missing"`
@@ -32,15 +34,17 @@ type header struct {
 
 // source is a source of answers, with what it says of the prompts and models that it names.
 type source struct {
-	name    string
-	prompts []Prompt
-	targets []*llm.Model
-	judges  []evaluator.Judge
-	met     map[string]bool // the judges that were checked against those of other sources
+	name     string
+	prompts  []Prompt
+	targets  []*llm.Model
+	judges   []evaluator.Judge
+	entrants map[int]judgeSet // those that it has answers of, each with the judges that it has grades of
+	met      map[string]bool  // the judges that were checked against those of other sources
 }
 
-// add indexes the line of an evaluation, whose example must be known.
-func (s *Stored) add(from *source, line []byte, at entry) error {
+// add indexes the line of an evaluation, whose example must be known. One that is not numbered by its source may be
+// any repeat.
+func (s *Stored) add(from *source, line []byte, at entry, numbered bool) error {
 	var h header
 	if _, err := json.Parse(line, &h, json.DontCopyRawMessage); err != nil {
 		return err
@@ -54,9 +58,11 @@ func (s *Stored) add(from *source, line []byte, at entry) error {
 		return err
 	}
 	at.size, at.repeat, at.textBytes = int32(len(line)), int32(h.Repeat), int32(len(h.Text))
+	at.textSum = crc32.Update(crc32.ChecksumIEEE([]byte(example.ID)), crc32.IEEETable, h.Text)
 	if h.Missing != "" {
 		at.textBytes = -1
 	}
+	s.noteServed(h)
 	for _, grade := range h.Grades {
 		j, err := s.judge(from, grade.Judge, grade.Grading)
 		if err != nil {
@@ -65,32 +71,56 @@ func (s *Stored) add(from *source, line []byte, at entry) error {
 		if n := len(grade.Verdicts); n > 0 && n != len(example.Rubric) {
 			return fmt.Errorf("has %d verdicts, but the rubric of %q has %d criteria", n, example.ID, len(example.Rubric))
 		}
-		if grade.Missing == "" {
+		if at.askedOf |= 1 << j; grade.Missing == "" {
 			at.gradedBy |= 1 << j
 		}
 	}
 
 	entrants := s.index[example.ID]
 	entrants = append(entrants, make([][]entry, max(e+1-len(entrants), 0))...)
+	s.index[example.ID], s.checksums[e] = entrants, s.checksums[e]+at.textSum
+	from.entrants[e] |= at.askedOf
+
+	// The same answer under another judge is no repeat.
+	same := slices.IndexFunc(entrants[e], func(other entry) bool {
+		return other.textSum == at.textSum && (!numbered || other.repeat == at.repeat) &&
+			at.askedOf != 0 && other.askedOf != 0 && other.askedOf&at.askedOf == 0
+	})
+	for _, other := range s.sources {
+		if judges, has := other.entrants[e]; has && same < 0 &&
+			(len(entrants[e]) > 0 || at.askedOf == 0 || judges == 0 || judges&at.askedOf != 0) {
+			return fault.WithHint(
+				fmt.Errorf("has answers by %q under the prompt %q, as %s does", h.Target, h.Prompt, other.name),
+				"grade them apart, or tell them apart with a prompt_name or a target field")
+		}
+	}
 	switch {
+	case same >= 0:
+		first := &entrants[e][same]
+		first.askedOf, first.gradedBy = first.askedOf|at.askedOf, first.gradedBy|at.gradedBy
+		first.more, s.merged = append(first.more, at), true
 	case slices.ContainsFunc(entrants[e], func(other entry) bool { return other.repeat == at.repeat }):
 		return fmt.Errorf("is a second answer to %q with the same prompt name, target and repeat", example.ID)
 	case len(entrants[e]) == MaxRepeats:
 		return fmt.Errorf("is past the limit of %d answers to %q by one prompt and target", MaxRepeats, example.ID)
+	default:
+		entrants[e] = append(entrants[e], at)
 	}
-	entrants[e] = append(entrants[e], at)
-	s.index[example.ID] = entrants
-	s.checksums[e] += crc32.Update(crc32.ChecksumIEEE([]byte(example.ID)), crc32.IEEETable, h.Text)
 	return nil
+}
+
+func (s *Stored) noteServed(h header) {
+	e := evaluator.Evaluation{Answer: evaluator.Answer{Target: h.Target, Served: h.Served}}
+	for _, grade := range h.Grades {
+		if grade.Served != "" {
+			e.Grades = append(e.Grades, evaluator.Grade{Judge: grade.Judge, Served: grade.Served})
+		}
+	}
+	s.served.Add(e)
 }
 
 func (s *Stored) entrant(from *source, entrant Entrant) (int, error) {
 	if e, known := s.entrantNumbers[entrant]; known {
-		if s.sources[e] != from.name {
-			return 0, fault.WithHint(
-				fmt.Errorf("has answers by %q under the prompt %q, as %s does", entrant.Target, entrant.Prompt, s.sources[e]),
-				"grade them apart, or tell them apart with a prompt_name or a target field")
-		}
 		return e, nil
 	}
 	var samePrompt, sameTarget bool
@@ -102,7 +132,7 @@ func (s *Stored) entrant(from *source, entrant Entrant) (int, error) {
 		return 0, fmt.Errorf("means another prompt or model by %q or %q than an earlier source does", entrant.Prompt, entrant.Target)
 	}
 	s.entrantNumbers[entrant] = len(s.entrants)
-	s.entrants, s.sources, s.checksums = append(s.entrants, entrant), append(s.sources, from.name), append(s.checksums, 0)
+	s.entrants, s.checksums = append(s.entrants, entrant), append(s.checksums, 0)
 	return len(s.entrants) - 1, nil
 }
 

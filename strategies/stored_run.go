@@ -17,9 +17,8 @@ import (
 )
 
 // readRun indexes the evaluations of a run where they lie.
-func (s *Stored) readRun(dir string) error {
-	from, err := s.describeRun(dir)
-	if err != nil {
+func (s *Stored) readRun(from *source, dir string) error {
+	if err := s.describeRun(from, dir); err != nil {
 		return err
 	}
 	path := filepath.Join(dir, evaluator.EvaluationsFile)
@@ -41,7 +40,7 @@ func (s *Stored) readRun(dir string) error {
 	lines.Split(wholeLines)
 	for number := 1; lines.Scan(); number++ {
 		if line := bytes.TrimRight(lines.Bytes(), " \r\n"); len(line) > 0 {
-			if err := s.add(from, line, at); err != nil {
+			if err := s.add(from, line, at, true); err != nil {
 				return fault.Misusef("%s: line %d: %w", path, number, err)
 			}
 		}
@@ -79,33 +78,33 @@ func wholeLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return advance, data[:advance], nil
 }
 
-func (s *Stored) describeRun(dir string) (*source, error) {
+func (s *Stored) describeRun(from *source, dir string) error {
 	var head struct {
 		run.Summary
 		Provenance evaluator.Provenance `json:"provenance"`
 	}
 	if err := run.ReadResult(dir, &head); err != nil {
-		return nil, err
+		return err
 	}
 	if s.task != "" && s.task != head.Provenance.Task {
-		return nil, fault.Misusef("%s holds answers to the task %s, and an earlier source to %s", dir, head.Provenance.Task, s.task)
+		return fault.Misusef("%s holds answers to the task %s, and an earlier source to %s", dir, head.Provenance.Task, s.task)
 	}
 	s.task, s.simulated = head.Provenance.Task, s.simulated || head.Simulated
-	from := &source{name: dir, targets: head.Provenance.Targets, judges: head.Provenance.Judges, met: map[string]bool{}}
+	from.targets, from.judges = head.Provenance.Targets, head.Provenance.Judges
 	if !IsKind(head.Kind) {
-		return from, nil
+		return nil
 	}
 	var result Result
 	if err := run.ReadResult(dir, &result); err != nil {
-		return nil, err
+		return err
 	}
-	from.prompts, s.lengthPenalty = result.Prompts, &result.LengthPenalty
+	from.prompts, s.lengthPenalty, s.look = result.Prompts, &result.LengthPenalty, max(s.look, result.Look)
 	for _, row := range result.Rows {
 		if row.Stated != nil {
 			s.stated[statedKey{row.Entrant, row.Judge}] = row.Stated
 		}
 	}
-	return from, nil
+	return nil
 }
 
 // readRunExamples takes a run's examples from its folder. That file has no [dataset.Example.Case],

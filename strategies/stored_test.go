@@ -2,6 +2,7 @@ package strategies
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -245,4 +246,35 @@ func TestAForecastIsGradedInTwoHalves(t *testing.T) {
 	config.Task = nil
 	_, err = NewPlan(KindGrade, config, plenty)
 	refused(t, err, "to the task forecast")
+}
+
+func TestTheSameAnswersUnderTwoJudgesAreNoRepeats(t *testing.T) {
+	lines := func(judge, answer, verdicts string) (text string) {
+		for i, met := range verdicts {
+			text += fmt.Sprintf(`{"id":%d,"prompt":"Symptom %[1]d?","completion":%q,"model":"m","judge":%q,
+				"rubrics":[{"criterion":"Asks.","points":5,"criteria_met":%t}]}`, i, answer, judge, met == 'y')
+		}
+		return text
+	}
+	first, second := lines("first", "Rest.", "yyyyyn"), lines("second", "Rest.", "ynnnyn")
+	for name, paths := range map[string][]string{
+		"one file":  {answersFile(t, "a.jsonl", first+second)},
+		"two files": {answersFile(t, "a.jsonl", first), answersFile(t, "b.jsonl", second)},
+	} {
+		g := newRig(t)
+		for range 2 { // and again from the run that this makes
+			result := g.must(Grade, Config{Stored: storedAt(t, nil, paths...)}, budget.Amount{})
+			a, b, agreement := result.Rows[0], result.Rows[1], result.Agreements[0]
+			same(t, name, []any{result.Repeats, a.Coverage, b.Coverage, a.Score, b.Score, agreement.Shift.Mean},
+				[]any{1, 1.0, 1.0, 5.0 / 6, 2.0 / 6, 0.5})
+			same(t, "criteria", agreement.Criteria, CriterionAgreement{6, 0.5, new(2.0 / 11)})
+			paths = []string{g.next()}
+		}
+	}
+
+	other := lines("second", "Drink.", "ynnnyn")
+	stored := storedAt(t, nil, answersFile(t, "a.jsonl", first+other))
+	same(t, "with no answer in common", len(newRig(t).must(Grade, Config{Stored: stored}, budget.Amount{}).Agreements), 0)
+	_, err := ReadStored(nil, answersFile(t, "a.jsonl", first), answersFile(t, "b.jsonl", other))
+	refused(t, err, `has answers by "m"`)
 }

@@ -1,6 +1,7 @@
 package strategies
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -19,6 +20,7 @@ type layout struct {
 	prompts, targets, judges []string
 	examples, repeats        int
 	group                    func(example int) string
+	looks                    *looks // those taken so far, if the run grows
 }
 
 type place struct {
@@ -27,7 +29,7 @@ type place struct {
 }
 
 func (l layout) grid() *grid {
-	g := &grid{}
+	g := &grid{clusters: dataset.Clusters{}}
 	for _, target := range l.targets {
 		g.targets = append(g.targets, &llm.Model{Name: target})
 		for _, prompt := range l.prompts {
@@ -42,12 +44,13 @@ func (l layout) grid() *grid {
 
 func (l layout) tabulate(t *testing.T, score func(place) float64) *Result {
 	t.Helper()
-	tally := newTally(l.grid())
+	tally := newTally(l.grid(), cmp.Or(l.looks, new(looks)))
 	for i := range l.examples {
 		s := exampleResult{example: &dataset.Example{ID: fmt.Sprint(i), Group: fmt.Sprint(i)}}
 		if l.group != nil {
 			s.example.Group = l.group(i)
 		}
+		tally.grid.clusters[s.example.ID] = s.example.Group
 		for _, e := range tally.entrants {
 			repeats := make([]evaluator.Evaluation, max(l.repeats, 1))
 			for repeat := range repeats {
@@ -69,7 +72,7 @@ func (l layout) tabulate(t *testing.T, score func(place) float64) *Result {
 func report(t *testing.T, tally *tally) *Result {
 	t.Helper()
 	result := new(Result)
-	tally.report(result)
+	tally.report(result, true)
 	if _, err := json.Marshal(result); err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +99,7 @@ func TestARowWorkedByHand(t *testing.T) {
 	}
 	g := layout{prompts: one, targets: one, judges: judged}.grid()
 	g.lengthPenalty = 0.1
-	tally := newTally(g)
+	tally := newTally(g, new(looks))
 	// The scores are 0.6 and -1: the mean is -0.2, and axis y has 0 and -2.5.
 	tally.add(exampleResult{example: example, evaluations: [][]evaluator.Evaluation{{answer(3000, 2, 1, 0, 0), answer(2000, 0, 0, 0, 1)}}})
 
@@ -105,7 +108,7 @@ func TestARowWorkedByHand(t *testing.T) {
 		Output: Output{Entrant: Entrant{"m", "m"}, Answers: 2, Characters: 2500, ToolCalls: 1},
 		Judge:  "j", N: 1, Score: 0, Mean: -0.2, Low: -0.2, High: -0.2, Rank: 1, Coverage: 1,
 		LengthAdjusted: point(-0.3),
-		Tags:           []TagScore{{"axis:x", 0.5, point(0.5)}, {"axis:y", 0, point(-1.25)}, {"theme:t", 0, point(-0.2)}},
+		Tags:           []TagScore{{"axis:x", 0.5, point(0.5), true}, {"axis:y", 0, point(-1.25), true}, {"theme:t", 0, point(-0.2), true}},
 		WorstOf:        []float64{0, 0},
 		Consistency:    &Consistency{SD: 0.8 * math.Sqrt2, Agreement: 1.0 / 3},
 		Measures:       map[string]float64{"tools": 1},
@@ -234,7 +237,7 @@ func TestKappaCountsTheCriteriaThatBothJudged(t *testing.T) {
 	example := &dataset.Example{Rubric: make([]dataset.Criterion, 5)}
 	example.Rubric[0].Tags = []string{"cluster:c", "level:cluster"}
 	met, unmet := evaluator.Verdict{Credit: 1}, evaluator.Verdict{}
-	tally := newTally(layout{prompts: one, targets: one, judges: two}.grid())
+	tally := newTally(layout{prompts: one, targets: one, judges: two}.grid(), new(looks))
 	tally.add(exampleResult{example: example, evaluations: [][]evaluator.Evaluation{{{Grades: []evaluator.Grade{
 		{Judge: "a", Verdicts: []evaluator.Verdict{met, met, unmet, unmet, met}},
 		{Judge: "b", Verdicts: []evaluator.Verdict{met, unmet, unmet, unmet, {Missing: true}}},

@@ -1,6 +1,7 @@
 package strategies
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -37,6 +38,8 @@ func (s series) withMean(example int, repeats []float64) series {
 type answerScore struct {
 	score     float64 // NaN when missing
 	toolCalls int
+	cutOff    bool
+	failed    bool                // there is no answer, and the score counts that against the prompt
 	verdicts  []evaluator.Verdict // without explanations, and only for a judge that is calibrated
 }
 
@@ -56,14 +59,16 @@ type tally struct {
 	examples []*dataset.Example
 	clusters []string // of the examples
 	tooLong  int
+	served   evaluator.ServedModels
+	looks    *looks
 
 	outputs    []Output     // by entrant; the means are still sums
 	columns    [][]*column  // by judge, then entrant
 	judgePairs []*judgePair // for each pair of judges
 }
 
-func newTally(g *grid) *tally {
-	t := &tally{grid: g}
+func newTally(g *grid, taken *looks) *tally {
+	t := &tally{grid: g, looks: taken}
 	for _, entrant := range g.entrants {
 		t.outputs = append(t.outputs, Output{Entrant: entrant})
 	}
@@ -85,27 +90,40 @@ func (t *tally) add(s exampleResult) {
 		t.tooLong++
 		return
 	}
-	t.examples, t.clusters = append(t.examples, s.example), append(t.clusters, s.example.Cluster())
+	t.examples, t.clusters = append(t.examples, s.example), append(t.clusters, t.grid.clusters[s.example.ID])
 
 	for e, repeats := range s.evaluations {
-		forLength := make([]float64, len(repeats))
-		for i, evaluation := range repeats {
-			forLength[i] = evaluator.LengthAdjusted(0, evaluation.Text, t.lengthPenalty)
+		for _, evaluation := range repeats {
 			t.outputs[e].add(evaluation.Answer)
+			t.served.Add(evaluation)
 			for _, p := range t.judgePairs {
 				p.add(s.example, gradeBy(evaluation, t.judges[p.a].name), gradeBy(evaluation, t.judges[p.b].name))
 			}
 		}
-		for j, judge := range t.judges {
-			t.columns[j][e].add(s.example, repeats, forLength, judge.calibration != nil)
+	}
+	for j, judge := range t.judges {
+		scoring := scoring{s.example, s.failureGrade(judge.name), t.lengthPenalty, judge.calibration != nil}
+		for e, repeats := range s.evaluations {
+			t.columns[j][e].add(scoring, repeats)
 		}
 	}
+}
+
+// count adds one under a key, and makes the map if need be.
+func count[K comparable](counts *map[K]int, key K) {
+	if *counts == nil {
+		*counts = map[K]int{}
+	}
+	(*counts)[key]++
 }
 
 func (o *Output) add(a evaluator.Answer) {
 	o.AnswerCost = o.AnswerCost.Add(a.Cost)
 	if a.Missing != "" {
-		o.Unanswered++
+		if o.Unanswered++; a.PromptAtFault() {
+			o.Failed++
+		}
+		count(&o.UnansweredByCause, a.Why())
 		return
 	}
 	o.Answers++
@@ -114,35 +132,55 @@ func (o *Output) add(a evaluator.Answer) {
 	o.ToolErrors += a.ToolErrors
 	switch a.Finish {
 	case llm.Refused:
-		o.Refusals++
+		if o.Refusals++; a.Refusal != "" {
+			count(&o.RefusalCategories, a.Refusal)
+		}
 	case llm.CutOff:
 		o.CutOff++
 	}
 }
 
-// add takes an example's repeats, and what the length of each adds to its score.
-func (c *column) add(example *dataset.Example, repeats []evaluator.Evaluation, forLength []float64, keepVerdicts bool) {
+// scoring is what the columns of one judge need in order to take an example.
+type scoring struct {
+	example       *dataset.Example
+	failure       *evaluator.Grade // of a failure to answer, or nil if that is only missing
+	lengthPenalty float64
+	keepVerdicts  bool
+}
+
+// add takes an example's repeats.
+func (c *column) add(s scoring, repeats []evaluator.Evaluation) {
 	answers := make([]answerScore, len(repeats))
 	var scores, adjusted []float64
 	var verdicts [][]evaluator.Verdict
 	tags, measures := map[string][]float64{}, map[string][]float64{}
 	for i, evaluation := range repeats {
-		answers[i] = answerScore{score: stats.None, toolCalls: evaluation.ToolCalls}
-		grade := gradeBy(evaluation, c.Judge)
-		if grade == nil {
-			continue
+		answers[i] = answerScore{score: stats.None, toolCalls: evaluation.ToolCalls, cutOff: evaluation.Finish == llm.CutOff}
+		grade, penalty := gradeBy(evaluation, c.Judge), s.lengthPenalty
+		if grade != nil {
+			c.graded, c.GradeCost = true, c.GradeCost.Add(grade.Cost)
 		}
-		c.graded, c.GradeCost = true, c.GradeCost.Add(grade.Cost)
-		if grade.Missing != "" {
+		switch {
+		case evaluation.PromptAtFault() && s.failure != nil:
+			grade, penalty, answers[i].failed = s.failure, 0, true // its brevity earns nothing
+		case grade == nil:
+			continue
+		case grade.Missing != "":
+			if evaluation.Missing == "" {
+				count(&c.UngradedByCause, grade.Why())
+			}
 			continue
 		}
 		answers[i].score = grade.Score
-		if keepVerdicts {
+		if s.keepVerdicts {
 			answers[i].verdicts = unexplained(grade.Verdicts)
 		}
-		scores, verdicts = append(scores, grade.Score), append(verdicts, grade.Verdicts)
-		adjusted = append(adjusted, grade.Score+forLength[i])
-		for tag, score := range evaluator.TagScores(example, *grade) {
+		if len(grade.Verdicts) > 0 {
+			verdicts = append(verdicts, grade.Verdicts)
+		}
+		scores = append(scores, grade.Score)
+		adjusted = append(adjusted, evaluator.LengthAdjusted(grade.Score, evaluation.Text, penalty))
+		for tag, score := range evaluator.TagScores(s.example, *grade) {
 			if isOfKind(tag, "theme", "axis", "category") {
 				tags[tag] = append(tags[tag], score)
 			}
@@ -207,8 +245,8 @@ func (t *tally) estimate(value func(example int) (float64, bool)) Estimate {
 	return sample.Estimate()
 }
 
-// report fills in everything of a result that comes from the evaluations.
-func (t *tally) report(result *Result) {
+// report fills in everything of a result that comes from the evaluations. A final one may take a new look.
+func (t *tally) report(result *Result, final bool) {
 	result.Sample.IDs, result.Sample.TooLong = make([]string, len(t.examples)), t.tooLong
 	for i, example := range t.examples {
 		result.Sample.IDs[i] = example.ID
@@ -216,16 +254,21 @@ func (t *tally) report(result *Result) {
 	result.Outputs, result.Rows = slices.Clone(t.outputs), []Row{}
 	for i, sums := range t.outputs {
 		answers := float64(max(sums.Answers, 1))
-		result.Outputs[i].Characters, result.Outputs[i].ToolCalls = sums.Characters/answers, sums.ToolCalls/answers
+		o := &result.Outputs[i]
+		o.Characters, o.ToolCalls = sums.Characters/answers, sums.ToolCalls/answers
+		o.UnansweredByCause, o.RefusalCategories = maps.Clone(o.UnansweredByCause), maps.Clone(o.RefusalCategories)
 	}
 	differences := make([][]Difference, len(t.judges))
 	for j := range t.judges {
 		result.Rows = append(result.Rows, t.rows(j, result.Outputs)...)
-		differences[j] = t.differences(j)
+		differences[j] = t.differences(j, result.Outputs, final)
 	}
 	result.Differences = slices.Concat(differences...)
 	for _, p := range t.judgePairs {
-		result.Agreements = append(result.Agreements, t.agreement(p, differences[p.a], differences[p.b]))
+		if agreement := t.agreement(p, differences[p.a], differences[p.b]); agreement.Answers > 0 {
+			result.Agreements = append(result.Agreements, agreement)
+		}
 	}
-	result.Variance, result.Preferences = t.variance(), t.preferences()
+	result.Variance, result.Preferences = t.variance(), t.preferences(final)
+	result.Look = t.looks.Latest
 }

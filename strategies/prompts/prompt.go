@@ -1,7 +1,11 @@
 // Package prompts holds the built-in system prompts, and reads those of users.
 package prompts
 
-import "hone/dataset"
+import (
+	"slices"
+
+	"hone/dataset"
+)
 
 // Prompt is a named system prompt.
 type Prompt struct {
@@ -15,7 +19,7 @@ type Prompt struct {
 }
 
 // Seen returns a function that reports whether any of the prompts was searched on one of the examples.
-// A patient's other cases, or the same conversation under another id, are as good as seen.
+// A patient's other cases, or nearly the same conversation under another id, are as good as seen.
 func Seen(prompts []Prompt, examples []*dataset.Example) func(*dataset.Example) bool {
 	ids := map[string]bool{}
 	for _, prompt := range prompts {
@@ -23,11 +27,9 @@ func Seen(prompts []Prompt, examples []*dataset.Example) func(*dataset.Example) 
 			ids[id] = true
 		}
 	}
-	clusters := map[string]bool{}
-	for _, example := range examples {
-		if ids[example.ID] {
-			clusters[example.Cluster()] = true
-		}
+	if len(ids) == 0 {
+		return func(*dataset.Example) bool { return false }
 	}
-	return func(example *dataset.Example) bool { return len(clusters) > 0 && clusters[example.Cluster()] }
+	seen := slices.DeleteFunc(slices.Clone(examples), func(e *dataset.Example) bool { return !ids[e.ID] })
+	return dataset.FindClusters(examples).Near(seen)
 }
