@@ -218,10 +218,12 @@ func (a audited) cost() doc.Block {
 	for i, j := range a.judges {
 		if f1, usd := j.MacroF1, j.USDPerThousand; f1 != nil && usd != nil {
 			cost := budget.Dollars(usd.Value)
-			plot.Curves = append(plot.Curves, doc.Curve{Name: j.Name + ", " + cost, Colour: doc.Series(i), Points: []doc.Point{{
+			dot := doc.Point{
 				X: usd.Value, Y: f1.Value, Low: f1.Low, High: f1.High, Label: j.Name,
 				Tip: fmt.Sprintf("%s\nmacro-F1 %s, at %s", j.Name, phrase.Decimal(f1.Value), cost),
-			}}})
+			}
+			plot.Curves = append(plot.Curves,
+				doc.Curve{Name: j.Name + ", " + cost, Colour: doc.Series(i), Points: []doc.Point{dot}})
 		}
 	}
 	if len(plot.Curves) < 2 {

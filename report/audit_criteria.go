@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"hone/audit"
@@ -44,6 +43,9 @@ func (a audited) criteria() doc.Block {
 		} else {
 			name = name.Badged(tooFew)
 		}
+		if strings.HasPrefix(c.Category, "criterion:") {
+			rates.Notes = []string{"The run's " + audit.CriteriaFile + " has the text of each criterion."}
+		}
 		plot := doc.PlotFromZero(phrase.Percent, doc.Tick(doc.Plain, c.Share, "the share of experts"))
 		var met, macroF1 []doc.Cell
 		for i, j := range c.Judges {
@@ -63,9 +65,6 @@ func (a audited) criteria() doc.Block {
 	}
 	if scores.Table.Brief = rates.Table.Brief; rates.Table.Brief == 0 {
 		rates.Only, scores.Only = doc.Page, doc.Page
-	}
-	if slices.ContainsFunc(a.Criteria, func(c audit.Criterion) bool { return strings.HasPrefix(c.Category, "criterion:") }) {
-		rates.Notes = []string{"The run's " + audit.CriteriaFile + " has the text of each criterion."}
 	}
 	return doc.Block{Title: "By criterion", Blocks: []doc.Block{rates, scores, a.atChance()}}
 }

@@ -74,8 +74,8 @@ func calibratedEstimates(policies []calibration.Policy) doc.Block {
 	}
 	if slices.ContainsFunc(policies, func(p calibration.Policy) bool { return p.Basis == calibration.Unchecked }) {
 		block.Notes = append(block.Notes, fmt.Sprintf("An unchecked estimate holds only if the judge errs on that "+
-			"policy as it does on the labelled rows. To check, label %d or more of its rows, at random, under probe_label.",
-			calibration.MinLabels))
+			"policy as it does on the labelled rows. To check, label %d or more of its rows, at random, "+
+			"under probe_label.", calibration.MinLabels))
 	}
 	return block
 }

@@ -102,7 +102,8 @@ func TestBrowserShowsEveryKind(t *testing.T) {
 				}
 				b.open(t, paths[name], width)
 				b.photograph(t, name+"-"+scheme)
-				eval[bool](t, b, `document.querySelectorAll(".part, .conversations > :first-child").forEach(d => d.open = true), true`)
+				eval[bool](t, b, `document.querySelectorAll(".part, .conversations > :first-child")
+					.forEach(d => d.open = true), true`)
 				for problem, script := range map[string]string{
 					"markup became an element":  `document.images.length > 0`,
 					"a chart is not drawn":      `!!document.querySelector("[data-chart]:empty")`,
@@ -126,7 +127,8 @@ func TestBrowserShowsEveryKind(t *testing.T) {
 const sortsWrongly = `[...document.querySelectorAll("table")].some(table => [-1, 1].some(sign => {
 	const heading = table.querySelector("th.number");
 	heading?.querySelector("button").click();
-	const keys = [...table.tBodies[0].rows].map(row => row.cells[heading?.cellIndex]?.dataset.key).filter(Boolean).map(Number);
+	const keys = [...table.tBodies[0].rows].map(row => row.cells[heading?.cellIndex]?.dataset.key)
+		.filter(Boolean).map(Number);
 	return keys.some((key, i) => i > 0 && sign * (key - keys[i - 1]) < 0);
 }))`
 
@@ -173,7 +175,8 @@ func TestBrowserControls(t *testing.T) {
 			*r = *ranking(strings.Fields("a b c d e f g h i j k l m n Needle needles")...)
 		}))), 1100)
 		b.do(t, chromedp.SendKeys(chromedp.CSS(".table input"), "NEEDLE"))
-		got := eval[string](t, b, `[...document.querySelector(".table").querySelectorAll("output, tbody td:first-child")].filter(e => e.checkVisibility()).map(e => e.innerText).join()`)
+		got := eval[string](t, b, `[...document.querySelector(".table").querySelectorAll("output, tbody td:first-child")]
+			.filter(e => e.checkVisibility()).map(e => e.innerText).join()`)
 		if got != "2 of 16,Needle,needles" {
 			t.Errorf("the filter leaves %q", got)
 		}
@@ -182,7 +185,8 @@ func TestBrowserControls(t *testing.T) {
 	t.Run("conversations are sorted and filtered", func(t *testing.T) {
 		b.open(t, written(t)(savePrivate(targetsRun.dir(t))), 1100)
 		shown := func(field string) []string {
-			return eval[[]string](t, b, `[...document.querySelectorAll(".conversations > *")].filter(e => e.checkVisibility()).map(e => e.dataset.`+field+`)`)
+			return eval[[]string](t, b, `[...document.querySelectorAll(".conversations > *")]
+				.filter(e => e.checkVisibility()).map(e => e.dataset.`+field+`)`)
 		}
 		choose := func(menu string, option int) string {
 			return eval[string](t, b, fmt.Sprintf(`{const m = document.querySelector("[name=%s]"); m.selectedIndex = %d;
@@ -209,7 +213,8 @@ func TestBrowserControls(t *testing.T) {
 
 	t.Run("a chart's tip stays text", func(t *testing.T) {
 		b.open(t, written(t)(save(auditRun.dir(t))), 1100)
-		at := eval[[]float64](t, b, `{const dot = document.querySelector("[data-chart] circle"); dot.scrollIntoView({block: "center"});
+		at := eval[[]float64](t, b, `{const dot = document.querySelector("[data-chart] circle");
+			dot.scrollIntoView({block: "center"});
 			const box = dot.getBoundingClientRect(); [box.x + 4, box.y + 4]}`)
 		b.do(t, chromedp.MouseEvent(chromedp.MouseMoved, at[0], at[1]))
 		tip, err := chromedp.Run(b, chromedp.Poll[string](`document.querySelector("[aria-label=tip]").textContent`))

@@ -73,8 +73,12 @@ func (b *builder) comparison(r *strategies.Result) error {
 	c := newComparison(r)
 	b.Findings = []doc.Finding{b.comparisonFinding(c)}
 	if len(r.Sample.IDs) > 0 {
-		b.add(c.outputs(), c.scores(), c.grids(), c.robustness(), c.length())
 		b.Next = []doc.Fact{{Label: "Answers", Value: filepath.Join(b.Dir, evaluator.EvaluationsFile)}}
+	}
+	if len(r.Rows) > 0 {
+		b.add(c.scores(), c.grids(), c.robustness(), c.length())
+	} else if len(r.Sample.IDs) > 0 {
+		b.add(c.outputs())
 	}
 	b.task(c.traits)
 	prompts := doc.Block{Title: "Prompts", Only: doc.Page}

@@ -28,7 +28,7 @@ func estimate(column string, format doc.Format, e stats.Estimate) doc.Cell {
 // outputs is all that a run without judges has to show.
 func (c comparison) outputs() doc.Block {
 	block := doc.Block{Title: "Answers to " + phrase.Counted(len(c.Sample.IDs), "example")}
-	for _, o := range where(c.Outputs, func(strategies.Output) bool { return len(c.Rows) == 0 }) {
+	for _, o := range c.Outputs {
 		block.Table.Add(
 			doc.Label("Prompt", o.Prompt), doc.Label("Target", o.Target), doc.Count("Answers", o.Answers),
 			doc.PlotFromZero(phrase.Whole, doc.Bar(doc.Series(0), 0, o.Characters, "")),
@@ -77,8 +77,9 @@ func (c comparison) byTarget(judge string) (blocks []doc.Block) {
 	}
 	// Whether the prompt changes which target leads.
 	leads := doc.Block{Title: "Targets, judged by " + judge, Only: doc.Terminal}
-	for _, prompt := range where(c.Prompts, func(strategies.Prompt) bool { return len(blocks) > 1 }) {
-		if own := where(rows, func(row strategies.Row) bool { return row.Prompt == prompt.Name }); len(own) > 1 {
+	for _, prompt := range c.Prompts {
+		own := where(rows, func(row strategies.Row) bool { return row.Prompt == prompt.Name })
+		if len(blocks) > 1 && len(own) > 1 {
 			leads.Table.Add(doc.Label("Prompt", prompt.Name), doc.Label("First", own[0].Target),
 				doc.Label("Second", own[1].Target), c.versus("Lead", own[0], own[1]))
 		}
@@ -209,9 +210,12 @@ func (c comparison) length() doc.Block {
 		}
 	}
 	adjusted := doc.Block{Title: "Length-adjusted scores", Folded: true, Text: c.adjustment()}
-	for _, row := range where(rows, func(strategies.Row) bool { return c.LengthPenalty != 0 }) {
-		adjusted.Table.Add(c.rowName(row), doc.Count("Characters", row.Characters),
-			doc.Figure("Score", phrase.Points, row.Mean), estimate("Length-adjusted", phrase.Points, row.LengthAdjusted))
+	if c.LengthPenalty != 0 {
+		for _, row := range rows {
+			adjusted.Table.Add(
+				c.rowName(row), doc.Count("Characters", row.Characters), doc.Figure("Score", phrase.Points, row.Mean),
+				estimate("Length-adjusted", phrase.Points, row.LengthAdjusted))
+		}
 	}
 	return doc.Block{
 		Title: "Score against length", Only: doc.Page, Charts: []doc.Chart{plot}, Blocks: []doc.Block{adjusted},
@@ -285,14 +289,17 @@ func (c comparison) repeats(rows []strategies.Row) doc.Block {
 // measures gives the means of a task's own figures, unless it has tables for them.
 func (c comparison) measures(rows []strategies.Row) doc.Block {
 	block, means := doc.Block{Title: "In the mean answer"}, map[string]float64{}
-	for _, row := range where(rows, func(strategies.Row) bool { return c.traits.Breakdown == nil }) {
-		maps.Copy(means, row.Measures)
+	if c.traits.Breakdown == nil {
+		for _, row := range rows {
+			maps.Copy(means, row.Measures)
+		}
 	}
 	if len(means) == 0 && !slices.ContainsFunc(rows, func(row strategies.Row) bool { return row.ToolCalls > 0 }) {
 		return block
 	}
 	for _, row := range rows {
-		line := []doc.Cell{c.rowName(row), doc.Figure("Tool calls", phrase.Coefficient, row.ToolCalls).If(row.ToolCalls > 0)}
+		calls := doc.Figure("Tool calls", phrase.Coefficient, row.ToolCalls)
+		line := []doc.Cell{c.rowName(row), calls.If(row.ToolCalls > 0)}
 		for _, name := range slices.Sorted(maps.Keys(means)) {
 			mean, measured := row.Measures[name]
 			line = append(line, doc.Figure(name, phrase.Decimal, mean).If(measured))

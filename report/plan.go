@@ -66,6 +66,7 @@ func auditPlan(plan audit.Plan) doc.Block {
 		{Label: "budget", Value: when(plan.Cost.Calls > 0, plan.Budget.String())},
 		{Label: "estimate", Value: likelyCost(plan.Cost)},
 		{Label: "records", Value: records + phrase.Count(plan.Records)},
+		{Label: "done", Value: when(plan.Done > 0, phrase.Counted(plan.Done, "record")+", at no further cost")},
 		{Label: "criteria", Value: phrase.Count(plan.Categories)},
 	}}
 	for _, judge := range plan.Judges {

@@ -54,7 +54,8 @@ func (b *builder) pending() {
 func (b *builder) cost() doc.Fact {
 	s := b.status
 	f := doc.Fact{Label: "Cost", Value: budget.Dollars(s.Spent.USD), Only: doc.Page}
-	f.Detail = when(s.Budget.USD > 0, "of "+budget.Dollars(s.Budget.USD)+", in ") + phrase.Counted(s.Spent.Calls, "call")
+	f.Detail = when(s.Budget.USD > 0, "of "+budget.Dollars(s.Budget.USD)+", in ") +
+		phrase.Counted(s.Spent.Calls, "call")
 	if s.Simulated {
 		f.Label = "Simulated cost"
 	}
@@ -98,7 +99,8 @@ func (b *builder) method(from evaluator.Provenance, ids []string, more doc.Fact)
 	}}
 	for _, target := range from.Targets {
 		f := doc.Fact{Label: "Target", Value: target.Name}
-		if b.Kind != strategies.KindGrade || target.ID != "" { // answers made elsewhere do not say how they were sampled
+		// Answers made elsewhere do not say how they were sampled.
+		if b.Kind != strategies.KindGrade || target.ID != "" {
 			f.Detail = joined(" · ", askedFor(target), temperature(cmp.Or(target.Temperature, &from.Temperature)),
 				"up to "+phrase.Counted(cmp.Or(target.MaxTokens, from.AnswerTokens), "token"))
 		}

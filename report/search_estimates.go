@@ -79,7 +79,7 @@ func (b *builder) directives(e search.Estimates) []doc.Block {
 				fate = "kept"
 			}
 			t.Add(text, doc.Label("Fate", fate).Only(doc.Terminal),
-				doc.PlotFromZero(phrase.Gain, doc.Interval(doc.Guessed, d.Effect.Mean, d.Effect.Low, d.Effect.High)...),
+				gainPlot(doc.Guessed, d.Effect),
 				span("Effect", phrase.Gain, d.Effect), doc.Figure("Reach", phrase.Percent, d.Reach).Only(doc.Page))
 		}
 		return t
@@ -176,6 +176,7 @@ func candidates(e search.Estimates) doc.Block {
 // work says what the search did.
 func work(e search.Estimates) doc.Block {
 	check := orZero(e.GradingCheck)
+	changed := phrase.Count(check.Changed) + " of " + phrase.Counted(check.Verdicts, "verdict") + " changed"
 	return doc.Block{Title: "What it did", Only: doc.Page, Facts: []doc.Fact{
 		{
 			Label: "Graded", Value: when(e.Evaluations > 0, phrase.Counted(e.Evaluations, "answer")),
@@ -183,7 +184,7 @@ func work(e search.Estimates) doc.Block {
 		},
 		{
 			Label:  "Grading check",
-			Value:  when(check.Verdicts > 0, phrase.Count(check.Changed)+" of "+phrase.Counted(check.Verdicts, "verdict")+" changed"),
+			Value:  when(check.Verdicts > 0, changed),
 			Detail: "between criterion and rubric grading, on " + phrase.Counted(check.Answers, "answer"),
 		},
 		{Label: "Edits rejected", Value: tally(e.Rejected)},

@@ -17,6 +17,10 @@ func span(column string, format doc.Format, i search.Interval) doc.Cell {
 	return doc.Estimate(column, format, i.Mean, i.Low, i.High)
 }
 
+func gainPlot(colour doc.Tone, i search.Interval) doc.Cell {
+	return doc.PlotFromZero(phrase.Gain, doc.Interval(colour, i.Mean, i.Low, i.High)...)
+}
+
 func holdoutBadges(h search.Holdout) []doc.Badge {
 	badges := []doc.Badge{verdictBadge(h.Verdict)}
 	if h.Withheld != "" {
@@ -61,7 +65,10 @@ func heldOut(t search.TargetResult, traits evaluator.Traits) doc.Block {
 		}
 	}
 	measures := doc.Block{Title: "In the mean answer"}
-	for _, name := range where(slices.Sorted(maps.Keys(h.Measures)), func(string) bool { return traits.Breakdown == nil }) {
+	if traits.Breakdown != nil { // the task has tables for them
+		h.Measures = nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(h.Measures)) {
 		measures.Table.Add(doc.Label("Measure", name),
 			doc.Figure(t.Baseline, phrase.Decimal, h.Measures[name].Baseline),
 			doc.Figure("New", phrase.Decimal, h.Measures[name].Winner))
@@ -84,8 +91,7 @@ func gainsBySeed(gains []search.SeedGain) doc.Block {
 			beaten = doc.Good.Says("beaten")
 		}
 		block.Table.Add(doc.Label("Seed", s.Name), doc.Count("Pairs", s.N),
-			doc.PlotFromZero(phrase.Gain, doc.Interval(beaten.Tone, s.Gain.Mean, s.Gain.Low, s.Gain.High)...).If(s.N > 0),
-			span("Gain", phrase.Gain, s.Gain).If(s.N > 0), doc.Label("Verdict", "", beaten))
+			gainPlot(beaten.Tone, s.Gain).If(s.N > 0), span("Gain", phrase.Gain, s.Gain).If(s.N > 0), doc.Label("Verdict", "", beaten))
 	}
 	return block
 }
@@ -102,8 +108,7 @@ func gainsByTag(gains []search.TagGain) doc.Block {
 			gain.Low, gain.High = gain.Mean, gain.Mean
 		}
 		block.Table.Add(tagged("Tag", g.Tag), doc.Count("Pairs", g.N),
-			doc.PlotFromZero(phrase.Gain, doc.Interval(direction(gain.Low, gain.High), gain.Mean, gain.Low, gain.High)...).
-				If(!g.TooFew),
+			gainPlot(direction(gain.Low, gain.High), gain).If(!g.TooFew),
 			span("Gain", phrase.Gain, gain), note.If(g.TooFew))
 	}
 	return block
@@ -111,7 +116,10 @@ func gainsByTag(gains []search.TagGain) doc.Block {
 
 func rounds(all []search.Round) doc.Block {
 	block := doc.Block{Title: "Rounds", Text: "Each was confirmed on examples of its own. The folder keeps them all."}
-	for _, r := range where(all, func(search.Round) bool { return len(all) > 1 }) {
+	if len(all) < 2 {
+		return block
+	}
+	for _, r := range all {
 		block.Table.Add(append([]doc.Cell{
 			doc.Label("Round", fmt.Sprint(r.Number)).With(when(r.Current, "this result")),
 			doc.Label("Prompt", r.CandidateFile).Only(doc.Page), doc.Label("Against", r.Baseline),

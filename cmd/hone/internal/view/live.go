@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,7 +24,7 @@ const (
 // A terminal gets a few lines that are redrawn in place, and anything else an occasional plain line.
 // When ctx ends, it says that the run is stopping, and gives resume as the command that continues it.
 func (p *Printer) Watch(ctx context.Context, status func() run.Status, resume string) (stop func()) {
-	view := liveView{panel: panel{Printer: p}}
+	view := liveView{panel: panel{Printer: p}, said: map[string]bool{}}
 	quit, interrupted := make(chan struct{}), ctx.Done()
 	var watching sync.WaitGroup
 	watching.Go(func() {
@@ -33,6 +34,7 @@ func (p *Printer) Watch(ctx context.Context, status func() run.Status, resume st
 		for {
 			select {
 			case <-quit:
+				view.notes(status())
 				return
 			case <-interrupted:
 				interrupted = nil
@@ -56,9 +58,22 @@ type liveView struct {
 	stage                 string
 	budgetPace, stagePace pace
 	logged                time.Time
+	said                  map[string]bool
+}
+
+// notes writes what the run has newly found out, once, above the panel.
+func (v *liveView) notes(s run.Status) {
+	for _, note := range slices.Concat(s.Notes, s.Traffic.Rejections) {
+		if !v.said[note] {
+			v.said[note] = true
+			v.erase()
+			v.Notes(note)
+		}
+	}
 }
 
 func (v *liveView) show(s run.Status, now time.Time) {
+	v.notes(s)
 	if s.Activity.Stage != v.stage {
 		v.stage, v.stagePace, v.logged = s.Activity.Stage, pace{}, time.Time{}
 	}

@@ -96,3 +96,20 @@ func TestAnInterruptIsAnsweredAtOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestEachNoteIsSaidOnceEvenIfTheRunEndsAtOnce(t *testing.T) {
+	status := func() run.Status {
+		return run.Status{Notes: []string{"no usage"}, Traffic: llm.Traffic{Rejections: []string{"bad field"}}}
+	}
+	for _, span := range []time.Duration{0, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			out := printed(80, func(p *Printer) {
+				defer p.Watch(t.Context(), status, "")()
+				time.Sleep(span)
+			})
+			if strings.Count(out, "note: no usage\n") != 1 || strings.Count(out, "note: bad field\n") != 1 {
+				t.Errorf("after %v: %q", span, out)
+			}
+		})
+	}
+}

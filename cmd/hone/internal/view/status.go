@@ -21,6 +21,7 @@ func (p *Printer) Status(s run.Status) {
 	fields := []terminal.Field{field("kind", s.Kind), field("state", state(s))}
 	if s.Live {
 		p.Fields(append(fields, liveFields(s, 0, 0)...)...)
+		p.Notes(s.Notes...)
 		return
 	}
 	if !s.Stopped.Finished() {
@@ -28,6 +29,7 @@ func (p *Printer) Status(s run.Status) {
 			field("stage", stage(s.Activity)), field("best", s.Activity.Best), field("last error", s.Traffic.LastError))
 	}
 	p.Fields(append(fields, field("ran for", phrase.Clock(s.Spent.Time)))...)
+	p.Notes(s.Notes...)
 	if spend, err := report.Of(s.Summary); err == nil {
 		_ = spend.WriteText(p) // the printer keeps the error
 	}
