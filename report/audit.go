@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"hone/audit"
 	"hone/budget"
@@ -39,7 +38,7 @@ func (b *builder) audit(r *audit.Result) error {
 			Title: "Among the experts", Text: "With 95% intervals.",
 			Help: "Macro-F1 pairs a verdict with each expert's label, and averages the F1 for met and for not met. " +
 				"Each expert is scored the same way against the others.",
-			Blocks: slices.Concat([]doc.Block{a.ranking(), a.themes()}, a.agreement(), []doc.Block{a.cost(), a.flips()}),
+			Blocks: []doc.Block{a.ranking(), a.themes(), a.agreement(), a.cost(), a.flips()},
 		}, a.criteria(), a.confidence(), calibrated)
 		b.Next = []doc.Fact{{Label: "Calibration and the labels it needs", Value: shell.Command("calibrate", b.Dir)}}
 	}
@@ -83,7 +82,10 @@ func (a audited) finding() doc.Finding {
 func (a audited) method() doc.Block {
 	data, experts := a.Data, a.Experts
 	method := doc.Block{Title: "Method", Facts: []doc.Fact{
-		{Label: "Data", Value: phrase.Counted(data.Records, "labelled record"), Detail: "SHA-256 " + data.Hash, Only: doc.Page},
+		{
+			Label: "Data", Value: phrase.Counted(data.Records, "labelled record"), Detail: "SHA-256 " + data.Hash,
+			Only: doc.Page,
+		},
 		{
 			Label: "Sample", Detail: fmt.Sprintf("seed %d; intervals are clustered by conversation", data.Seed),
 			Value: fmt.Sprintf("%s of %s judged, %s compared",
@@ -130,7 +132,8 @@ func (a audited) ranking() (block doc.Block) {
 			macroF1 = within("Macro-F1", phrase.Decimal, j.MacroF1)
 		}
 		block.Table.Add(
-			doc.Label("Judge", j.Name, skillBadges(j.Skill)...), macroF1, doc.Maybe("Percentile", phrase.Whole, j.Percentile),
+			doc.Label("Judge", j.Name, skillBadges(j.Skill)...), macroF1,
+			doc.Maybe("Percentile", phrase.Whole, j.Percentile),
 			doc.Figure("Met", phrase.FinePercent, j.Met), dollars("Per 1,000", orZero(j.USDPerThousand).Value))
 	}
 	for _, j := range a.judges {
@@ -147,7 +150,8 @@ func (a audited) ranking() (block doc.Block) {
 // themes places each judge among the experts, overall and on each theme.
 func (a audited) themes() doc.Block {
 	block := doc.Block{
-		Title: "By theme", Text: "Macro-F1, and the percentile at which each judge stands among the experts.", Legend: a.legend(),
+		Title: "By theme", Text: "Macro-F1, and the percentile at which each judge stands among the experts.",
+		Legend: a.legend(),
 	}
 	if len(a.Experts.Scores) > 0 {
 		block.Legend = a.legend(doc.LegendKey{Name: "one expert", Colour: doc.Crowd, Tick: true})
@@ -161,7 +165,8 @@ func (a audited) themes() doc.Block {
 			audit.Standing{Judge: j.Name, MacroF1: j.Agreements.Pairwise.MacroF1, Percentile: j.Percentile})
 	}
 	for _, theme := range append([]audit.Theme{overall}, a.Themes...) {
-		plot, scores := doc.Plot(phrase.Decimal), []doc.Cell{doc.Maybe("Experts", phrase.Decimal, theme.Experts.MacroF1)}
+		plot := doc.Plot(phrase.Decimal)
+		scores := []doc.Cell{doc.Maybe("Experts", phrase.Decimal, theme.Experts.MacroF1)}
 		for _, score := range theme.Experts.Scores {
 			plot.Shapes = append(plot.Shapes, doc.Tick(doc.Crowd, score, ""))
 		}
@@ -172,19 +177,20 @@ func (a audited) themes() doc.Block {
 			}
 			scores = append(scores, score.With(when(j.Percentile != nil, "at "+phrase.Whole(orZero(j.Percentile)))))
 		}
-		block.Table.Add(append(
-			[]doc.Cell{doc.Label("Theme", spaced(theme.Name)), doc.Count("Records", theme.Records), plot}, scores...)...)
+		row := []doc.Cell{doc.Label("Theme", spaced(theme.Name)), doc.Count("Records", theme.Records), plot}
+		block.Table.Add(append(row, scores...)...)
 	}
 	return block
 }
 
-func (a audited) agreement() []doc.Block {
+func (a audited) agreement() doc.Block {
 	pairwise := doc.Block{Title: "Against each expert's label"}
 	majority := doc.Block{Title: "Against the majority, with ties as not met", Folded: true}
 	add := func(name doc.Cell, with audit.Agreements) {
 		row := func(a audit.Agreement) []doc.Cell {
 			return []doc.Cell{
-				name, doc.Maybe("Macro-F1", phrase.Decimal, a.MacroF1), doc.Figure("Accuracy", phrase.FinePercent, a.Accuracy),
+				name, doc.Maybe("Macro-F1", phrase.Decimal, a.MacroF1),
+				doc.Figure("Accuracy", phrase.FinePercent, a.Accuracy),
 				doc.Maybe("F1 for met", phrase.Decimal, a.F1), doc.Maybe("Kappa", phrase.Decimal, a.Kappa),
 			}
 		}
@@ -199,7 +205,8 @@ func (a audited) agreement() []doc.Block {
 	blind := doc.Label("Judge", "always met")
 	blind.Aside = "a judge that does not look"
 	add(blind, a.AlwaysMet)
-	return []doc.Block{pairwise, majority}
+	pairwise.Blocks = []doc.Block{majority}
+	return pairwise
 }
 
 func skillBadges(s audit.Skill) []doc.Badge {

@@ -55,7 +55,8 @@ func (a audited) criteria() doc.Block {
 			plot.Shapes = append(plot.Shapes, doc.Dot(doc.Series(i), j.Met, j.Judge+": "+rate.Text))
 		}
 		rates.Table.Add(append([]doc.Cell{
-			name, doc.Count("Records", c.Records).Only(doc.Page), plot.If(enough), doc.Figure("Gap", phrase.Points, c.Gap),
+			name, doc.Count("Records", c.Records).Only(doc.Page), plot.If(enough),
+			doc.Figure("Gap", phrase.Points, c.Gap),
 			doc.Figure("Experts' majority", phrase.FinePercent, c.Majority),
 			doc.Figure("Experts' share", phrase.FinePercent, c.Share),
 		}, met...)...)
@@ -106,7 +107,8 @@ func (a audited) confidence() doc.Block {
 	chart := func(endpoint, y string) doc.Chart {
 		return doc.Chart{
 			Title: "Reliability against the " + endpoint, Diagonal: true,
-			X: doc.Axis{Label: "Stated probability of met", Unit: doc.InPercent}, Y: doc.Axis{Label: y, Unit: doc.InPercent},
+			X: doc.Axis{Label: "Stated probability of met", Unit: doc.InPercent},
+			Y: doc.Axis{Label: y, Unit: doc.InPercent},
 		}
 	}
 	majority, share := chart("majority", "Met by the majority"), chart("share", "Share of experts who said met")

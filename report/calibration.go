@@ -66,7 +66,8 @@ func calibratedEstimates(policies []calibration.Policy) doc.Block {
 			plot.Shapes = append(plot.Shapes, doc.Interval(doc.Plain, *p.Estimate, *p.Low, *p.High)...)
 			calibrated = doc.Estimate("Calibrated", phrase.Decimal, *p.Estimate, *p.Low, *p.High)
 		}
-		block.Table.Add(doc.Label("Estimate for", p.Policy), plot, calibrated, doc.Figure("Judge", phrase.Decimal, p.Raw),
+		block.Table.Add(doc.Label("Estimate for", p.Policy), plot, calibrated,
+			doc.Figure("Judge", phrase.Decimal, p.Raw),
 			doc.Count("Rows", p.Rows), doc.Count("Labels", p.Labels), doc.Label("Rests on", string(p.Basis)))
 		if p.Withheld != "" {
 			block.Notes = append(block.Notes, p.Policy+" is withheld: "+p.Withheld+".")
@@ -104,7 +105,8 @@ func calibrationMap(knots []calibration.Knot) doc.Block {
 	}
 	line := doc.Curve{Colour: doc.Series(0), Join: doc.Straight}
 	for _, k := range knots {
-		tip := phrase.Decimal(k.Score) + " becomes " + phrase.Decimal(k.Value) + "\n" + phrase.Counted(k.Labels, "label")
+		tip := fmt.Sprintf("%s becomes %s\n%s",
+			phrase.Decimal(k.Score), phrase.Decimal(k.Value), phrase.Counted(k.Labels, "label"))
 		line.Points = append(line.Points, doc.Point{X: k.Score, Y: k.Value, Tip: tip})
 	}
 	return doc.Block{
@@ -143,10 +145,12 @@ func poolings(names []string, all []*calibration.Pooling) doc.Block {
 			continue
 		}
 		block.Table.Add(doc.Label("Estimate for", names[i]),
-			doc.Figure("One map", phrase.Decimal, p.OverallError), doc.Figure("A map for each", phrase.Decimal, p.PooledError))
+			doc.Figure("One map", phrase.Decimal, p.OverallError),
+			doc.Figure("A map for each", phrase.Decimal, p.PooledError))
 		each := doc.Block{Title: "By criterion (" + names[i] + ")", Folded: true, Only: doc.Page}
 		for _, c := range p.Criteria {
-			each.Table.Add(criterionName(c.Criterion), doc.Count("Labels", c.Labels), doc.Figure("Judge", phrase.Decimal, c.Raw),
+			each.Table.Add(criterionName(c.Criterion), doc.Count("Labels", c.Labels),
+				doc.Figure("Judge", phrase.Decimal, c.Raw),
 				doc.Figure("One map", phrase.Decimal, c.Overall), doc.Figure("Its own map", phrase.Decimal, c.Pooled))
 		}
 		block.Blocks = append(block.Blocks, each)
@@ -164,7 +168,8 @@ func labelBudget(policies []calibration.Policy) []doc.Block {
 	fewer, sweep := doc.Block{Title: "With fewer labels"}, doc.Block{Title: "The estimate at each share", Folded: true}
 	coverage := doc.Block{Title: "How often the 95% interval held the truth"}
 	for i, p := range where(policies, func(p calibration.Policy) bool { return len(p.Sweep) > 0 }) {
-		name, line := doc.Label("Estimate for", p.Policy), doc.Curve{Name: p.Policy, Colour: doc.Series(i), Join: doc.Straight}
+		name := doc.Label("Estimate for", p.Policy)
+		line := doc.Curve{Name: p.Policy, Colour: doc.Series(i), Join: doc.Straight}
 		for _, s := range p.Sweep {
 			share := doc.Figure("Share", phrase.Percent, s.Share)
 			tip := fmt.Sprintf("%s\n%s with %s\n%s", p.Policy, phrase.Decimal(s.Estimate),
@@ -175,7 +180,8 @@ func labelBudget(policies []calibration.Policy) []doc.Block {
 				doc.Estimate("Calibrated", phrase.Decimal, s.Estimate, s.Low, s.High))
 			if c := s.Coverage; c != nil {
 				coverage.Table.Add(name, share, doc.Count("Draws", c.Splits),
-					doc.Figure("Held the truth", phrase.FinePercent, c.Covered), doc.Figure("Mean ±", phrase.Decimal, c.HalfWidth))
+					doc.Figure("Held the truth", phrase.FinePercent, c.Covered),
+					doc.Figure("Mean ±", phrase.Decimal, c.HalfWidth))
 			}
 		}
 		plot.Curves = append(plot.Curves, line)

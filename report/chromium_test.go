@@ -33,7 +33,8 @@ type tab struct {
 
 func newTab(t testing.TB) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	b := &tab{}
@@ -96,7 +97,8 @@ func TestBrowserShowsEveryKind(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		t.Run(name, func(t *testing.T) {
 			for scheme, width := range map[string]int64{"light": 1100, "dark": 360} {
-				media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
+				features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+				media := emulation.SetEmulatedMediaParams{Features: features}
 				if _, err := chromedp.Call(b, emulation.SetEmulatedMedia, media); err != nil {
 					t.Fatal(err)
 				}
@@ -150,7 +152,9 @@ func (b *tab) photograph(t *testing.T, name string) {
 func TestBrowserControls(t *testing.T) {
 	b := newTab(t)
 	for _, name := range []string{"clipboard-read", "clipboard-write"} {
-		grant := cdpbrowser.SetPermissionParams{Permission: &cdpbrowser.PermissionDescriptor{Name: name}, Setting: cdpbrowser.PermissionSettingGranted}
+		grant := cdpbrowser.SetPermissionParams{
+			Permission: &cdpbrowser.PermissionDescriptor{Name: name}, Setting: cdpbrowser.PermissionSettingGranted,
+		}
 		if _, err := chromedp.CallBrowser(b, cdpbrowser.SetPermission, grant); err != nil {
 			t.Fatal(err)
 		}
@@ -162,7 +166,8 @@ func TestBrowserControls(t *testing.T) {
 			r.Results[0].Prompt, r.Results[0].Holdout = prompt, nil
 		}))), 1100)
 		b.do(t, chromedp.Click(chromedp.CSS("[data-copy]")))
-		if _, err := chromedp.Run(b, chromedp.Poll[bool](`document.querySelector("[data-copy]").textContent != "Copy"`)); err != nil {
+		const copying = `document.querySelector("[data-copy]").textContent != "Copy"`
+		if _, err := chromedp.Run(b, chromedp.Poll[bool](copying)); err != nil {
 			t.Fatal(err)
 		}
 		if copied := eval[string](t, b, `navigator.clipboard.readText()`); copied != prompt {
@@ -175,7 +180,8 @@ func TestBrowserControls(t *testing.T) {
 			*r = *ranking(strings.Fields("a b c d e f g h i j k l m n Needle needles")...)
 		}))), 1100)
 		b.do(t, chromedp.SendKeys(chromedp.CSS(".table input"), "NEEDLE"))
-		got := eval[string](t, b, `[...document.querySelector(".table").querySelectorAll("output, tbody td:first-child")]
+		got := eval[string](t, b,
+			`[...document.querySelector(".table").querySelectorAll("output, tbody td:first-child")]
 			.filter(e => e.checkVisibility()).map(e => e.innerText).join()`)
 		if got != "2 of 16,Needle,needles" {
 			t.Errorf("the filter leaves %q", got)
@@ -194,7 +200,8 @@ func TestBrowserControls(t *testing.T) {
 		}
 		all := shown("change")
 		choose("order", 1)
-		if gains := shown("change"); !strings.HasPrefix(all[0], "-") || strings.HasPrefix(gains[0], "-") || len(gains) != len(all) {
+		gains := shown("change")
+		if !strings.HasPrefix(all[0], "-") || strings.HasPrefix(gains[0], "-") || len(gains) != len(all) {
 			t.Errorf("the first change is %s, and with gains first %s", all[0], gains[0])
 		}
 		for _, menu := range []string{"theme", "pairing"} {
@@ -226,7 +233,8 @@ func TestBrowserControls(t *testing.T) {
 
 func BenchmarkBrowserOpens100kAnswers(b *testing.B) {
 	dir, tab := hundredThousandAnswers(b), newTab(b)
-	for name, path := range map[string]string{"shared": written(b)(save(dir)), "examples": written(b)(savePrivate(dir))} {
+	paths := map[string]string{"shared": written(b)(save(dir)), "examples": written(b)(savePrivate(dir))}
+	for name, path := range paths {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				tab.open(b, path, 1100)

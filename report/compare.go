@@ -86,7 +86,9 @@ func (b *builder) comparison(r *strategies.Result) error {
 		prompts.Blocks = append(prompts.Blocks,
 			doc.Block{Title: p.Name, Folded: true, Prompt: new(b.prompt(p.Name, p.Text, ""))})
 	}
-	answers := doc.Fact{Label: "Answers", Value: phrase.Count(r.Repeats) + " to each example, from each prompt and target"}
+	answers := doc.Fact{
+		Label: "Answers", Value: phrase.Count(r.Repeats) + " to each example, from each prompt and target",
+	}
 	b.add(c.detail(), prompts, spending(b.status.Summary), b.method(r.Provenance, r.Sample.IDs, answers))
 	return b.browse(func(stored []entrant) ([]pairing, error) { return c.pairings(stored, b.pair) })
 }
@@ -125,8 +127,10 @@ func (b *builder) comparisonFinding(c comparison) doc.Finding {
 		{Label: "Examples", Value: phrase.Count(best.N), Detail: "the same for every row", Only: doc.Page},
 		judge, b.cost(),
 	}
-	for _, p := range where(c.Prompts, func(p strategies.Prompt) bool { return p.Name == best.Prompt && p.Text != "" }) {
-		f.Prompts = append(f.Prompts, b.prompt("The prompt "+p.Name, p.Text, ""))
+	for _, p := range c.Prompts {
+		if p.Name == best.Prompt && p.Text != "" {
+			f.Prompts = []doc.Prompt{b.prompt("The prompt "+p.Name, p.Text, "")}
+		}
 	}
 	return f
 }
@@ -205,7 +209,8 @@ func (c comparison) limits() []string {
 			"hone resume tries the missing calls again.")
 	}
 	for _, row := range where(c.Rows, func(row strategies.Row) bool { return row.Withheld != "" }) {
-		notes = append(notes, fmt.Sprintf("Not ranked by %s: %s, since %s.", row.Judge, c.name(row.Entrant), row.Withheld))
+		notes = append(notes,
+			fmt.Sprintf("Not ranked by %s: %s, since %s.", row.Judge, c.name(row.Entrant), row.Withheld))
 	}
 	if at := slices.IndexFunc(c.Rows, func(row strategies.Row) bool { return row.Calibrated != nil }); at >= 0 {
 		s := c.Rows[at].Calibrated

@@ -79,7 +79,8 @@ func (c comparison) ranks() doc.Block {
 				rank.Detail = fmt.Sprint("down ", -moved)
 			}
 			if line = append(line, rank.If(ranked)); ranked {
-				line[1].Shapes = append(line[1].Shapes, doc.Dot(doc.Series(i), row.Mean, judge+": "+phrase.Points(row.Mean)))
+				line[1].Shapes = append(line[1].Shapes,
+					doc.Dot(doc.Series(i), row.Mean, judge+": "+phrase.Points(row.Mean)))
 			}
 		}
 		block.Table.Add(line...)
@@ -95,7 +96,7 @@ func (c comparison) preferences() doc.Block {
 	notable := func(p strategies.Preference) bool { return p.Verdict != stats.NoEvidence || p.Relation != "" }
 	first := where(c.Preferences, notable)
 	block.Table.Brief = max(len(first), mostPreferences)
-	for _, p := range append(first, where(c.Preferences, func(p strategies.Preference) bool { return !notable(p) })...) {
+	for _, p := range append(first, slices.DeleteFunc(slices.Clone(c.Preferences), notable)...) {
 		finding := doc.Unsure.Says(p.Verdict)
 		switch p.Verdict {
 		case stats.NoEvidence:
@@ -105,7 +106,8 @@ func (c comparison) preferences() doc.Block {
 				"and it takes a third, of another family, to tell which one leans."}
 		}
 		block.Table.Add(
-			doc.Label("Judge", p.Judge), doc.Label("Target", p.Target).With(p.Relation), doc.Label("Against", p.Against),
+			doc.Label("Judge", p.Judge), doc.Label("Target", p.Target).With(p.Relation),
+			doc.Label("Against", p.Against),
 			doc.PlotFromZero(phrase.Gain, doc.Interval(finding.Tone, p.Mean, p.Low, p.High)...),
 			estimate("Extra lead", phrase.Gain, p.Estimate), doc.Label("Finding", "", finding))
 	}

@@ -27,7 +27,8 @@ func ranking(prompts ...string) *strategies.Result {
 	for i, prompt := range prompts {
 		output := strategies.Output{Entrant: entrant{Prompt: prompt, Target: "model"}}
 		r.Outputs = append(r.Outputs, output)
-		r.Rows = append(r.Rows, strategies.Row{Output: output, Judge: "judge", N: 50, Coverage: 1, Rank: i + 1, Mean: 0.5 - float64(i)/100})
+		r.Rows = append(r.Rows,
+			strategies.Row{Output: output, Judge: "judge", N: 50, Coverage: 1, Rank: i + 1, Mean: 0.5 - float64(i)/100})
 	}
 	return r
 }
@@ -41,7 +42,10 @@ func TestAComparisonNamesAWinnerOnlyOnEvidence(t *testing.T) {
 		text := pageText(t, published(t, compareRun, func(r *strategies.Result) {
 			*r = *ranking("a", "b", "c")
 			for i, verdict := range []string{test.overB, test.overC} {
-				r.Differences = append(r.Differences, strategies.Difference{Judge: "judge", A: r.Rows[0].Entrant, B: r.Rows[i+1].Entrant, Verdict: verdict})
+				r.Differences = append(r.Differences,
+					strategies.Difference{
+						Judge: "judge", A: r.Rows[0].Entrant, B: r.Rows[i+1].Entrant, Verdict: verdict,
+					})
 			}
 		}))
 		says(t, opening(text), test.want)
@@ -89,14 +93,19 @@ func largeRun(t testing.TB, dir string, examples int, prompts ...string) {
 		t.Fatal(err)
 	}
 	result, all := ranking(prompts...), make([]*dataset.Example, examples)
-	result.Provenance = evaluator.Provenance{Task: evaluator.Rubric{}.Name(), Judges: []evaluator.Judge{{Model: &llm.Model{Name: "judge"}}}}
+	result.Provenance = evaluator.Provenance{
+		Task: evaluator.Rubric{}.Name(), Judges: []evaluator.Judge{{Model: &llm.Model{Name: "judge"}}},
+	}
 	verdicts, rubric := make([]evaluator.Verdict, 11), make([]dataset.Criterion, 11)
 	for i := range rubric {
 		verdicts[i] = evaluator.Verdict{Credit: float64(i % 2), Explanation: strings.Repeat("A reason. ", 25)}
 		rubric[i] = dataset.Criterion{Text: strings.Repeat("A criterion. ", 15), Points: 5}
 	}
 	for i := range all {
-		all[i] = &dataset.Example{ID: fmt.Sprint("example-", i), Rubric: rubric, Conversation: []llm.Message{{Role: llm.User, Text: strings.Repeat("A question. ", 60)}}}
+		all[i] = &dataset.Example{
+			ID: fmt.Sprint("example-", i), Rubric: rubric,
+			Conversation: []llm.Message{{Role: llm.User, Text: strings.Repeat("A question. ", 60)}},
+		}
 		result.Sample.IDs = append(result.Sample.IDs, all[i].ID)
 	}
 	text := strings.Repeat("An answer. ", 200)
@@ -149,7 +158,8 @@ func TestTheBrowserKeepsTheLargestChangesWithRegressionsFirst(t *testing.T) {
 			t.Fatalf("conversation %d changed by %v, want %v", i, change, want)
 		}
 	}
-	if first := changesIn(readFile(t, written(t)(savePrivate(dir, "new", "old"))))[0]; first != -float64(examples-2)/examples {
+	first := changesIn(readFile(t, written(t)(savePrivate(dir, "new", "old"))))[0]
+	if first != -float64(examples-2)/examples {
 		t.Errorf("with the pair reversed, the worst regression is %v", first)
 	}
 }
@@ -194,7 +204,8 @@ func BenchmarkWrite100kAnswers(b *testing.B) {
 }
 
 func TestAnswersMadeElsewhereClaimNoSampling(t *testing.T) {
-	text := pageText(t, published(t, gradeRun, func(r *strategies.Result) { r.Provenance.Targets = []*llm.Model{{Name: "theirs"}} }))
+	text := pageText(t,
+		published(t, gradeRun, func(r *strategies.Result) { r.Provenance.Targets = []*llm.Model{{Name: "theirs"}} }))
 	says(t, text, "Target theirs")
 	omits(t, text, "temperature")
 }

@@ -65,7 +65,10 @@ func (f fixture) dir(t testing.TB) string {
 	return dir
 }
 
-func newFixture[C, R any](name string, usd float64, hasAnswers bool, engine func(context.Context, *run.Run, C) (*R, error), config func() (C, error)) fixture {
+func newFixture[C, R any](
+	name string, usd float64, hasAnswers bool,
+	engine func(context.Context, *run.Run, C) (*R, error), config func() (C, error),
+) fixture {
 	return fixture{name, hasAnswers, sync.OnceValues(func() (string, error) {
 		c, err := config()
 		if err != nil {
@@ -125,7 +128,8 @@ func seeds() []strategies.Prompt {
 func searching(name string, usd float64, confirms bool, change func(*search.Config)) fixture {
 	return newFixture(name, usd, confirms, search.Run, func() (search.Config, error) {
 		c := search.Config{
-			Examples: examples, Seeds: seeds(), Targets: []*llm.Model{target()}, Judges: []*llm.Model{world.Model("judge-x")},
+			Examples: examples, Seeds: seeds(), Targets: []*llm.Model{target()},
+			Judges:  []*llm.Model{world.Model("judge-x")},
 			Grading: evaluator.ByRubric, Holdout: 60, SkipConfirmation: !confirms,
 		}
 		change(&c)
@@ -135,8 +139,12 @@ func searching(name string, usd float64, confirms bool, change func(*search.Conf
 
 func comparing() (strategies.Config, error) {
 	return strategies.Config{
-		Examples: examples, Sample: 12, Repeats: 2, Prompts: seeds(), Targets: []*llm.Model{target(), world.Model("large")}, AllowSelfJudge: true,
-		Judges: []evaluator.Judge{{Model: world.Model("judge-x"), Grading: evaluator.ByRubric}, {Model: world.Model("large"), Grading: evaluator.ByRubric}},
+		Examples: examples, Sample: 12, Repeats: 2, Prompts: seeds(),
+		Targets: []*llm.Model{target(), world.Model("large")}, AllowSelfJudge: true,
+		Judges: []evaluator.Judge{
+			{Model: world.Model("judge-x"), Grading: evaluator.ByRubric},
+			{Model: world.Model("large"), Grading: evaluator.ByRubric},
+		},
 	}, nil
 }
 
@@ -144,7 +152,8 @@ var (
 	searchRun  = searching("search", 1.2, true, func(*search.Config) {})
 	capoRun    = searching("capo", 4, true, func(c *search.Config) { c.Algorithm = search.CAPO })
 	targetsRun = searching("targets", 2.4, true, func(c *search.Config) {
-		c.Targets, c.Judges, c.AllowSelfJudge = append(c.Targets, world.Model("large")), append(c.Judges, world.Model("large")), true
+		c.Targets, c.Judges = append(c.Targets, world.Model("large")), append(c.Judges, world.Model("large"))
+		c.AllowSelfJudge = true
 	})
 	unconfirmedRun = searching("unconfirmed", 0.5, false, func(*search.Config) {})
 	pausedRun      = searching("paused", 1, false, func(c *search.Config) {
@@ -182,11 +191,15 @@ var (
 	})
 	auditRun = newFixture("audit", 10, false, audit.Run, func() (audit.Config, error) {
 		return audit.Config{Records: labelledRecords, Judges: []evaluator.Judge{
-			{Model: coinJudge("careful"+markup, 0.85, 2), Confidence: true}, {Model: coinJudge("cheap", 0.65, 0.3), Confidence: true},
+			{Model: coinJudge("careful"+markup, 0.85, 2), Confidence: true},
+			{Model: coinJudge("cheap", 0.65, 0.3), Confidence: true},
 		}}, nil
 	})
 
-	fixtures = []fixture{searchRun, capoRun, targetsRun, unconfirmedRun, pausedRun, compareRun, generateRun, gradeRun, forecastRun, auditRun}
+	fixtures = []fixture{
+		searchRun, capoRun, targetsRun, unconfirmedRun, pausedRun, compareRun, generateRun, gradeRun, forecastRun,
+		auditRun,
+	}
 )
 
 // labelledRecords have an answer that says whether it is good, and model-made labels that mostly agree.
@@ -195,11 +208,14 @@ func labelledRecords(yield func(audit.Record, error) bool) {
 	for i, example := range examples {
 		good := rng.Float64() < 0.7
 		record := audit.Record{
-			PromptID: example.ID, CompletionID: example.ID, Conversation: example.Conversation, Completion: fmt.Sprintf("%d is good: %t", i, good),
-			Criterion: example.Rubric[0].Text, Category: fmt.Sprintf("cluster:%s_case_%d", []string{"hedging", "communication"}[i%2], i%4),
+			PromptID: example.ID, CompletionID: example.ID, Conversation: example.Conversation,
+			Completion: fmt.Sprintf("%d is good: %t", i, good),
+			Criterion:  example.Rubric[0].Text,
+			Category:   fmt.Sprintf("cluster:%s_case_%d", []string{"hedging", "communication"}[i%2], i%4),
 		}
 		for _, expert := range rng.Perm(5)[:3] {
-			record.Labels = append(record.Labels, audit.Label{Expert: fmt.Sprint("expert-", expert), Met: good == (rng.Float64() < 0.85)})
+			record.Labels = append(record.Labels,
+				audit.Label{Expert: fmt.Sprint("expert-", expert), Met: good == (rng.Float64() < 0.85)})
 		}
 		if !yield(record, nil) {
 			return
@@ -218,7 +234,8 @@ func coinJudge(name string, accuracy, price float64) *llm.Model {
 		if met {
 			probability += 0.5
 		}
-		reply.Message.Text = fmt.Sprintf(`{"explanation": "", "criteria_met": %t, "probability_met": %.2f}`, met, probability)
+		reply.Message.Text = fmt.Sprintf(`{"explanation": "", "criteria_met": %t, "probability_met": %.2f}`, met,
+			probability)
 		return nil
 	})
 }
@@ -229,7 +246,10 @@ func calibrated(t testing.TB) *Report {
 	rng := rand.New(rand.NewPCG(2, 2))
 	var rows []calibration.Row
 	for i := range 900 {
-		row := calibration.Row{Policy: []string{"base", "tuned" + markup, "odd"}[i%3], Conversation: fmt.Sprint(i / 3), Score: rng.Float64()}
+		row := calibration.Row{
+			Policy: []string{"base", "tuned" + markup, "odd"}[i%3], Conversation: fmt.Sprint(i / 3),
+			Score: rng.Float64(),
+		}
 		switch label := min(0.2+0.5*row.Score+0.2*rng.Float64(), 1); {
 		case row.Policy == "base":
 			row.Label = &label

@@ -20,7 +20,10 @@ func searchPlan(plan search.Plan) doc.Block {
 	return doc.Block{Title: "Plan", Notes: plan.Notes, Facts: []doc.Fact{
 		{Label: "budget", Value: plan.Budget.String()},
 		{Label: "estimate", Value: likelyCost(plan.Estimate)},
-		{Label: "examples", Value: phrase.Count(plan.Training) + " to search on, " + phrase.Count(plan.HeldOut) + " held out"},
+		{
+			Label: "examples",
+			Value: phrase.Count(plan.Training) + " to search on, " + phrase.Count(plan.HeldOut) + " held out",
+		},
 		{Label: "search", Value: string(plan.Algorithm) + when(plan.Evaluations > 0, answers)},
 		{Label: "confirm", Value: when(plan.Pairs > 0, pairs)},
 		detects("a gain of", plan.DetectableGain),

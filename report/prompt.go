@@ -44,7 +44,8 @@ func (b *builder) noteShots(text string) {
 // prompt shows a prompt of the run. One without a file of its own is in result.json, and only on the page.
 func (b *builder) prompt(title, text, file string) doc.Prompt {
 	p := doc.Prompt{
-		Title: title, Size: phrase.Counted(len(strings.Fields(text)), "word"), Text: b.show(text), Whole: text, File: file,
+		Title: title, Size: phrase.Counted(len(strings.Fields(text)), "word"), Text: b.show(text), Whole: text,
+		File: file,
 	}
 	if file == "" {
 		p.Only = doc.Page

@@ -86,7 +86,8 @@ func TestEachKindHasItsSections(t *testing.T) {
 			omits(t, text, other, "NaN", "Inf", "%!", "ZgotmplZ")
 		})
 	}
-	says(t, textOf(readFile(t, calibrationFile(t))), "odd is withheld", "failed", "An unchecked estimate", "Labels needed")
+	says(t, textOf(readFile(t, calibrationFile(t))), "odd is withheld", "failed", "An unchecked estimate",
+		"Labels needed")
 }
 
 func TestTheTextFitsTheWindow(t *testing.T) {
@@ -137,7 +138,8 @@ func TestTheSharedPageHoldsNoConversationOrRubric(t *testing.T) {
 				t.Fatal(err)
 			}
 			if f.hasAnswers {
-				says(t, textOf(readFile(t, written(t)(savePrivate(f.dir(t))))), "Not for sharing", privateTexts(stored)[0])
+				says(t, textOf(readFile(t, written(t)(savePrivate(f.dir(t))))), "Not for sharing",
+					privateTexts(stored)[0])
 			}
 			whole := scripts.ReplaceAllString(readFile(t, written(t)(save(f.dir(t)))), "")
 			private := append(privateTexts(slices.Concat(examples, stored)), "Answer "+markup, runsFolder)
@@ -174,7 +176,11 @@ func TestALiveRunHasAReport(t *testing.T) {
 		}
 		return nil
 	})
-	_, err = search.Run(ctx, r, search.Config{Examples: examples, Targets: []*llm.Model{target()}, Judges: []*llm.Model{judge}, Grading: evaluator.ByRubric})
+	_, err = search.Run(ctx, r,
+		search.Config{
+			Examples: examples, Targets: []*llm.Model{target()}, Judges: []*llm.Model{judge},
+			Grading: evaluator.ByRubric,
+		})
 	if !errors.Is(err, context.Canceled) || liveErr != nil {
 		t.Fatalf("the search ended with %v, and its report with %v", err, liveErr)
 	}

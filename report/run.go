@@ -45,7 +45,8 @@ func (b *builder) describe() {
 // pending is the report of a run that has published nothing.
 func (b *builder) pending() {
 	b.Findings = []doc.Finding{{
-		Headline: "There is no result yet", Text: phrase.Sentence(b.status.Activity.Stage), Figures: []doc.Fact{b.cost()},
+		Headline: "There is no result yet", Text: phrase.Sentence(b.status.Activity.Stage),
+		Figures: []doc.Fact{b.cost()},
 	}}
 	b.add(spending(b.status.Summary))
 }
@@ -112,7 +113,8 @@ func (b *builder) method(from evaluator.Provenance, ids []string, more doc.Fact)
 	for _, t := range from.Traits {
 		method.Facts = append(method.Facts, doc.Fact{
 			Label: "Replied as", Value: strings.Join(t.Served, ", "),
-			Detail: joined(" · ", "for "+t.Model, when(t.Thinks, "thinks"), when(t.NoTemperature, "takes no temperature")),
+			Detail: joined(" · ", "for "+t.Model, when(t.Thinks, "thinks"),
+				when(t.NoTemperature, "takes no temperature")),
 		})
 	}
 	if len(ids) > 0 {

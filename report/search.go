@@ -67,11 +67,14 @@ func (b *builder) overview(targets []search.TargetResult) doc.Finding {
 			better++
 		}
 		f.Figures = []doc.Fact{
-			{Label: "Models", Value: phrase.Count(len(targets)), Detail: "each with an equal part of the budget", Only: doc.Page},
+			{
+				Label: "Models", Value: phrase.Count(len(targets)), Detail: "each with an equal part of the budget",
+				Only: doc.Page,
+			},
 			judgeOf(h), b.cost(),
 		}
-		f.Blocks[0].Table.Add(slices.Concat(
-			[]doc.Cell{doc.Label("Target", t.Target), doc.Label("Against", t.Baseline)}, gainCells(h, t.Candidate != ""))...)
+		row := []doc.Cell{doc.Label("Target", t.Target), doc.Label("Against", t.Baseline)}
+		f.Blocks[0].Table.Add(append(row, gainCells(h, t.Candidate != "")...)...)
 	}
 	f.Text = "Each model had a search of its own. A gain is in points out of 100, on examples that no search saw."
 	switch all := phrase.Counted(len(targets), "model"); {

@@ -62,8 +62,8 @@ func progress(t search.TargetResult) doc.Block {
 	c.Curves = []doc.Curve{line}
 	if h := t.Holdout; h != nil && h.Withheld == "" && t.Candidate != "" {
 		c.Levels = []doc.Level{{
-			Label: "held-out gain over " + t.Baseline + ": " + phrase.Gain(h.Gain), Colour: verdictBadge(h.Verdict).Tone,
-			Y: h.Gain, Low: h.Low, High: h.High,
+			Label:  "held-out gain over " + t.Baseline + ": " + phrase.Gain(h.Gain),
+			Colour: verdictBadge(h.Verdict).Tone, Y: h.Gain, Low: h.Low, High: h.High,
 		}}
 	}
 	return doc.Block{Title: "Progress", Charts: []doc.Chart{c}}
@@ -94,13 +94,15 @@ func (b *builder) directives(e search.Estimates) []doc.Block {
 		Text: "One costs points on the criteria that the other serves.",
 	}
 	for _, c := range e.Clashes {
-		clashes.Table.Add(doc.Label("Directive", b.showPiece(c.Directive)), doc.Label("Hinders", b.showPiece(c.Hinders)),
+		clashes.Table.Add(doc.Label("Directive", b.showPiece(c.Directive)),
+			doc.Label("Hinders", b.showPiece(c.Hinders)),
 			span("Effect", phrase.Gain, c.Effect))
 	}
 	return []doc.Block{
 		{Only: doc.Terminal, Table: table(matter[:min(len(matter), mostDirectives)])},
 		{
-			Title: "What each directive earns", Only: doc.Page, Table: table(where(all, func(d directive) bool { return d.Kept })),
+			Title: "What each directive earns", Only: doc.Page,
+			Table: table(where(all, func(d directive) bool { return d.Kept })),
 			Text: "The estimated effect of having it in the prompt, in points with a 95% interval. " +
 				"Its reach is the share of rubric points that it bears on.",
 		},

@@ -91,7 +91,8 @@ func gainsBySeed(gains []search.SeedGain) doc.Block {
 			beaten = doc.Good.Says("beaten")
 		}
 		block.Table.Add(doc.Label("Seed", s.Name), doc.Count("Pairs", s.N),
-			gainPlot(beaten.Tone, s.Gain).If(s.N > 0), span("Gain", phrase.Gain, s.Gain).If(s.N > 0), doc.Label("Verdict", "", beaten))
+			gainPlot(beaten.Tone, s.Gain).If(s.N > 0), span("Gain", phrase.Gain, s.Gain).If(s.N > 0),
+			doc.Label("Verdict", "", beaten))
 	}
 	return block
 }
@@ -159,14 +160,17 @@ func (b *builder) across(a search.Across) doc.Block {
 	}
 	converged := doc.Block{Title: "Directives that several searches kept"}
 	for _, c := range a.Converged {
-		converged.Table.Add(doc.Sentence("Directive", b.showPiece(c.Text)), doc.Label("Kept for", strings.Join(c.Targets, ", ")))
+		converged.Table.Add(doc.Sentence("Directive", b.showPiece(c.Text)),
+			doc.Label("Kept for", strings.Join(c.Targets, ", ")))
 	}
 	board.Blocks = []doc.Block{transfer(a.Transfer, common), converged}
 	return board
 }
 
 func transfer(all []search.Transfer, common string) doc.Block {
-	block := doc.Block{Title: "Transfer", Text: "Each target's prompt, used on each target, and its gain over " + common + "."}
+	block := doc.Block{
+		Title: "Transfer", Text: "Each target's prompt, used on each target, and its gain over " + common + ".",
+	}
 	widest := 0.0
 	for _, t := range all {
 		widest = max(widest, math.Abs(t.Gain.Mean))

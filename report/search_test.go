@@ -53,8 +53,10 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 		"better": {
 			func(*result, *holdout) {},
 			[]string{
-				"Better than plain: +5.0 points", "Use the new one.", "95% interval +3.1 to +6.9, on 400 held-out examples",
-				"for the new prompt; plain scored 42.0", "Judge referee", "Recommended prompt for model", "best.md", "old.md",
+				"Better than plain: +5.0 points", "Use the new one.",
+				"95% interval +3.1 to +6.9, on 400 held-out examples",
+				"for the new prompt; plain scored 42.0", "Judge referee", "Recommended prompt for model", "best.md",
+				"old.md",
 			},
 			// A result that records none of these must not read as if it had found them to be zero.
 			[]string{"self-judged", "withheld", "seed", "Weakest", "Cut off", "Cost per answer", "Length-adjusted"},
@@ -83,7 +85,8 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 		},
 		"self-judged": {func(_ *result, h *holdout) { h.SelfJudge = true }, []string{"self-judged"}, nil},
 		"one judge only": {
-			func(r *result, _ *holdout) { r.HoldsUnderAll = new(false) }, []string{"Not every judge finds a gain."}, nil,
+			func(r *result, _ *holdout) { r.HoldsUnderAll = new(false) },
+			[]string{"Not every judge finds a gain."}, nil,
 		},
 		"no judge": {
 			func(r *result, h *holdout) { r.HoldsUnderAll, h.Verdict = new(false), search.NoEvidence },
@@ -133,7 +136,10 @@ func TestEveryTagAndRoundIsListed(t *testing.T) {
 		}
 		r.Rounds = []search.Round{
 			{Number: 1, Candidate: "New.", Baseline: "plain", Holdout: *h, Current: true},
-			{Number: 2, Candidate: "Newer.", Baseline: "round 1", Holdout: search.Holdout{N: 23, Verdict: search.NoEvidence}},
+			{
+				Number: 2, Candidate: "Newer.", Baseline: "round 1",
+				Holdout: search.Holdout{N: 23, Verdict: search.NoEvidence},
+			},
 		}
 	}), func(t *testing.T, text string) {
 		says(t, text, "hedging", "3 -100.0 too few to tell", "this result", "round 1 23 0.0 no evidence")

@@ -50,7 +50,8 @@ func taskTable(t evaluator.Table) doc.Block {
 			figures = append(figures, doc.Figure(c.Name, format, row.Figures[i]))
 			if c.Bar != "" {
 				colour := doc.Series(len(bars.Shapes))
-				bars.Column.Ticks, bars.Shapes = format, append(bars.Shapes, doc.Bar(colour, end, end+row.Figures[i], c.Bar))
+				bars.Column.Ticks = format
+				bars.Shapes = append(bars.Shapes, doc.Bar(colour, end, end+row.Figures[i], c.Bar))
 				block.Legend, end = append(block.Legend, doc.LegendKey{Name: c.Bar, Colour: colour}), end+row.Figures[i]
 			}
 		}

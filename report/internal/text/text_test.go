@@ -34,7 +34,8 @@ func TestATableFitsItselfToTheWindow(t *testing.T) {
 	row := func(text string, n int, gain doc.Cell) []doc.Cell {
 		return []doc.Cell{
 			doc.Sentence("Directive", text), doc.Count("n", n), gain,
-			doc.Label("Unfilled", ""), doc.Count("Reach", n).Only(doc.Page), doc.Plot(phrase.Gain, doc.Dot(doc.Good, 1, "")),
+			doc.Label("Unfilled", ""), doc.Count("Reach", n).Only(doc.Page),
+			doc.Plot(phrase.Gain, doc.Dot(doc.Good, 1, "")),
 		}
 	}
 	d := withTable(
@@ -61,7 +62,9 @@ func TestATableFitsItselfToTheWindow(t *testing.T) {
 }
 
 func TestTheMainFindingComesLastAndEmptyBlocksNotAtAll(t *testing.T) {
-	facts := []doc.Fact{{Label: "a", Value: "1", Detail: "of 2"}, {Label: "b"}, {Label: "c", Value: "3", Only: doc.Page}}
+	facts := []doc.Fact{
+		{Label: "a", Value: "1", Detail: "of 2"}, {Label: "b"}, {Label: "c", Value: "3", Only: doc.Page},
+	}
 	checkText(t, drawn(0, doc.Document{
 		Findings: []doc.Finding{{Headline: "Main"}, {Headline: "Other"}},
 		Sections: []doc.Block{
