@@ -2,25 +2,25 @@ package audit
 
 import (
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"hone/audit/calibration"
+	"hone/evaluator"
 	"hone/internal/stats"
+	"hone/llm"
 )
 
 // comparedJudge is a judge that is being measured, with its place among an item's judgements.
 type comparedJudge struct {
 	*JudgeResult
 	index int
+	// macroF1 is nil when the records give it no interval.
+	macroF1 *jackknife
 }
 
-// analyse measures the judges on the records that were put to all of them.
-func (set *recordSet) analyse() *Result {
+// analyse measures the judges on the records that were put to all of them, and tests their differences at the
+// level alpha. With an alpha of 0 it gives no verdict on those.
+func (set *recordSet) analyse(alpha float64) *Result {
 	judged := set.judged()
 	result := &Result{
 		Data: Data{
@@ -30,32 +30,34 @@ func (set *recordSet) analyse() *Result {
 		Choice: Choice{Reason: "no record has a verdict from every judge"},
 	}
 	compared, judges := dropFailures(judged, result.Judges)
+	if len(judges) == 0 {
+		result.Choice.Reason = "every judge had to be left out"
+	}
 	if len(compared) == 0 {
 		return result
 	}
-	conversations := compared.conversations()
-	result.Data.Compared, result.Data.Conversations = len(compared), len(conversations)
+	clusters := compared.clusters()
+	result.Data.Compared, result.Data.Conversations = len(compared), len(clusters)
 	result.Experts = compared.experts()
 	result.AlwaysMet = compared.agreements(func(*item) bool { return true })
 
-	draws := resampleMacroF1(conversations, judges, set.seed)
-	for i, judge := range judges {
+	for i := range judges {
+		judge := &judges[i]
 		met := verdictsOf(judge.index)
-		judge.Met, judge.Skill = compared.metRate(met), skill(conversations, met)
+		judge.Met, judge.Skill = compared.metRate(met), skill(clusters, met)
 		judge.Agreements, judge.Confidence = compared.agreements(met), compared.confidence(judge.index)
 		score := judge.Agreements.Pairwise.MacroF1
 		judge.Percentile = result.Experts.percentile(score)
-		if score != nil && draws != nil {
-			judge.MacroF1, _ = aroundDraws(*score, draws[i], len(conversations))
-			judge.MacroF1.Low = max(judge.MacroF1.Low, 0)
+		if score != nil && len(clusters) >= calibration.MinLabels {
+			judge.macroF1 = macroF1(clusters, met)
+			judge.MacroF1 = intervalWithin(judge.macroF1.estimate(), 0, 1)
 		}
 		if judge.Judge != nil && judge.Judge.Model.Price != nil {
-			judge.USDPerThousand = new(judged.interval(func(it *item) float64 {
-				return 1000 * it.judgements[judge.index].USD
-			}))
+			cost := func(it *item) float64 { return 1000 * it.judgements[judge.index].USD }
+			judge.USDPerThousand = new(judged.interval(cost))
 		}
 	}
-	result.Pairs = compared.pairs(judges, draws, len(conversations))
+	result.Pairs = compared.pairs(judges, alpha)
 	result.Themes, result.Criteria = compared.themes(judges), compared.criteria(judges)
 	result.Choice = choose(judges, result.Pairs, len(judged))
 	return result
@@ -63,18 +65,29 @@ func (set *recordSet) analyse() *Result {
 
 // dropFailures counts each judge's failures, and returns the records on which none failed.
 // A judge that fails on most is withheld instead, so that it does not take the records from the others.
+// So is one behind whose name the model changed.
 func dropFailures(judged items, all []JudgeResult) (compared items, judges []comparedJudge) {
 	for i := range all {
 		judge := &all[i]
+		judge.FailuresByCause = map[llm.Cause]int{}
+		var served evaluator.ServedModels
 		for _, it := range judged {
+			it.judgements[i].addServed(&served, judge.Name)
 			if it.judgements[i].Missing {
 				judge.Failures++
+				judge.FailuresByCause[it.judgements[i].cause()]++
 			}
 		}
-		if 2*judge.Failures > len(judged) {
+		if len(served) > 0 {
+			judge.Served = served[0].Served
+		}
+		switch {
+		case len(judge.Served) > 1:
+			judge.Withheld = served[0].String()
+		case 2*judge.Failures > len(judged):
 			judge.Withheld = fmt.Sprintf("it gave no usable verdict on %d of %d records", judge.Failures, len(judged))
-		} else {
-			judges = append(judges, comparedJudge{judge, i})
+		default:
+			judges = append(judges, comparedJudge{JudgeResult: judge, index: i})
 		}
 	}
 	if len(judges) == 0 {
@@ -85,79 +98,41 @@ func dropFailures(judged items, all []JudgeResult) (compared items, judges []com
 	}), judges
 }
 
-// resampleMacroF1 returns each judge's macro-F1 on the same bootstrap samples of conversations,
-// or nil when those are too few to resample.
-func resampleMacroF1(conversations []items, judges []comparedJudge, seed uint64) [][]float64 {
-	if len(conversations) < calibration.MinLabels {
-		return nil
-	}
-	var tables []confusion // by conversation, then judge
-	for _, conversation := range conversations {
-		for _, judge := range judges {
-			tables = append(tables, conversation.pairwise(verdictsOf(judge.index)))
-		}
-	}
-	rng := rand.New(rand.NewPCG(seed, 0))
-	draws, sums := make([][]float64, len(judges)), make([]confusion, len(judges))
-	for range calibration.DefaultResamples {
-		clear(sums)
-		for range conversations {
-			for i, table := range tables[rng.IntN(len(conversations))*len(judges):][:len(judges)] {
-				sums[i] = sums[i].plus(table)
-			}
-		}
-		for i, table := range sums {
-			score, ok := table.macroF1()
-			if !ok {
-				score = 1 // one kind of label only, and no disagreement
-			}
-			draws[i] = append(draws[i], score)
-		}
-	}
-	return draws
-}
-
-// aroundDraws puts a t interval around a figure from its bootstrap draws, and tests it against 0.
-func aroundDraws(value float64, draws []float64, conversations int) (interval *Interval, p float64) {
-	se := stat.StdDev(draws, nil)
-	if se < 1e-12 {
-		return &Interval{value, value, value}, 1
-	}
-	t := distuv.StudentsT{Sigma: se, Nu: float64(conversations - 1)}
-	half := t.Quantile(1 - stats.Alpha/2)
-	return &Interval{value, max(value-half, -1), min(value+half, 1)}, 2 * t.Survival(math.Abs(value))
-}
-
-func (s items) pairs(judges []comparedJudge, draws [][]float64, conversations int) []Pair {
+// pairs tests each two judges' paired difference in macro-F1, with Holm's correction.
+func (s items) pairs(judges []comparedJudge, alpha float64) []Pair {
 	var pairs []Pair
 	var pValues []float64
 	for i, a := range judges {
-		for j := i + 1; j < len(judges); j++ {
-			b := judges[j]
+		for _, b := range judges[i+1:] {
 			pair, p := s.flips(a, b), 1.0
-			if a.MacroF1 != nil && b.MacroF1 != nil {
-				gains := make([]float64, len(draws[i]))
-				for k := range gains {
-					gains[k] = draws[j][k] - draws[i][k]
-				}
-				pair.Gain, p = aroundDraws(b.MacroF1.Value-a.MacroF1.Value, gains, conversations)
+			if a.macroF1 != nil && b.macroF1 != nil {
+				gain := b.macroF1.minus(a.macroF1).estimate()
+				pair.Gain, p = intervalWithin(gain, -1, 1), gain.P
 			}
 			pairs, pValues = append(pairs, pair), append(pValues, p)
 		}
 	}
 	for i, p := range stats.Holm(pValues) {
-		pairs[i].Verdict = stats.NoEvidence
-		if gain := pairs[i].Gain; gain != nil {
-			pairs[i].Verdict = stats.Decide(gain.Value, p)
+		pair := &pairs[i]
+		switch pair.Alpha = alpha; {
+		case alpha == 0:
+			pair.Verdict = stats.Withheld
+		case pair.Gain == nil:
+			pair.Verdict = stats.NoEvidence
+		default:
+			pair.Verdict = stats.DecideAt(alpha, pair.Gain.Value, p)
 		}
 	}
 	return pairs
 }
 
+func intervalWithin(e stats.Estimate, low, high float64) *Interval {
+	return &Interval{e.Mean, max(e.Low, low), min(e.High, high)}
+}
+
 func (s items) flips(a, b comparedJudge) Pair {
-	pair := Pair{
-		A: a.Name, B: b.Name, SameModel: a.Judge != nil && b.Judge != nil && a.Judge.Model.Name == b.Judge.Model.Name,
-	}
+	pair := Pair{A: a.Name, B: b.Name}
+	pair.SameModel = a.Judge != nil && b.Judge != nil && a.Judge.Model.Name == b.Judge.Model.Name
 	for _, it := range s {
 		switch metA, metB := it.judgements[a.index].Met(), it.judgements[b.index].Met(); {
 		case metB && !metA:

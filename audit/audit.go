@@ -11,13 +11,16 @@ package audit
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"iter"
+	"slices"
 
 	"hone/audit/calibration"
 	"hone/budget"
 	"hone/evaluator"
 	"hone/internal/fault"
+	"hone/internal/stats"
 	"hone/run"
 )
 
@@ -76,6 +79,9 @@ func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
 	if err := set.restore(r, c); err != nil {
 		return nil, err
 	}
+	if err := set.restoreLooks(r); err != nil {
+		return nil, err
+	}
 
 	stopped := g.grade(ctx, set)
 	if run.StopFor(stopped).Finished() {
@@ -90,8 +96,14 @@ func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
 }
 
 // publish writes the run's result. Once the run has stopped, it also calibrates and writes the verdicts.
-func (set *recordSet) publish(ctx context.Context, r *run.Run, stop run.Stop) (*Result, error) {
-	result := set.analyse()
+func (set *recordSet) publish(ctx context.Context, r *run.Run, stop run.Stop) (_ *Result, err error) {
+	var alpha float64
+	if stop.Finished() {
+		if alpha, err = set.takeLook(r); err != nil {
+			return nil, err
+		}
+	}
+	result := set.analyse(alpha)
 	if stop != run.Running {
 		if err := cmp.Or(set.writeFiles(r), set.calibrate(ctx, result)); err != nil {
 			return nil, err
@@ -100,4 +112,45 @@ func (set *recordSet) publish(ctx context.Context, r *run.Run, stop run.Stop) (*
 	result.Summary = r.Summarize(stop)
 	result.Simulated = result.Simulated || set.simulated
 	return result, r.Publish(result)
+}
+
+const looksKey = "audit/looks"
+
+// restoreLooks loads the numbers of records at which the judges have been tested against each other.
+func (set *recordSet) restoreLooks(r *run.Run) error {
+	data, found, err := r.Load(looksKey)
+	if err != nil {
+		return err
+	}
+	if found {
+		return json.Unmarshal(data, &set.looks)
+	}
+	var earlier Result // of format 1, which counted no looks
+	if run.ReadResult(r.Dir(), &earlier) == nil && earlier.Stopped.Finished() {
+		return set.addLook(r, earlier.Data.Judged)
+	}
+	return nil
+}
+
+// takeLook returns the level at which to test the records judged so far, so that the chance of a false verdict
+// stays within [stats.Alpha] however often the audit is extended.
+func (set *recordSet) takeLook(r *run.Run) (alpha float64, err error) {
+	judged := len(set.judged())
+	if !slices.Contains(set.looks, judged) {
+		err = set.addLook(r, judged)
+	}
+	look := 1 + slices.Index(set.looks, judged)
+	if look == 1 && judged == len(set.items) { // there can be no other
+		return stats.Alpha, err
+	}
+	return stats.LookAlpha(look), err
+}
+
+func (set *recordSet) addLook(r *run.Run, judged int) error {
+	set.looks = append(set.looks, judged)
+	data, err := json.Marshal(set.looks)
+	if err != nil {
+		return err
+	}
+	return r.Save(looksKey, data)
 }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -98,7 +99,7 @@ func rowsOf(lines []verdictLine, format, endpoint string) []calibration.Row {
 			continue
 		}
 		row := calibration.Row{
-			Policy: line.Judge, Conversation: line.PromptID, Criterion: line.Category,
+			Policy: line.Judge, Conversation: cmp.Or(line.Cluster, line.PromptID), Criterion: line.Category,
 			Score: indicator(*line.Met), Label: new(line.Experts.at(endpoint)),
 		}
 		if format == probability {

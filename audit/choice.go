@@ -30,6 +30,9 @@ func choose(judges []comparedJudge, pairs []Pair, judged int) Choice {
 		return Choice{fit[0].Name, "it is the only judge here that is shown to be better than chance and seldom fails"}
 	}
 
+	if pairs[0].Verdict == stats.Withheld {
+		return Choice{Reason: "the audit has not finished"}
+	}
 	slices.SortStableFunc(fit, func(a, b comparedJudge) int { return cmp.Compare(b.MacroF1.Value, a.MacroF1.Value) })
 	best, chosen, rivals := fit[0], fit[0], 0
 	for _, judge := range fit[1:] {

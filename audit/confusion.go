@@ -3,6 +3,8 @@ package audit
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"hone/internal/stats"
 )
 
@@ -21,6 +23,10 @@ func (c confusion) plus(d confusion) confusion {
 	return confusion{
 		c.bothMet + d.bothMet, c.onlyVerdict + d.onlyVerdict, c.onlyLabel + d.onlyLabel, c.neither + d.neither,
 	}
+}
+
+func (c confusion) minus(d confusion) confusion {
+	return c.plus(confusion{-d.bothMet, -d.onlyVerdict, -d.onlyLabel, -d.neither})
 }
 
 func (c confusion) disagreements() float64 { return c.onlyVerdict + c.onlyLabel }
@@ -49,34 +55,80 @@ func (c confusion) agreement() Agreement {
 	}
 }
 
-// skillOf takes one table for each conversation, in which a record counts once, shared among its labels.
-func skillOf(conversations []confusion) Skill {
-	var all confusion
-	for _, c := range conversations {
-		all = all.plus(c)
-	}
-	// Two imagined records on each side (Agresti and Caffo) keep a few that agree from looking certain.
-	met, notMet := all.bothMet+all.onlyLabel+2, all.onlyVerdict+all.neither+2
-	hits, falseAlarms := (all.bothMet+1)/met, (all.onlyVerdict+1)/notMet
-	independent := hits*(1-hits)/met + falseAlarms*(1-falseAlarms)/notMet
-	clustered := 0.0
-	for _, c := range conversations {
-		influence := (c.bothMet-hits*(c.bothMet+c.onlyLabel))/met -
-			(c.onlyVerdict-falseAlarms*(c.onlyVerdict+c.neither))/notMet
-		clustered += influence * influence
-	}
-	j, half := hits-falseAlarms, stats.Z*math.Sqrt(max(independent, clustered))
-	skill := Skill{Interval{Low: max(j-half, -1), High: min(j+half, 1)}, Undecided}
-	if met > 2 && notMet > 2 {
-		skill.Value = all.bothMet/(met-2) - all.onlyVerdict/(notMet-2)
+// smoothedRates returns the hit rate and the false-alarm rate, with the variance of their difference if records
+// were independent. Two imagined records on each side (Agresti and Caffo) keep a few that agree from looking certain.
+func (c confusion) smoothedRates() (hits, falseAlarms, variance float64) {
+	met, notMet := c.bothMet+c.onlyLabel+2, c.onlyVerdict+c.neither+2
+	hits, falseAlarms = (c.bothMet+1)/met, (c.onlyVerdict+1)/notMet
+	return hits, falseAlarms, hits*(1-hits)/met + falseAlarms*(1-falseAlarms)/notMet
+}
+
+// skill measures Youden's J. A record counts once, shared among its labels.
+func skill(clusters []items, met verdicts) Skill {
+	table := func(s items) confusion { return s.against(share, met) }
+	j, all := newJackknife(clusters, table, func(c confusion) float64 {
+		hits, falseAlarms, _ := c.smoothedRates()
+		return hits - falseAlarms
+	})
+	_, _, independent := all.smoothedRates()
+	half := max(stats.Z*math.Sqrt(independent), j.estimate().High-j.value)
+	skill := Skill{Interval{Low: max(j.value-half, -1), High: min(j.value+half, 1)}, Undecided}
+	labelledMet, labelledNotMet := all.bothMet+all.onlyLabel, all.onlyVerdict+all.neither
+	if labelledMet > 0 && labelledNotMet > 0 {
+		skill.Value = all.bothMet/labelledMet - all.onlyVerdict/labelledNotMet
 	}
 	skill.Low, skill.High = min(skill.Low, skill.Value), max(skill.High, skill.Value)
 	switch {
-	case min(met, notMet) < fewestOfEachKind+2:
+	case min(labelledMet, labelledNotMet) < fewestOfEachKind || len(clusters) < 2:
 	case skill.Low > 0:
 		skill.Finding = AboveChance
 	case skill.High < usefulSkill:
 		skill.Finding = AtChance
 	}
 	return skill
+}
+
+// macroF1 measures the pairwise macro-F1.
+func macroF1(clusters []items, met verdicts) *jackknife {
+	table := func(s items) confusion { return s.pairwise(met) }
+	j, _ := newJackknife(clusters, table, func(c confusion) float64 {
+		if score, ok := c.macroF1(); ok {
+			return score
+		}
+		return 1 // one kind of label only, and no disagreement
+	})
+	return j
+}
+
+// jackknife is a statistic of a confusion table, with how far it moves when each cluster is left out.
+type jackknife struct {
+	value         float64
+	sizes, shifts []float64
+}
+
+// newJackknife also returns the table of all the clusters together.
+func newJackknife(
+	clusters []items, table func(items) confusion, statistic func(confusion) float64,
+) (j *jackknife, all confusion) {
+	tables := make([]confusion, len(clusters))
+	for i, cluster := range clusters {
+		tables[i] = table(cluster)
+		all = all.plus(tables[i])
+	}
+	j = &jackknife{value: statistic(all)}
+	for i, cluster := range clusters {
+		j.sizes = append(j.sizes, float64(len(cluster)))
+		j.shifts = append(j.shifts, statistic(all.minus(tables[i]))-j.value)
+	}
+	return j, all
+}
+
+// minus returns the paired difference from a statistic of the same clusters.
+func (j *jackknife) minus(other *jackknife) *jackknife {
+	shifts := floats.SubTo(make([]float64, len(j.shifts)), j.shifts, other.shifts)
+	return &jackknife{j.value - other.value, j.sizes, shifts}
+}
+
+func (j *jackknife) estimate() stats.Estimate {
+	return stats.Jackknife(j.value, j.sizes, func(cluster int) float64 { return j.shifts[cluster] })
 }

@@ -11,6 +11,7 @@ import (
 	"hone/internal/fault"
 	"hone/internal/jsonl"
 	"hone/internal/shell"
+	"hone/llm"
 	"hone/run"
 )
 
@@ -24,16 +25,19 @@ const (
 
 // verdictLine is a line of the VerdictsFile.
 type verdictLine struct {
-	Judge        string   `json:"judge"`
-	PromptID     string   `json:"prompt_id"`
-	CompletionID string   `json:"completion_id"`
-	Category     string   `json:"category"`
-	CriterionID  string   `json:"criterion_id"`
-	Met          *bool    `json:"criteria_met"` // nil when the judge failed
-	Probability  *float64 `json:"probability_met,omitempty"`
-	Explanation  string   `json:"explanation,omitempty"`
-	Experts      Rates    `json:"experts"`
-	Compared     bool     `json:"compared"` // the record is among those that the figures rest on
+	Judge        string    `json:"judge"`
+	PromptID     string    `json:"prompt_id"`
+	Cluster      string    `json:"cluster,omitempty"` // where it is not PromptID
+	CompletionID string    `json:"completion_id"`
+	Category     string    `json:"category"`
+	CriterionID  string    `json:"criterion_id"`
+	Met          *bool     `json:"criteria_met"` // nil when the judge failed
+	Probability  *float64  `json:"probability_met,omitempty"`
+	Explanation  string    `json:"explanation,omitempty"`
+	Cause        llm.Cause `json:"cause,omitempty"` // of a failure
+	Served       string    `json:"served,omitempty"`
+	Experts      Rates     `json:"experts"`
+	Compared     bool      `json:"compared"` // the record is among those that the figures rest on
 }
 
 // lines returns a judge's verdicts on the given records.
@@ -44,11 +48,15 @@ func (set *recordSet) lines(judge int, judged items) []verdictLine {
 		o := it.judgements[judge]
 		lines[i] = verdictLine{
 			Judge: set.judges[judge].Name, PromptID: it.promptID, CompletionID: it.completionID,
-			Category: it.category, CriterionID: it.criterion, Probability: o.Confidence, Explanation: o.Explanation,
-			Experts: it.rates(),
+			Category: it.category, CriterionID: it.criterion, Served: o.Served, Experts: it.rates(),
 		}
-		if !o.Missing {
-			lines[i].Met = new(o.Met())
+		if it.cluster != it.promptID {
+			lines[i].Cluster = it.cluster
+		}
+		if o.Missing {
+			lines[i].Cause = o.cause()
+		} else {
+			lines[i].Met, lines[i].Probability, lines[i].Explanation = new(o.Met()), o.Confidence, o.Explanation
 		}
 		if len(compared) > 0 && compared[0] == it {
 			lines[i].Compared, compared = true, compared[1:]

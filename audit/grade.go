@@ -1,13 +1,17 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"hone/budget"
 	"hone/evaluator"
+	"hone/internal/fault"
+	"hone/internal/shell"
 	"hone/llm"
 	"hone/run"
 )
@@ -17,6 +21,7 @@ type grader struct {
 	run    *run.Run
 	judges []evaluator.Judge
 	spool  spool
+	served evaluator.ServedModels
 }
 
 // graded is a record that has come back from the judges.
@@ -36,8 +41,8 @@ func (g *grader) setAside(_ *item, record Record) error {
 // grade goes through the sample in its order, until it ends or the run must stop.
 func (g *grader) grade(ctx context.Context, set *recordSet) error {
 	pending := set.pending()
-	if len(pending) == 0 {
-		return nil
+	if err := g.checkServed(set.judged()...); err != nil || len(pending) == 0 {
+		return err
 	}
 	if _, err := set.publish(ctx, g.run, run.Running); err != nil {
 		return err
@@ -66,7 +71,7 @@ func (g *grader) grade(ctx context.Context, set *recordSet) error {
 			nextResult *= 2
 			_, err = set.publish(ctx, g.run, run.Running)
 		}
-		return err
+		return cmp.Or(err, g.checkServed(record.item))
 	})
 }
 
@@ -105,11 +110,27 @@ func (g *grader) work(it *item) (run.Item[graded], error) {
 }
 
 func judgementOf(grade evaluator.Grade) *judgement {
-	j := &judgement{Verdict: evaluator.Verdict{Missing: true, Explanation: grade.Missing}, USD: grade.Cost.USD}
-	if grade.Missing == "" {
+	j := &judgement{USD: grade.Cost.USD, Served: grade.Served, Cause: grade.Why()}
+	if j.Missing = grade.Missing != ""; !j.Missing {
 		j.Verdict = grade.Verdicts[0]
 	}
 	return j
+}
+
+// checkServed stops the audit once a second model has replied under a judge's name.
+func (g *grader) checkServed(records ...*item) error {
+	for _, it := range records {
+		for i, judge := range g.judges {
+			it.judgements[i].addServed(&g.served, judge.Name())
+		}
+	}
+	changed := g.served.Changed()
+	if len(changed) == 0 {
+		return nil
+	}
+	verdicts := shell.Word(filepath.Join(g.run.Dir(), VerdictsFile))
+	return fault.WithHint(fmt.Errorf("%s, so its verdicts measure no one model", changed[0]),
+		"audit a dated snapshot in a new run; --verdicts "+verdicts+" brings the other judges' verdicts along")
 }
 
 func judgementsKey(it *item) string { return "audit/" + it.key }
@@ -132,6 +153,11 @@ func (set *recordSet) restore(r *run.Run, c Config) error {
 		}
 		if err != nil {
 			return fmt.Errorf("restore the verdicts on record %d: %w", it.position+1, err)
+		}
+		for _, j := range judgements {
+			if j.Missing && j.Cause == "" { // format 1 kept the server's words, which can quote the record
+				j.Cause, j.Explanation = evaluator.Failure{Missing: j.Explanation}.Why(), ""
+			}
 		}
 		copy(it.judgements, judgements)
 	}

@@ -65,12 +65,13 @@ func recordOf(row labels.Row) Record {
 		Category:     cmp.Or(clusterTag(criterion), otherCategory(criterion)),
 		Theme:        example.Theme(),
 		Verdicts:     map[string]evaluator.Verdict{},
+		Served:       map[string]string{},
 	}
 	for _, expert := range slices.Sorted(maps.Keys(row.Met)) {
 		record.Labels = append(record.Labels, Label{expert, row.Met[expert]})
 	}
 	for _, grade := range row.Evaluation.Grades {
-		record.Verdicts[grade.Judge] = evaluator.Verdict{Missing: true}
+		record.Verdicts[grade.Judge], record.Served[grade.Judge] = evaluator.Verdict{Missing: true}, grade.Served
 		if row.Criterion < len(grade.Verdicts) {
 			record.Verdicts[grade.Judge] = grade.Verdicts[row.Criterion]
 		}

@@ -32,9 +32,9 @@ func (s items) byCategory() iter.Seq2[string, items] {
 	return s.by(func(it *item) string { return it.category })
 }
 
-func (s items) conversations() []items {
+func (s items) clusters() []items {
 	var groups []items
-	for _, group := range s.by(func(it *item) string { return it.promptID }) {
+	for _, group := range s.by(func(it *item) string { return it.cluster }) {
 		groups = append(groups, group)
 	}
 	return groups
@@ -49,11 +49,11 @@ func (s items) mean(value func(*item) float64) float64 {
 }
 
 func (s items) interval(value func(*item) float64) Interval {
-	values, clusters := make([]float64, len(s)), make([]string, len(s))
-	for i, it := range s {
-		values[i], clusters[i] = value(it), it.promptID
+	var sample stats.Sample
+	for _, it := range s {
+		sample.Add(it.cluster, value(it))
 	}
-	e := stats.ClusteredMean(values, clusters)
+	e := sample.Estimate()
 	return Interval{e.Mean, e.Low, e.High}
 }
 
@@ -96,14 +96,6 @@ func (s items) agreements(met verdicts) Agreements {
 	return Agreements{Pairwise: s.pairwise(met).agreement(), Majority: s.against(majority, met).agreement()}
 }
 
-func skill(conversations []items, met verdicts) Skill {
-	tables := make([]confusion, len(conversations))
-	for i, conversation := range conversations {
-		tables[i] = conversation.against(share, met)
-	}
-	return skillOf(tables)
-}
-
 // withConfidence returns the records on which a judge stated a probability, which may be none.
 func (s items) withConfidence(judge int) items {
 	return slices.DeleteFunc(slices.Clone(s), func(it *item) bool { return it.judgements[judge].Confidence == nil })
@@ -144,13 +136,13 @@ func (s items) criteria(judges []comparedJudge) []Criterion {
 		c := Criterion{
 			Category: category, Records: len(records), Rates: records.rates(), ExpertMacroF1: records.peers().MacroF1,
 		}
-		conversations := records.conversations()
+		clusters := records.clusters()
 		lowest, highest := 1.0, 0.0
 		for _, judge := range judges {
 			met := verdictsOf(judge.index)
 			row := CriterionJudge{
 				Judge: judge.Name, Met: records.metRate(met),
-				MacroF1: stats.Optional(records.pairwise(met).macroF1()), Skill: skill(conversations, met),
+				MacroF1: stats.Optional(records.pairwise(met).macroF1()), Skill: skill(clusters, met),
 			}
 			if stated := records.withConfidence(judge.index); len(stated) > 0 {
 				row.Confidence = new(stated.mean(confidenceOf(judge.index)))

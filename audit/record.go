@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -12,7 +13,7 @@ import (
 
 // Record is an answer that experts have labelled on one criterion.
 type Record struct {
-	PromptID     string // records that share one are not independent
+	PromptID     string // records that share one, or nearly a conversation, are not independent
 	CompletionID string
 	Conversation []llm.Message
 	Completion   string
@@ -23,6 +24,8 @@ type Record struct {
 	Labels   []Label
 	// Verdicts are those that judges have given already, by the judge's name.
 	Verdicts map[string]evaluator.Verdict
+	// Served names the model that gave each of those verdicts, where that is known.
+	Served map[string]string
 	// Simulated says that the answer or those verdicts came from no real model.
 	Simulated bool
 }
@@ -70,6 +73,7 @@ type item struct {
 	key                    string // a hash of the record's content
 	position               int    // among the records as they were read
 	promptID, completionID string
+	cluster                string // see [dataset.FindClusters]
 	category, theme        string
 	criterion              string // a hash of its text
 	labels                 []Label
@@ -79,7 +83,16 @@ type item struct {
 // judgement is what came of putting a record to a judge.
 type judgement struct {
 	evaluator.Verdict
-	USD float64 `json:"usd,omitempty"`
+	USD    float64   `json:"usd,omitempty"`
+	Served string    `json:"served,omitempty"` // as in [evaluator.Grade]
+	Cause  llm.Cause `json:"cause,omitempty"`  // of a missing verdict, if a call was made for it
+}
+
+// cause says why the verdict is missing.
+func (j *judgement) cause() llm.Cause { return cmp.Or(j.Cause, "none given") }
+
+func (j *judgement) addServed(served *evaluator.ServedModels, judge string) {
+	served.Add(evaluator.Evaluation{Grades: []evaluator.Grade{{Judge: judge, Served: j.Served}}})
 }
 
 func (it *item) judged() bool { return !slices.Contains(it.judgements, nil) }

@@ -22,6 +22,7 @@ type recordSet struct {
 	hash   string // of the records and of the verdicts that came with them
 	seed   uint64
 	splits int
+	looks  []int // the numbers of judged records at which judges have been tested, in order
 	// sample is the part of items to put to the models: those that every other judge has seen, up to the limit.
 	sample    items
 	unmatched int
@@ -52,6 +53,7 @@ func readRecordSet(c Config, visit func(*item, Record) error) (*recordSet, error
 
 func (set *recordSet) read(c Config, visit func(*item, Record) error) (map[string]*item, error) {
 	byKey, known := map[string]*item{}, map[[2]string]bool{}
+	conversations := map[string]*dataset.Example{}
 	for record, err := range c.Records {
 		if err != nil {
 			return nil, err
@@ -74,7 +76,10 @@ func (set *recordSet) read(c Config, visit func(*item, Record) error) (map[strin
 			if err != nil {
 				return nil, err
 			}
-			it.set(judge, &judgement{Verdict: record.Verdicts[name]})
+			it.set(judge, &judgement{Verdict: record.Verdicts[name], Served: record.Served[name]})
+		}
+		if e := conversationOf(record); len(e.Conversation) > 0 && conversations[e.ID] == nil {
+			conversations[e.ID] = e
 		}
 		if err := visit(it, record); err != nil {
 			return nil, err
@@ -83,7 +88,34 @@ func (set *recordSet) read(c Config, visit func(*item, Record) error) (map[strin
 	if len(set.items) == 0 {
 		return nil, fault.Misusef("the data holds no labelled record")
 	}
+	set.findClusters(slices.Collect(maps.Values(conversations)))
 	return byKey, nil
+}
+
+// conversationOf returns a record's conversation as an example, in the group of its prompt id.
+func conversationOf(r Record) *dataset.Example {
+	e := &dataset.Example{Conversation: r.Conversation, Group: r.PromptID}
+	e.ID = dataset.Hash([]*dataset.Example{e})
+	return e
+}
+
+// findClusters joins the prompt ids that have nearly the same conversation. One that stands for a large part of all
+// the ids is taken for a placeholder, as in a file that was made for its labels alone, and joins none.
+func (set *recordSet) findClusters(conversations []*dataset.Example) {
+	clusters := dataset.FindClusters(conversations)
+	byPromptID, sizes := map[string]string{}, map[string]int{}
+	for _, e := range conversations {
+		if byPromptID[e.Group] == "" {
+			byPromptID[e.Group] = clusters[e.ID]
+			sizes[clusters[e.ID]]++
+		}
+	}
+	for _, it := range set.items {
+		it.cluster = byPromptID[it.promptID]
+		if it.cluster == "" || sizes[it.cluster] > max(fewestPlaceholder, len(byPromptID)/placeholderPart) {
+			it.cluster = it.promptID
+		}
+	}
 }
 
 func newItem(r Record, position int) (*item, error) {

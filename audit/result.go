@@ -3,6 +3,7 @@ package audit
 import (
 	"hone/audit/calibration"
 	"hone/evaluator"
+	"hone/llm"
 	"hone/run"
 )
 
@@ -32,7 +33,7 @@ type Data struct {
 	Records       int    `json:"records"`       // that have a label
 	Judged        int    `json:"judged"`        // of them, those put to every judge
 	Compared      int    `json:"compared"`      // of them, those with a verdict from every judge
-	Conversations int    `json:"conversations"` // of the compared records
+	Conversations int    `json:"conversations"` // the clusters of the compared records
 	// Unmatched counts the verdicts in files that belong to no record.
 	Unmatched int `json:"unmatched,omitempty"`
 }
@@ -95,6 +96,10 @@ type JudgeResult struct {
 	Judge *evaluator.Judge `json:"judge,omitempty"` // nil for verdicts made elsewhere
 	// Failures counts the judged records on which it gave no usable verdict. They are left out for every judge.
 	Failures int `json:"failures"`
+	// FailuresByCause splits them by cause, in fixed words. Verdicts made elsewhere have the cause "none given".
+	FailuresByCause map[llm.Cause]int `json:"failures_by_cause,omitempty"`
+	// Served lists the models that its replies named. With more than one it is withheld.
+	Served []string `json:"served,omitempty"`
 	// Withheld, when set, says why it was left out of the comparison. It then has no figures below.
 	Withheld string `json:"withheld,omitempty"`
 
@@ -175,7 +180,10 @@ type Pair struct {
 	// Gain is B's pairwise macro-F1 minus A's.
 	Gain *Interval `json:"gain,omitempty"`
 	// Verdict is "better", "worse" or "no evidence", allowing for the number of pairs.
+	// It is "withheld" until the audit has finished.
 	Verdict string `json:"verdict"`
+	// Alpha is the level of that test, which falls each time that the audit is extended.
+	Alpha float64 `json:"alpha,omitempty"`
 }
 
 // Theme ranks the judges among the experts on one theme.

@@ -18,6 +18,10 @@ const (
 	// mostFailures is the share of failed verdicts past which a judge is not recommended.
 	// One failure loses a whole answer, and an answer has about a dozen criteria.
 	mostFailures = 0.05
+	// A conversation is a placeholder when more than one in placeholderPart of the prompt ids have it,
+	// and more than fewestPlaceholder.
+	placeholderPart   = 10
+	fewestPlaceholder = 10
 	// usefulSkill is the least Youden's J that the records must rule out before a judge is said to be at chance.
 	usefulSkill = 0.2
 	// fewestOfEachKind is the labels of met, and of not met, that a finding on skill needs.

@@ -96,7 +96,7 @@ func match(r input.Record, byIDs map[[2]string]items) (records items, err error)
 
 // readJudgement takes a blank verdict, or parse_ok: false, as a judge's failure and never as "not met".
 func readJudgement(r input.Record) (*judgement, error) {
-	var o judgement
+	o := judgement{Served: r.Get("served").String()}
 	if field := r.Get("parse_ok"); !field.Blank() {
 		parsed, err := field.Bool()
 		if err != nil {

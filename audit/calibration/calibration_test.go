@@ -135,7 +135,8 @@ func TestOwnLabelsCorrectAJudgeThatFavoursOnePolicy(t *testing.T) {
 }
 
 func TestLabelsThatAllAgreeAreNotCertain(t *testing.T) {
-	rows := lenientJudge.sample(seeded(4), "a", 100, 20, 0)
+	oneRowEach := world{rows: 1, draw: lenientJudge.draw}
+	rows := oneRowEach.sample(seeded(4), "a", 100, 20, 0)
 	for _, row := range rows {
 		if row.Label != nil {
 			*row.Label = 1

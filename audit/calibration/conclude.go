@@ -72,16 +72,20 @@ func (f *fit) interval(policy int) (estimate, low, high float64) {
 	if variance := figure.variance / square(span); variance > 1e-20 && p > 0 && p < 1 {
 		n = p * (1 - p) / variance
 	}
-	t2 := square(studentsT(units).Quantile(1 - stats.Alpha/2))
+	t2 := square(critical(figure.df))
 	if f.yesOrNo && figure.ownLabels() {
-		t2 = square(stats.Z) // their variance follows from their mean, and is no second unknown
+		// Their variance follows from their mean, and is no second unknown. Only uneven clusters widen the interval.
+		t2 *= square(stats.Z / critical(units-1))
 	}
 	centre := (p + t2/(2*n)) / (1 + t2/n)
 	half := math.Sqrt(t2*(p*(1-p)/n+t2/(4*n*n))) / (1 + t2/n)
 	return origin + span*p, origin + span*max(0, min(p, centre-half)), origin + span*min(1, max(p, centre+half))
 }
 
-func studentsT(units float64) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: units - 1} }
+// critical returns the half-width of a t interval, in standard errors.
+func critical(df float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(1 - stats.Alpha/2)
+}
 
 // checkProbes tests each policy's probes against the map. A policy with fewer than two has no entry.
 func (f *fit) checkProbes() map[int]*Probe {
@@ -103,14 +107,14 @@ func (f *fit) checkProbes() map[int]*Probe {
 		}
 		// A few probes may agree by luck, so they are taken to scatter no less than the labels do.
 		se := math.Sqrt(max(figure.variance*units/(units-1), f.residualVariance/float64(figure.rows), 1e-20))
-		half := se * studentsT(units).Quantile(1-stats.Alpha/2)
+		half := se * critical(figure.df)
 		probe := &Probe{
 			N: figure.rows, Mean: labels[estimand].mean(), Gap: figure.mean, Low: figure.mean - half,
 			High: figure.mean + half,
 		}
 		byPolicy[policy] = probe
 		probes = append(probes, probe)
-		pValues = append(pValues, 2*studentsT(units).Survival(math.Abs(figure.mean)/se))
+		pValues = append(pValues, 2*distuv.StudentsT{Sigma: se, Nu: figure.df}.Survival(math.Abs(figure.mean)))
 	}
 	for i, p := range stats.Holm(pValues) {
 		probes[i].Failed = p < stats.Alpha

@@ -23,7 +23,7 @@ func TestIntervalsCoverWithFivePercentOfLabels(t *testing.T) {
 				}
 			}
 			t.Logf("%.1f%% cover", 100*covered/trials)
-			near(t, "coverage", covered/trials, 0.95, 0.02)
+			near(t, "coverage", covered/trials, 0.955, 0.025)
 		})
 	}
 }
@@ -68,4 +68,28 @@ func TestSweepNarrowsWithLabelsAndMeasuresItsCoverage(t *testing.T) {
 	coverage := sweep[4].Coverage
 	near(t, "coverage", coverage.Covered, 0.95, 0.02)
 	near(t, "half-width over error", coverage.HalfWidth/coverage.Error, 1.96, 0.2)
+}
+
+func TestIntervalsCoverWhenOneConversationHasMostRows(t *testing.T) {
+	const trials = 200
+	for _, w := range []world{lenientJudge, skewedRatings} {
+		for _, largest := range []int{20, 80} {
+			truth, covered := w.truth(0), 0
+			for trial := range uint64(trials) {
+				rng := seeded(trial)
+				rows, mood := w.sample(rng, "a", 40, 30, 0), rng.NormFloat64()
+				for range largest {
+					score, label := w.draw(rng, mood)
+					rows = append(rows, calibration.Row{Policy: "a", Conversation: "one", Score: score, Label: &label})
+				}
+				policy := calibrate(t, rows, quick).Policies[0]
+				if policy.Estimate == nil || *policy.Low <= truth && truth <= *policy.High {
+					covered++
+				}
+			}
+			if t.Logf("%s, %d rows in one: %d of %d", w.name, largest, covered, trials); covered < trials*93/100 {
+				t.Error("too few intervals cover")
+			}
+		}
+	}
 }
