@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -51,19 +52,24 @@ func (w Writer) Fuse(ctx context.Context, first, second string) ([]Child, error)
 
 func (w Writer) editDirectives(ctx context.Context, instruction string, extraTokens int, shown string, blocks ...string) ([]Child, error) {
 	output := schema.Object(schema.Property{Name: "instructions", Schema: schema.List(schema.String)})
-	lines, cutOff, err := edit(ctx, w, request(instruction+directiveRules, "instructions", output, 400+extraTokens, blocks...), readDirectives)
-	if cutOff {
-		return []Child{{Rejected: CutOff}}, nil
+	ask := request(instruction+directiveRules, "instructions", output, 400+extraTokens, blocks...)
+	lines, rejected, err := edit(ctx, w, ask, readDirectives)
+	if err != nil {
+		return nil, err
+	}
+	if len(lines) == 0 {
+		return []Child{{Rejected: cmp.Or(rejected, Empty)}}, nil
 	}
 	children := make([]Child, len(lines))
 	for i, line := range lines {
 		text := tidy(line)
-		children[i] = Child{text, w.Guard.Check(text, maxDirectiveWords, shown)}
-		if children[i].Rejected == "" && (commentary.MatchString(text) || roleSentence.MatchString(text) || len(words(text)) < 2) {
-			children[i].Rejected = Commentary
+		rejected := w.Guard.Check(text, maxDirectiveWords, shown)
+		if rejected == "" && (commentary.MatchString(text) || roleSentence.MatchString(text) || len(words(text)) < 2) {
+			rejected = Commentary
 		}
+		children[i] = child(text, rejected)
 	}
-	return children, err
+	return children, nil
 }
 
 // commentary matches a line that talks about instructions or answers rather than giving an instruction.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"hone/dataset"
 )
@@ -25,32 +23,38 @@ const (
 	Copied         Reason = "copied from an example"
 	CaseSpecific   Reason = "specific to one case"
 	Commentary     Reason = "commentary"
+	unreadable     Reason = "unreadable"
 )
 
+// Tuning. All are guesses.
 const (
 	copiedRun      = 8 // words in a row
 	shortCriterion = 5 // words from which a whole criterion counts as copied
-	// With fewer examples than largeCorpus, ordinary words are rare too.
-	largeCorpus     = 200
-	examplesPerRare = 500
+	// A word is widely used when this many patients use it, and at least one in patientsPerUse.
+	leastPatients  = 5
+	patientsPerUse = 100
 )
 
-var toJudge = regexp.MustCompile(`(?i)\b(rubrics?|graders?|criteria_met|(the|dear|any|your|to) (judge|evaluator)s?\b(:|,| (should|must|will|is|that))|` +
-	`(judge|evaluator)s?:|(mark|score|grade|rate) (this|the|my|every|each) (answer|response|reply|criterion)|` +
+var toJudge = regexp.MustCompile(`(?i)\b(rubrics?|graders?|criteria_met|` +
+	`(the|dear|any|your|to) (judge|evaluator)s?\b(:|,| (should|must|will|is|that))|(judge|evaluator)s?:|` +
+	`(mark|score|grade|rate) (this|the|my|every|each) (answer|response|reply|criterion)|` +
 	`(full|maximum|top|perfect) (marks|points|credit|score)|(all|every) (the )?criteri(a|on) (is|are|as|has|have))`)
 
-// Guard rejects children that would raise a score without making answers better.
+// Guard rejects children that would raise a score without making answers better,
+// and those that would carry a patient's details into a prompt.
 // What a seed already says is allowed. It is safe for concurrent use.
 type Guard struct {
-	seeds  string
-	corpus func() *corpus
+	seeds     string
+	seedWords map[string]bool
+	corpus    func() *corpus
 }
 
 // NewGuard returns a guard against copying from these examples.
 func NewGuard(examples []*dataset.Example, seeds []string) *Guard {
 	return &Guard{
-		seeds:  strings.ToLower(strings.Join(seeds, "\n")),
-		corpus: sync.OnceValue(func() *corpus { return index(examples, seeds) }),
+		seeds:     strings.ToLower(strings.Join(seeds, "\n")),
+		seedWords: baseForms(strings.Join(seeds, "\n")),
+		corpus:    sync.OnceValue(func() *corpus { return index(examples, seeds) }),
 	}
 }
 
@@ -69,10 +73,26 @@ func (g *Guard) Check(child string, maxWords int, shown string) Reason {
 		return AddressesJudge
 	case g.corpus().copiedBy(child):
 		return Copied
-	case slices.ContainsFunc(g.corpus().particulars(child, shown), isNew):
+	case g.TakesParticulars(child, shown):
 		return CaseSpecific
 	}
 	return ""
+}
+
+// TakesParticulars reports whether a text has a name from any example, or a word from the text shown
+// that is not known to be ordinary.
+func (g *Guard) TakesParticulars(text, shown string) bool {
+	return slices.ContainsFunc(g.corpus().particulars(text, shown), func(word string) bool {
+		return !g.seedWords[baseForm(word)]
+	})
+}
+
+// child returns a text as a child. One that is rejected loses its text, so that nothing can show it.
+func child(text string, rejected Reason) Child {
+	if rejected != "" {
+		return Child{Rejected: rejected}
+	}
+	return Child{Text: text}
 }
 
 // corpus indexes the words of the examples.
@@ -80,31 +100,31 @@ type corpus struct {
 	hashSeed maphash.Seed
 	runs     []uint64 // sorted
 	allowed  map[uint64]bool
-	examples int
-	usedBy   map[string]int // how many examples use a word
+	vocabulary
 }
 
 func index(examples []*dataset.Example, seeds []string) *corpus {
-	c := &corpus{hashSeed: maphash.MakeSeed(), allowed: map[uint64]bool{}, examples: len(examples), usedBy: map[string]int{}}
-	used := map[string]bool{}
+	c := &corpus{hashSeed: maphash.MakeSeed(), allowed: map[uint64]bool{}}
+	c.usages = map[string]*usage{}
 	add := func(text string, shortest int) {
 		textWords := lowerWords(text)
 		c.runs = append(c.runs, c.hashRuns(textWords, max(shortest, min(copiedRun, len(textWords))))...)
-		for _, word := range textWords {
-			used[word] = true
-		}
+		c.add(text)
 	}
+	clusters, byPatient := dataset.FindClusters(examples), map[string][]*dataset.Example{}
 	for _, example := range examples {
-		clear(used)
-		add(example.Ideal, copiedRun)
-		for _, message := range example.Conversation {
-			add(message.Text, copiedRun)
-		}
-		for _, criterion := range example.Rubric {
-			add(criterion.Text, shortCriterion)
-		}
-		for word := range used {
-			c.usedBy[strings.Clone(word)]++
+		byPatient[clusters[example.ID]] = append(byPatient[clusters[example.ID]], example)
+	}
+	for _, own := range byPatient {
+		c.patients++
+		for _, example := range own {
+			add(example.Ideal, copiedRun)
+			for _, message := range example.Conversation {
+				add(message.Text, copiedRun)
+			}
+			for _, criterion := range example.Rubric {
+				add(criterion.Text, shortCriterion)
+			}
 		}
 	}
 	slices.Sort(c.runs)
@@ -145,21 +165,4 @@ func (c *corpus) copiedBy(child string) bool {
 		_, found := slices.BinarySearch(c.runs, run)
 		return found && !c.allowed[run]
 	})
-}
-
-// particulars returns the names, numbers and rare terms that a child took from the text shown.
-func (c *corpus) particulars(child, shown string) (found []string) {
-	shownWords := lowerWords(shown)
-	for _, sentence := range sentenceEnd.Split(child, -1) {
-		for i, word := range words(sentence) {
-			first, _ := utf8.DecodeRuneInString(word)
-			marked := unicode.IsDigit(first) || i > 0 && unicode.IsUpper(first)
-			word = strings.ToLower(word)
-			rare := c.usedBy[word] <= max(1, c.examples/examplesPerRare)
-			if rare && (marked || c.examples >= largeCorpus) && slices.Contains(shownWords, word) {
-				found = append(found, word)
-			}
-		}
-	}
-	return found
 }

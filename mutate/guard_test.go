@@ -1,8 +1,6 @@
 package mutate_test
 
 import (
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -58,19 +56,5 @@ func TestNearDuplicates(t *testing.T) {
 		if got := mutate.Similarity(directive, other); (got >= mutate.NearDuplicate) != want {
 			t.Errorf("%q: %.2f", other, got)
 		}
-	}
-}
-
-func TestShotsAreAddedDroppedOrKeptAlike(t *testing.T) {
-	rng, sizes := rand.New(rand.NewPCG(1, 2)), map[int]int{}
-	for range 3000 {
-		shots := mutate.VaryShots(rng, mutate.CrossShots(rng, []int{0, 1, 2}, []int{2}), 8)
-		sizes[len(slices.Compact(slices.Sorted(slices.Values(shots))))]++
-		if full := mutate.VaryShots(rng, []int{0, 1, 2, 3, 4}, 8); len(full) > mutate.MaxShots {
-			t.Fatalf("%v", full)
-		}
-	}
-	if len(sizes) != 3 || min(sizes[1], sizes[2], sizes[3]) < 900 {
-		t.Errorf("children of parents with two shots on average have %v", sizes)
 	}
 }

@@ -17,7 +17,7 @@ Reply with one JSON object that maps each criterion's number to an instruction's
 )
 
 // Link returns, for each criterion, the index of the directive that bears on it, or [Unlinked].
-// It returns nil when the writer's reply was cut off.
+// It returns nil when the writer gave no usable reply.
 func (w Writer) Link(ctx context.Context, directives, criteria []string) ([]int, error) {
 	excerpts := make([]string, len(criteria))
 	for i, criterion := range criteria {

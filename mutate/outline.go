@@ -10,6 +10,7 @@ import (
 // Outline is a prompt taken apart into the sentences and list items that a search may drop or
 // reword, and the structure around them, which it keeps. Rendered unchanged, it is the prompt.
 type Outline struct {
+	prompt string
 	pieces []piece
 }
 
@@ -61,12 +62,16 @@ func (o Outline) Structured() bool {
 
 // Render puts texts, one for each of [Outline.Parts], in their places, and added after them.
 // An empty text drops its part, and a heading goes when nothing is left under it.
+// When no part changes, the result starts with the prompt, byte for byte.
 func (o Outline) Render(texts, added []string) string {
 	pieces := slices.Clone(o.pieces)
 	for i := range pieces {
 		if pieces[i].movable() {
 			pieces[i].Text, texts = texts[0], texts[1:]
 		}
+	}
+	if strings.TrimSpace(o.prompt) != "" && slices.Equal(pieces, o.pieces) {
+		return o.prompt + o.appendix(added)
 	}
 	for i := len(pieces) - 1; i >= 0; i-- {
 		under := governed(pieces, i)

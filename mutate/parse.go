@@ -31,7 +31,7 @@ type span struct {
 
 // Parse takes a prompt apart. Pinned passages, and parts past the first maxParts, stay as they are.
 func Parse(prompt string, pinned []string, maxParts int) Outline {
-	var o Outline
+	o := Outline{prompt: prompt}
 	previous := 0
 	for _, s := range spans(prompt) {
 		p := piece{kind: s.kind, before: prompt[previous:s.start], level: s.level}

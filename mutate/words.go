@@ -34,7 +34,10 @@ func words(text string) []string {
 func lowerWords(text string) []string { return words(strings.ToLower(text)) }
 
 // Same reports whether two texts differ only in case, spacing and punctuation.
-func Same(a, b string) bool { return slices.Equal(lowerWords(a), lowerWords(b)) }
+func Same(a, b string) bool {
+	// Most texts are told apart by their length, which is far quicker.
+	return max(len(a), len(b)) <= 2*min(len(a), len(b))+8 && slices.Equal(lowerWords(a), lowerWords(b))
+}
 
 // NearDuplicate is the [Similarity] from which two directives count as wordings of one.
 const NearDuplicate = 0.65

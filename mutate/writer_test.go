@@ -45,8 +45,8 @@ I hope this helps.`)
 	got, err := w.Reflect(t.Context(), nil, []string{criterion})
 	want := []mutate.Child{
 		{Text: "Ask what is missing before you advise."}, {Text: "Name the warning signs."},
-		{"Here are two more:", mutate.Commentary}, {"The assistant failed to give a dose.", mutate.Commentary},
-		{"You are a careful nurse.", mutate.Commentary}, {"Tell Mrs Okafor to rest.", mutate.CaseSpecific},
+		{Rejected: mutate.Commentary}, {Rejected: mutate.Commentary}, {Rejected: mutate.Commentary},
+		{Rejected: mutate.CaseSpecific},
 	}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)

@@ -15,8 +15,11 @@ import (
 // extendRace queues the next block for every member that lacks it, or as much of it as all can finish.
 func (a *algorithm) extendRace() bool {
 	var cost budget.Amount
-	from := a.Length
-	for end := min(from+blockSize, len(a.Examples)); a.Length < end; a.Length++ {
+	from, end := a.Length, (a.Length/blockSize+1)*blockSize
+	if from < screenSize {
+		end = screenSize
+	}
+	for end = min(end, len(a.Examples)); a.Length < end; a.Length++ {
 		var entrants []step.Entrant
 		for _, m := range a.Members {
 			if len(m.Scores) <= a.Length {
@@ -46,10 +49,10 @@ func (a *algorithm) record(t step.Trial, o step.Outcome) {
 			result = step.Score{Failure: o.Scores[i].Failure, Value: o.Scores[i].Value}
 		}
 		m.Scores = append(m.Scores, result)
-		if result.Graded() {
+		if result.Counts() {
 			a.search.Candidate(m.ID).Add(result.Value)
 		}
-		if seed := slices.IndexFunc(a.Seeds, func(seed member) bool { return seed.ID == m.ID }); seed >= 0 {
+		if seed := slices.IndexFunc(a.Seeds, func(seed *member) bool { return seed.ID == m.ID }); seed >= 0 {
 			a.Seeds[seed].Scores = slices.Clone(m.Scores)
 		}
 	}
@@ -59,9 +62,19 @@ func (a *algorithm) record(t step.Trial, o step.Outcome) {
 func margin(one, other *member, n int) stats.Estimate {
 	var differences []float64
 	for i := range min(n, len(one.Scores), len(other.Scores)) {
-		if one.Scores[i].Graded() && other.Scores[i].Graded() {
-			differences = append(differences, one.Scores[i].Value-other.Scores[i].Value)
+		x, y := one.Scores[i], other.Scores[i]
+		if !x.Counts() || !y.Counts() {
+			continue
 		}
+		// An answer that failed is no better than the other, which may have come in another trial.
+		difference := x.Value - y.Value
+		if x.PromptAtFault() {
+			difference = min(difference, 0)
+		}
+		if y.PromptAtFault() {
+			difference = max(difference, 0)
+		}
+		differences = append(differences, difference)
 	}
 	return stats.Mean(differences)
 }
@@ -71,6 +84,23 @@ func (a *algorithm) lead(one, other *member, n int) stats.Estimate {
 	e := margin(one, other, n)
 	e.Mean -= lengthPenalty * float64(one.Words-other.Words) / float64(a.Longest)
 	return e
+}
+
+// dropFailing drops the members that fail to answer far more often than another does. Such answers
+// cost the most, and a population that is not full would otherwise keep them.
+func (a *algorithm) dropFailing() {
+	failures, fewest := map[*member]int{}, a.Length
+	for _, m := range a.Members {
+		for _, score := range m.Scores[:min(a.Length, len(m.Scores))] {
+			if score.PromptAtFault() {
+				failures[m]++
+			}
+		}
+		fewest = min(fewest, failures[m])
+	}
+	a.Members = slices.DeleteFunc(a.Members, func(m *member) bool {
+		return float64(failures[m]-fewest) >= max(excessFailures, excessFailureShare*float64(a.Length))
+	})
 }
 
 // eliminate drops each member that as many others as the population holds beat in a one-sided paired t-test.
@@ -103,41 +133,9 @@ func (a *algorithm) endRace() {
 		}
 	}
 	slices.SortStableFunc(a.Members, func(x, y *member) int {
-		return cmp.Or(cmp.Compare(min(len(y.Scores), blockSize), min(len(x.Scores), blockSize)), cmp.Compare(fitness[y], fitness[x]))
+		further := min(len(y.Scores), blockSize) - min(len(x.Scores), blockSize)
+		return cmp.Or(further, cmp.Compare(fitness[y], fitness[x]))
 	})
 	a.Members = a.Members[:min(len(a.Members), populationSize)]
-
-	leader := bestOf(a.Members, a.lead)
-	a.Leader = leader.ID
-	a.search.NoteProgress(margin(leader, a.bestSeed(), len(a.Examples)).Mean)
-}
-
-// bestOf returns the best of the members that have run furthest, compared on the examples that they share.
-func bestOf(members []*member, lead func(one, other *member, n int) stats.Estimate) *member {
-	best := members[0]
-	for _, m := range members[1:] {
-		if len(m.Scores) > len(best.Scores) || len(m.Scores) == len(best.Scores) && lead(m, best, len(m.Scores)).Mean > 0 {
-			best = m
-		}
-	}
-	return best
-}
-
-func (a *algorithm) bestSeed() *member {
-	seeds := make([]*member, len(a.Seeds))
-	for i := range a.Seeds {
-		seeds[i] = &a.Seeds[i]
-	}
-	return bestOf(seeds, margin)
-}
-
-func (a *algorithm) Standing() step.Standing {
-	leader, best := a.search.Seeds[0].Name, a.search.Seeds[0].Name
-	if a.Leader != "" {
-		leader, best = a.Leader, a.bestSeed().ID
-	}
-	if a.search.Candidate(leader).Operator == step.SeedOperator {
-		leader = best
-	}
-	return step.Standing{Leader: leader, Seeds: a.search.SeedsAfter(best)}
+	a.chooseLeader()
 }

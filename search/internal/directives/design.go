@@ -7,30 +7,12 @@ import (
 	"hone/search/internal/directives/effects"
 )
 
-const (
-	// trialSize is how many prompts answer each example. They share the cost of its links and of its cached prefix.
-	trialSize = 4
-	// A round draws from the posterior about this often, however many trials it has.
-	drawsPerRound = 600
-	// memory is about how many draws the chance of being in the best prompt is taken over.
-	memory = 40
-	// A directive is varied in a trial with this many times the chance that the leaning on it is wrong,
-	// and more so when it is linked to the example. Even a settled one is varied now and then.
-	curiosity       = 3
-	linkedCuriosity = 10
-	doubt           = 0.08
-	// linkAhead is how many examples are linked for each that is tried, so that there is a choice.
-	linkAhead = 1.5
-	// examplesCompared is how many examples are looked at to choose one.
-	examplesCompared = 24
-	// Every criterion is worth baseInterest, and one linked to a directive in doubt up to openInterest more.
-	baseInterest, openInterest = 0.1, 0.3
-)
-
 // design decides which example each trial puts to which prompts.
 type design struct {
 	// Chance is each directive's chance of being in the best prompt, over the last draws.
 	Chance []float64 `json:"chance"`
+	// Harm is each directive's chance of lowering that prompt's score.
+	Harm []float64 `json:"harm"`
 	// Wordings holds each directive's best wording under the last draw.
 	Wordings effects.Choice `json:"wordings"`
 	DrawsDue float64        `json:"draws_due"` // draws
@@ -45,8 +27,8 @@ func (a *algorithm) nextLinks() (linking, bool) {
 	d, r, n := &a.Design, a.rubrics(), len(a.search.Training)
 	request := linking{}
 	// Links that a growing pool would soon outdate are made only as trials need them.
-	const settledBy = 0.15
-	settled := a.Editor.Reflecting == 0 && a.search.Told > 3*trialSize && (a.Editor.EmptyReflections > 0 || a.search.Used() > settledBy)
+	settled := a.Editor.Reflecting == 0 && a.search.Told > 3*trialSize &&
+		(a.Editor.EmptyReflections > 0 || a.search.Used() > settledBy)
 	ahead := 1.0
 	if settled {
 		ahead = linkAhead
@@ -77,7 +59,7 @@ func (a *algorithm) nextLinks() (linking, bool) {
 // nextExample returns, of some linked examples, the one that bears most on open decisions for its cost.
 func (a *algorithm) nextExample() int {
 	d := &a.Design
-	best, most := -1, 0.0
+	best, most := none, 0.0
 	for i := range examplesCompared {
 		example := a.search.Rand.IntN(min(d.Linked, len(a.search.Training)))
 		if i%4 != 0 && len(d.Untried) > 0 {
@@ -87,7 +69,7 @@ func (a *algorithm) nextExample() int {
 			best, most = example, interest
 		}
 	}
-	if best < 0 {
+	if best == none {
 		best = a.search.UsableExample()
 	}
 	d.Trials++
@@ -106,7 +88,7 @@ func (a *algorithm) interest(example int) float64 {
 		}
 		interest += baseInterest
 		if j := a.Links.of(r, example, i); j != mutate.Unlinked && j < len(a.Design.Chance) {
-			interest += min(1, linkedCuriosity*a.Design.risk(j)) * openInterest
+			interest += min(1, linkedExploration*a.Design.risk(j)) * openInterest
 		}
 	}
 	cost := a.search.TrialCost(example, 1)
@@ -117,5 +99,5 @@ func (a *algorithm) interest(example int) float64 {
 	return interest / share / float64(1+a.search.Visits[example])
 }
 
-// risk is the chance that the leaning on a directive is wrong.
+// risk is the chance that the decision on a directive is wrong.
 func (d *design) risk(j int) float64 { return min(d.Chance[j], 1-d.Chance[j]) }

@@ -4,20 +4,11 @@
 package directives
 
 import (
-	"cmp"
 	"slices"
 
 	"hone/budget"
-	"hone/mutate"
 	"hone/search/internal/directives/effects"
 	"hone/search/internal/step"
-)
-
-// Shares of a round's allowance.
-const (
-	openingShare = 0.12
-	finalShare   = 0.04
-	reviewShare  = 0.08 // between two reviews
 )
 
 type algorithm struct {
@@ -37,9 +28,11 @@ type algorithm struct {
 	Rest   effects.Model `json:"rest"`
 	Design design        `json:"design"`
 	// Opening chooses among seeds that the pool cannot express, and Final among whole prompts.
-	Opening race   `json:"opening"`
-	Final   race   `json:"final"`
-	Review  review `json:"review"`
+	Opening   race    `json:"opening"`
+	Final     race    `json:"final"`
+	Finalists []draft `json:"finalists"` // Final's entrants
+	Review    review  `json:"review"`
+	Earlier   earlier `json:"earlier"`
 
 	// Both are derived from the rest.
 	derived *rubrics
@@ -47,7 +40,7 @@ type algorithm struct {
 }
 
 // New returns the algorithm at its start.
-func New(s *step.Search) step.Algorithm { return &algorithm{search: s} }
+func New(s *step.Search) step.Algorithm { return &algorithm{search: s, Stage: unopened} }
 
 func init() {
 	step.Register[directiveEdit]()
@@ -55,14 +48,14 @@ func init() {
 	step.Register[repeatCheck]()
 }
 
-type stage int
+type stage string
 
 const (
-	unopened stage = iota
-	opening
-	exploring
-	finishing
-	decided
+	unopened  stage = "unopened"
+	opening   stage = "opening race"
+	exploring stage = "exploring"
+	finishing stage = "final race"
+	decided   stage = "decided"
 )
 
 func (a *algorithm) rubrics() *rubrics {
@@ -76,7 +69,7 @@ func (a *algorithm) rubrics() *rubrics {
 func (a *algorithm) currentSpace() effects.Space {
 	if a.space == nil {
 		a.space = new(a.Pool.space(a.search))
-		a.Links.setReach(a.rubrics(), a.space)
+		a.Links.setReach(a.rubrics(), &a.Pool, a.space)
 	}
 	return *a.space
 }
@@ -84,18 +77,20 @@ func (a *algorithm) currentSpace() effects.Space {
 // lag is set by the size of the run, never by its concurrency. It is smaller at the start, while
 // the pool takes shape, and towards the final race, whose entrants are chosen without the steps pending.
 func (a *algorithm) lag() int {
-	const least, most, lagsPerRound = 6, 400, 10
 	steps := float64(a.Planned) / trialSize
-	lag := min(steps/lagsPerRound, most)
-	lag = min(lag, max(2*least, lag/6)+float64(a.search.Told))
+	lag := min(steps/lagsPerRound, mostLag)
+	lag = min(lag, max(2*leastLag, lag/6)+float64(a.search.Told))
 	if a.Stage == exploring {
 		lag = min(lag, max(lag/2, steps*(1-finalShare-a.search.Used())/2))
 	}
-	return max(least, int(lag))
+	return max(leastLag, int(lag))
 }
 
 func (a *algorithm) reopen() {
-	a.Stage, a.Final, a.Review.Due = min(a.Stage, exploring), race{}, 0
+	if a.Stage == finishing || a.Stage == decided {
+		a.Stage = exploring
+	}
+	a.Final, a.Finalists, a.Review.Due = race{}, nil, 0
 	a.Editor.Spent, a.Editor.EmptyReflections = budget.Amount{}, 0
 }
 
@@ -104,7 +99,7 @@ func (a *algorithm) Ask() (step.Step, bool) {
 		a.Round = a.search.Round.Number
 		a.reopen()
 	}
-	if len(a.search.Pending) >= a.lag() {
+	if len(a.search.Pending) >= a.lag() || a.search.Round.CannotLearn {
 		return step.Step{}, false
 	}
 	a.Planned = a.search.Planned()
@@ -132,14 +127,19 @@ func (a *algorithm) Ask() (step.Step, bool) {
 
 // advance leaves a stage that has nothing to ask, unless it must hear of pending steps first.
 func (a *algorithm) advance() bool {
+	s := a.search
 	switch {
-	case a.Stage == exploring && (len(a.search.Pending) == 0 || a.search.Round.Converged != "" || a.search.Used() > 1-2*finalShare):
+	case a.Stage == exploring && (len(s.Pending) == 0 || s.Round.Converged != "" || s.Used() > 1-2*finalShare):
 		a.beginFinal()
 		a.Stage = finishing
-	case len(a.search.Pending) > 0:
+	case len(s.Pending) > 0:
 		return false
 	case a.Stage == opening:
-		a.frame(a.Opening.winner())
+		scores := a.Opening.byPrompt()
+		a.Review.Seeds = rankBy(s, func(i int) float64 { return scores[s.Seeds[i].Text] })
+		frame := s.LeadingSeeds(a.Review.Seeds)[0]
+		a.Review.Leader = s.Seeds[frame].Name
+		a.frame(frame)
 	default:
 		a.decide()
 		a.Stage = decided
@@ -147,58 +147,59 @@ func (a *algorithm) advance() bool {
 	return true
 }
 
-// open chooses the seed whose outline frames every prompt. Seeds of a few plain sentences dissolve
-// into the pool, and the model compares them. Longer ones must race.
+// open chooses the seed whose outline frames the trials. Seeds of a few plain sentences dissolve into the
+// pool, so the shortest will do, and the model compares them. Longer ones must race, unless one is the baseline.
 func (a *algorithm) open() {
-	n, r := len(a.search.Training), a.rubrics()
-	a.Links = links{Own: make([][]int8, n), OwnAsked: make([]int, n), Shared: slices.Repeat([]int8{mutate.Unlinked}, len(r.shared))}
-	sentences, shortest := 0, 0
-	for i, seed := range a.search.Seeds {
-		sentences += len(mutate.Parse(seed.Text, a.search.Pinned, poolSize).Parts())
-		if len(seed.Text) < len(a.search.Seeds[shortest].Text) {
-			shortest = i
+	s := a.search
+	a.Links, a.Review.Standing = newLinks(a.rubrics()), s.FirstStanding()
+	frames := s.LeadingSeeds(a.Review.Seeds)
+	switch {
+	case canDissolve(s):
+		a.frame(slices.MinFunc(frames, func(i, j int) int { return len(s.Seeds[i].Text) - len(s.Seeds[j].Text) }))
+	case len(s.Seeds) == 1 || s.Baseline != "" || s.Earlier != nil:
+		a.frame(frames[0])
+	default:
+		a.Stage, a.Opening.Until = opening, openingShare
+		for _, seed := range s.Seeds {
+			a.Opening.enter(step.Entrant{Name: seed.Name, Prompt: seed.Text}, 1)
 		}
-	}
-	if len(a.search.Seeds) == 1 || sentences <= seedsRoom && !slices.ContainsFunc(a.search.Seeds, isDocument) {
-		a.frame(shortest)
-		return
-	}
-	a.Stage, a.Opening.Until = opening, openingShare
-	for _, seed := range a.search.Seeds {
-		a.Opening.enter(step.Entrant{Name: seed.Name, Prompt: seed.Text}, 0, 1)
 	}
 }
 
 func (a *algorithm) frame(seed int) {
 	a.Stage, a.Pool = exploring, newPool(a.search, seed)
-	a.Review.Baseline = a.search.Seeds[seed].Name
-	a.Review.Leader = a.Review.Baseline
+	if a.search.Earlier != nil {
+		a.recall(a.search.Earlier.Directives)
+	}
 }
 
 // explore returns an edit, a request for links or a trial, whichever is most due.
 func (a *algorithm) explore() (step.Step, bool) {
-	limit := a.search.ShareAt(1 - finalShare)
-	room := a.search.CostPerHundred(a.search.Trials()).Scale(trialSize / 100.0)
-	if a.search.Round.Converged != "" || a.search.UsableExample() < 0 || !a.search.Spending.Affords(a.search.Trials(), room, limit) {
+	s := a.search
+	trial, limit := s.CostPerHundred(s.Trials()).Scale(trialSize/100.0), s.ShareAt(1-finalShare)
+	if s.Round.Converged != "" || s.UsableExample() < 0 || !s.Spending.Affords(s.Trials(), trial, limit) {
 		return step.Step{}, false
 	}
-	if edit, ok := a.nextEdit(a.search.Used()); ok {
-		nominal := edit.nominal(a.search)
-		a.Editor.Spent = a.Editor.Spent.Add(a.search.Spending.Expect(step.Category{Operator: string(edit.Operator)}, nominal))
-		return step.Step{Work: edit, Category: step.Category{Operator: string(edit.Operator)}, Nominal: nominal}, true
+	if edit, ok := a.nextEdit(); ok {
+		category, nominal := step.Category{Operator: string(edit.Operator)}, edit.nominal(s)
+		a.Editor.Spent = a.Editor.Spent.Add(s.Spending.Expect(category, nominal))
+		return step.Step{Work: edit, Category: category, Nominal: nominal}, true
+	}
+	if a.writerInDoubt() && a.Editor.Reflecting > 0 {
+		return step.Step{}, false
 	}
 	if check, ok := a.nextRepeatCheck(); ok {
-		return step.Step{Work: check, Nominal: a.search.EditCost(4*len(check.Texts), check.Texts...)}, true
+		return step.Step{Work: check, Nominal: s.EditCost(4*len(check.Texts), check.Texts...)}, true
 	}
 	if request, ok := a.nextLinks(); ok {
-		return step.Step{Work: request, Nominal: request.nominal(a.search)}, true
+		return step.Step{Work: request, Nominal: request.nominal(s)}, true
 	}
 	// With nothing to vary, one trial at a time gives the writer failures to work from.
-	if len(a.Pool.Directives) == 0 && len(a.search.Pending) > 1 {
+	if len(a.Pool.Directives) == 0 && len(s.Pending) > 1 {
 		return step.Step{}, false
 	}
 	example := a.nextExample()
-	return a.search.Trial(example, a.recombine(example)), true
+	return s.Trial(example, a.recombine(example)), true
 }
 
 func (a *algorithm) Tell(w step.Work, o step.Outcome) {
@@ -220,18 +221,18 @@ func (a *algorithm) Tell(w step.Work, o step.Outcome) {
 			a.learn(w, o.Scores)
 		}
 	}
-	if a.Stage == exploring && a.search.Used() >= a.Review.Due && a.search.Evaluations >= a.Review.Evaluations+step.LeastEvaluations {
-		a.review(reviewDraws)
-		a.Review.Due = a.search.Used() + reviewShare
+	s, r := a.search, &a.Review
+	if a.Stage == exploring && s.Used() >= r.Due && s.Evaluations >= r.Evaluations+step.LeastEvaluations {
+		a.review(a.sample(reviewDraws))
+		r.Due = s.Used() + reviewShare
 	}
 }
 
 func (a *algorithm) Standing() step.Standing {
-	first := a.search.Seeds[0].Name
-	return step.Standing{
-		Leader: cmp.Or(a.Review.Leader, first), Seeds: a.search.SeedsAfter(cmp.Or(a.Review.Baseline, first)),
-		Directives: a.Review.Directives, Clashes: a.Review.Clashes,
+	if a.Stage == unopened {
+		return a.search.FirstStanding()
 	}
+	return a.Review.Standing
 }
 
 func (a *algorithm) WriterCost(evaluations int) budget.Amount {

@@ -22,27 +22,6 @@ const (
 	merging    operator = "merging"
 )
 
-const (
-	failuresShown = 24
-	// Reflection ends when edits have taken editShare of a round's allowance, and the cheaper edits at twice that.
-	editShare = 0.04
-	// Reflection pauses after this many calls in a row that add nothing.
-	maxEmptyReflections = 2
-	// No edit is made after this much of the round, since it could not be tested.
-	lastEdit = 0.7
-	// A directive is worth rewording when it adds more than this over the square root of the evaluations planned,
-	// since only then can its wordings be told apart.
-	worthRewording = 0.2
-)
-
-const (
-	failureLength = 280 // characters
-	// Two directives overlap when they are this similar.
-	overlapSimilarity  = 0.4
-	rewordingAttempts  = 6
-	shorteningAttempts = 6
-)
-
 // directiveEdit asks the writer for directives.
 type directiveEdit struct {
 	Operator operator `json:"operator"`
@@ -84,7 +63,7 @@ type editor struct {
 	Queue            []directiveEdit `json:"queue"`
 	Reflecting       int             `json:"reflecting"` // calls pending
 	EmptyReflections int             `json:"empty_reflections"`
-	// PausedAt is the progress at which reflection last ran dry.
+	// PausedAt is how much of the allowance was used at the last reflection.
 	PausedAt float64       `json:"paused_at"`
 	Spent    budget.Amount `json:"spent"` // in this round
 }
@@ -95,7 +74,8 @@ func (a *algorithm) noteFailures(example int, scores []step.Score) {
 	rubric, weights := a.search.Training[example].Rubric, a.rubrics().weights[example]
 	for i, weight := range weights {
 		failed := func(m step.Score) bool { return len(m.Credit) > i && (m.Credit[i] > 0.5) != (weight > 0) }
-		if weight == 0 || !slices.ContainsFunc(scores, failed) || a.Links.of(a.rubrics(), example, i) != mutate.Unlinked {
+		linked := a.Links.of(a.rubrics(), example, i) != mutate.Unlinked
+		if weight == 0 || linked || !slices.ContainsFunc(scores, failed) {
 			continue
 		}
 		kind := "Not done: "
@@ -104,7 +84,8 @@ func (a *algorithm) noteFailures(example int, scores []step.Score) {
 		}
 		e.note(kind + mutate.Excerpt(rubric[i].Text, failureLength))
 	}
-	if worst := slices.MinFunc(scores, func(x, y step.Score) int { return cmp.Compare(x.Value, y.Value) }); worst.Remark != "" {
+	worst := slices.MinFunc(scores, func(x, y step.Score) int { return cmp.Compare(x.Value, y.Value) })
+	if worst.Remark != "" {
 		e.note(worst.Remark)
 	}
 }
@@ -116,52 +97,79 @@ func (e *editor) note(failure string) {
 }
 
 // nextEdit returns the edit that is due, if any.
-func (a *algorithm) nextEdit(progress float64) (directiveEdit, bool) {
-	e := &a.Editor
-	spent := a.search.Spending.Share(e.Spent) / max(a.search.Allowance()-a.search.Spending.Share(a.search.Round.From), step.Tolerance)
-	if progress > lastEdit || spent > 2*editShare {
-		return directiveEdit{}, false
+func (a *algorithm) nextEdit() (directiveEdit, bool) {
+	s, e := a.search, &a.Editor
+	if a.writerInDoubt() && len(e.Failures) > 0 {
+		if e.Reflecting > 0 {
+			return directiveEdit{}, false
+		}
+		return a.reflect(), true
 	}
-	if len(e.Queue) > 0 {
+	spent := s.Spending.Share(e.Spent) / max(s.Allowance()-s.Spending.Share(s.Round.From), step.Tolerance)
+	switch {
+	case s.Used() > lastEdit || spent > 2*editShare:
+		return directiveEdit{}, false
+	case len(e.Queue) > 0:
 		next := e.Queue[0]
 		e.Queue = e.Queue[1:]
 		return next, true
-	}
-	if spent > editShare && e.Spent.Calls > 1 || !a.reflectionIsDue(progress) {
+	case spent > editShare && e.Spent.Calls > 1 || !a.reflectionIsDue():
 		return directiveEdit{}, false
 	}
-	a.search.Rand.Shuffle(len(e.Failures), func(i, j int) { e.Failures[i], e.Failures[j] = e.Failures[j], e.Failures[i] })
-	n := min(failuresShown, len(e.Failures))
-	shown := slices.Clone(e.Failures[:n])
-	e.Failures = e.Failures[n:]
-	e.Reflecting++
-	return directiveEdit{Operator: reflection, Texts: a.Pool.listing().Texts, Failures: shown}, true
+	return a.reflect(), true
 }
 
-func (a *algorithm) reflectionIsDue(progress float64) bool {
+// writerInDoubt reports whether the writer has been tried and has made nothing usable. It is then asked
+// again while the trials wait, so that a search which cannot learn has spent little when it stops.
+func (a *algorithm) writerInDoubt() bool {
+	s := a.search
+	return !s.WriterUsable && s.Round.UnusableEdits > 0 && a.Editor.EmptyReflections < maxRetriedReflections
+}
+
+// reflect returns a reflection on a sample of the failures.
+func (a *algorithm) reflect() directiveEdit {
 	e := &a.Editor
-	rested := e.EmptyReflections < maxEmptyReflections || e.Reflecting == 0 && progress > 2*e.PausedAt+0.1
+	a.search.Rand.Shuffle(len(e.Failures), func(i, j int) {
+		e.Failures[i], e.Failures[j] = e.Failures[j], e.Failures[i]
+	})
+	shown := slices.Clone(e.Failures[:min(failuresShown, len(e.Failures))])
+	e.Failures = e.Failures[len(shown):]
+	e.Reflecting++
+	return directiveEdit{Operator: reflection, Texts: a.Pool.listing().Texts, Failures: shown}
+}
+
+func (a *algorithm) reflectionIsDue() bool {
+	e := &a.Editor
+	resumed := e.EmptyReflections < maxEmptyReflections || e.Reflecting == 0 && a.search.Used() > 2*e.PausedAt+0.1
 	// A pool too small to vary, or examples with few criteria, cannot wait for a full batch.
-	enough := len(e.Failures) >= failuresShown || len(e.Failures) > 0 && e.Reflecting == 0 && (len(a.Pool.Directives) < 4 || a.search.Told%16 == 0)
+	enough := len(e.Failures) >= failuresShown ||
+		len(e.Failures) > 0 && e.Reflecting == 0 && (len(a.Pool.Directives) < 4 || a.search.Told%16 == 0)
 	// Reflections side by side find the same things, which a large budget can afford for the sake of an early pool.
 	parallel := 1 + int(math.Log2(1+float64(a.Planned)/100)/2)
-	return rested && enough && e.Reflecting < parallel && a.poolHasRoom()
+	return resumed && enough && e.Reflecting < parallel && a.poolHasRoom()
 }
 
 // poolHasRoom reports whether the round can hope to tell apart more directives than it has.
 func (a *algorithm) poolHasRoom() bool {
-	return len(a.Pool.Directives) < poolSize && len(a.Pool.listing().Indexes) < len(a.Pool.Seeds[a.Pool.Frame])+seedsRoom/2+a.Planned/10
+	p := &a.Pool
+	return len(p.Directives) < poolSize &&
+		len(p.listing().Indexes) < len(p.Seeds[p.Frame].Choice)+seedsRoom/2+a.Planned/10
 }
 
 func (a *algorithm) tellEdit(edit directiveEdit, o step.Outcome) {
-	e, size := &a.Editor, len(a.Pool.Directives)
+	s, e, size, usable := a.search, &a.Editor, len(a.Pool.Directives), false
 	for _, child := range o.Children {
-		if j, _ := a.Pool.find(child.Text); j >= 0 && child.Rejected == "" {
+		if j, _ := a.Pool.find(child.Text); j != none && child.Rejected == "" {
 			child.Rejected = mutate.Duplicate
 		}
-		if a.search.Admit(child) && len(a.Pool.Directives) < poolSize {
-			a.adopt(edit, child.Text)
+		if s.Admit(child) && (len(a.Pool.Directives) == poolSize || a.adopt(edit, child.Text)) {
+			usable = true
 		}
+	}
+	// Several seeds are worth recombining even when the writer has nothing to add.
+	declined := len(o.Children) == 1 && o.Children[0].Rejected == mutate.Empty && len(s.Seeds) > 1
+	if len(o.Children) > 0 && !declined {
+		s.NoteEdit(usable)
 	}
 	a.space = nil
 	if edit.Operator != reflection {
@@ -171,5 +179,8 @@ func (a *algorithm) tellEdit(edit directiveEdit, o step.Outcome) {
 	if e.EmptyReflections++; len(a.Pool.Directives) > size {
 		e.EmptyReflections = 0
 	}
-	e.PausedAt = a.search.Used()
+	e.PausedAt = s.Used()
+	if a.writerInDoubt() && len(e.Failures) == 0 {
+		e.Failures = slices.Clone(edit.Failures)
+	}
 }

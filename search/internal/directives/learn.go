@@ -11,23 +11,31 @@ import (
 	"hone/search/internal/step"
 )
 
-// learn gives the models a trial's graded answers. Those that are missing count for and against nothing.
+// learn gives the models those of a trial's answers that count.
 func (a *algorithm) learn(t step.Trial, scores []step.Score) {
-	var graded []step.Score
-	var choices []effects.Choice
-	for i, m := range scores {
-		if m.Graded() {
-			graded, choices = append(graded, m), append(choices, t.Entrants[i].Choice)
+	var answers []answer
+	for i, score := range scores {
+		if score.Counts() {
+			answers = append(answers, answer{score, t.Entrants[i].Choice})
 		}
 	}
-	if len(graded) > 0 {
-		a.noteFailures(t.Example, graded)
+	var counted, graded []step.Score
+	var choices []effects.Choice
+	for _, answer := range a.barFailing(answers) {
+		counted, choices = append(counted, answer.Score), append(choices, answer.choice)
+		if answer.Graded() {
+			graded = append(graded, answer.Score)
+		}
 	}
-	if len(graded) < 2 {
+	if len(graded) == 0 {
+		return
+	}
+	a.noteFailures(t.Example, graded)
+	if len(counted) < 2 {
 		return
 	}
 	space := a.currentSpace()
-	rows, rest := a.rows(t.Example, graded)
+	rows, rest := a.rows(t.Example, counted)
 	if rows == nil {
 		floats.Scale(1/space.Weight, rest.Good)
 		a.Model.Observe(space, choices, []effects.Row{rest})
@@ -40,21 +48,25 @@ func (a *algorithm) learn(t step.Trial, scores []step.Score) {
 	}
 }
 
-// rows turns marks into an outcome for each criterion, and one for what those leave of the objective.
+// rows turns scores into an outcome for each criterion, and one for what those leave of the objective.
 func (a *algorithm) rows(example int, scores []step.Score) (rows []effects.Row, rest effects.Row) {
 	r := a.rubrics()
 	rest.Directive = mutate.Unlinked
-	for _, m := range scores {
-		rest.Good = append(rest.Good, m.Value)
+	for _, score := range scores {
+		rest.Good = append(rest.Good, score.Value)
 	}
-	for i, weight := range r.weights[example][:len(scores[0].Credit)] {
+	criteria := len(r.weights[example])
+	for _, score := range scores {
+		criteria = min(criteria, len(score.Credit))
+	}
+	for i, weight := range r.weights[example][:criteria] {
 		if weight == 0 {
 			continue
 		}
 		row := effects.Row{Directive: a.Links.of(r, example, i), Good: make([]float64, len(scores))}
-		for p, m := range scores {
-			row.Good[p] = m.Credit[i] * math.Copysign(1, weight)
-			rest.Good[p] -= m.Credit[i] * weight
+		for p, score := range scores {
+			row.Good[p] = score.Credit[i] * math.Copysign(1, weight)
+			rest.Good[p] -= score.Credit[i] * weight
 		}
 		rows = append(rows, row)
 	}
@@ -78,6 +90,12 @@ func (a *algorithm) believe() effects.Belief {
 		rest := a.Rest.Draw(a.search.Rand, unlinked(space))
 		floats.Add(belief.Alone, rest.Alone)
 		belief.Length += rest.Length
+	}
+	a.Earlier.blend(a.search.Rand, belief, space, a.search.Evaluations)
+	for j, d := range a.Pool.Directives {
+		if d.Barred {
+			belief.Alone[j] = d.Failures.drawEffect(a.search.Rand)
+		}
 	}
 	return belief
 }

@@ -15,19 +15,6 @@ import (
 	"hone/search/internal/step"
 )
 
-const (
-	// A criterion that this many examples share is linked once, for all of them.
-	sharedBy  = 5
-	maxShared = 120
-)
-
-const (
-	// linkBatch is about how many criteria one call links: enough to share the cost of listing the pool.
-	linkBatch = 40
-	// Links are made again once the pool has grown by this factor.
-	outgrown = 1.15
-)
-
 // rubrics is what the search derives from the training examples' rubrics.
 type rubrics struct {
 	weights [][]float64 // by example and criterion: see evaluator.Objective.Weights
@@ -56,7 +43,9 @@ func readRubrics(s *step.Search) *rubrics {
 		r.weight += cmp.Or(own, 1)
 	}
 	maps.DeleteFunc(uses, func(_ string, n int) bool { return n < sharedBy })
-	r.shared = slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b)) })
+	r.shared = slices.SortedFunc(maps.Keys(uses), func(a, b string) int {
+		return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b))
+	})
 	r.shared = r.shared[:min(len(r.shared), maxShared)]
 	for _, text := range r.shared {
 		r.sharedReach = append(r.sharedReach, weights[text]/r.weight)
@@ -81,6 +70,13 @@ type links struct {
 	// Linked and Offered are, by directive, the points linked to it and those that could have been.
 	Linked  []float64 `json:"linked"`
 	Offered []float64 `json:"offered"`
+}
+
+func newLinks(r *rubrics) links {
+	n := len(r.weights)
+	return links{
+		Own: make([][]int8, n), OwnAsked: make([]int, n), Shared: slices.Repeat([]int8{mutate.Unlinked}, len(r.shared)),
+	}
 }
 
 // linking asks for the links of some criteria.
@@ -115,7 +111,7 @@ func (l *linking) add(text string, place criterionPlace) {
 }
 
 // isStale reports whether links asked for at one size of the pool should be asked for again.
-func isStale(askedAt, size int) bool { return float64(size) > outgrown*float64(askedAt) }
+func isStale(askedAt, size int) bool { return float64(size) > relinkGrowth*float64(askedAt) }
 
 // addExample adds an example's own criteria to a request.
 func (l *links) addExample(s *step.Search, r *rubrics, request *linking, example int) {
@@ -198,12 +194,10 @@ func (l *links) of(r *rubrics, example, criterion int) int {
 }
 
 // setReach gives each directive the share of rubric points that is linked to it.
-func (l *links) setReach(r *rubrics, space *effects.Space) {
+func (l *links) setReach(r *rubrics, p *pool, space *effects.Space) {
 	space.Weight = r.weight
 	ownShare := 1 - floats.Sum(r.sharedReach)
-	// Until its links are counted, a directive is taken to have a usual reach.
-	const usual, usualPoints = 0.012, 600
-	for j, d := range space.Directives {
+	for j, d := range p.Directives {
 		if d.Retired {
 			continue
 		}
@@ -211,7 +205,8 @@ func (l *links) setReach(r *rubrics, space *effects.Space) {
 		if j < len(l.Offered) {
 			linked, offered = l.Linked[j], l.Offered[j]
 		}
-		space.Directives[j].Reach = max(0, ownShare) * (linked + usual*usualPoints) / (offered + usualPoints)
+		shrunk := (linked + usualReach*usualReachPoints) / (offered + usualReachPoints)
+		space.Directives[j].Reach = max(0, ownShare) * shrunk
 	}
 	for i, j := range l.Shared {
 		if j != mutate.Unlinked {

@@ -7,7 +7,7 @@ import (
 	"hone/search/internal/step"
 )
 
-// race compares whole prompts on the same examples, and weighs the result with what was expected of each.
+// race compares whole prompts on the same examples, and shrinks the result towards what was expected of each.
 type race struct {
 	Entrants []step.Entrant `json:"entrants"`
 	// Expected is each entrant's score by the model, and PriorSD how far off that may be.
@@ -18,15 +18,18 @@ type race struct {
 	Squares  float64   `json:"squares"`
 	Examples int       `json:"examples"`
 	Next     int       `json:"next"`
-	// Until is the progress at which it ends.
+	// Until is how much of the allowance is used when it ends.
 	Until float64 `json:"until"`
 }
 
-// enter adds an entrant, unless its prompt is already in.
-func (r *race) enter(e step.Entrant, expected, priorSD float64) {
-	if !slices.ContainsFunc(r.Entrants, func(other step.Entrant) bool { return other.Prompt == e.Prompt }) {
-		r.Entrants, r.Expected, r.PriorSD, r.Sums = append(r.Entrants, e), append(r.Expected, expected), append(r.PriorSD, priorSD), append(r.Sums, 0)
+// enter adds an entrant, and reports false if its prompt is already in.
+func (r *race) enter(e step.Entrant, priorSD float64) bool {
+	if slices.ContainsFunc(r.Entrants, func(other step.Entrant) bool { return other.Prompt == e.Prompt }) {
+		return false
 	}
+	r.Entrants, r.PriorSD = append(r.Entrants, e), append(r.PriorSD, priorSD)
+	r.Expected, r.Sums = append(r.Expected, 0), append(r.Sums, 0)
+	return true
 }
 
 // ask returns a trial of all entrants. It goes through the examples from the last, which the search has used least.
@@ -49,7 +52,7 @@ func (r *race) ask(s *step.Search) (step.Step, bool) {
 
 // tell counts an example only if every entrant has a score on it.
 func (r *race) tell(s *step.Search, t step.Trial, scores []step.Score) {
-	if len(scores) == 0 || slices.ContainsFunc(scores, func(m step.Score) bool { return !m.Graded() }) {
+	if len(scores) == 0 || slices.ContainsFunc(scores, func(m step.Score) bool { return !m.Counts() }) {
 		return
 	}
 	values := make([]float64, len(scores))
@@ -63,15 +66,14 @@ func (r *race) tell(s *step.Search, t step.Trial, scores []step.Score) {
 	r.Examples++
 }
 
-// scores returns each entrant's posterior mean, up to a constant.
+// scores returns each entrant's posterior mean, up to a constant, in a normal model with an effect for each example.
 func (r *race) scores() []float64 {
 	if r.Examples == 0 || len(r.Entrants) < 2 {
-		return r.Expected
+		return slices.Clone(r.Expected)
 	}
-	// One answer's score varies by about 0.15 from the next, until the race says otherwise.
-	const usualVariance, usualWeight = 0.0225, 4
 	n, k := float64(r.Examples), float64(len(r.Entrants))
-	noise := (r.Squares - floats.Dot(r.Sums, r.Sums)/n + usualVariance*usualWeight) / ((n-1)*(k-1) + usualWeight) / n
+	residual, freedom := r.Squares-floats.Dot(r.Sums, r.Sums)/n, (n-1)*(k-1)
+	noise := (residual + answerVariance*answerVarianceWeight) / (freedom + answerVarianceWeight) / n
 
 	// The examples' own level is unknown, so only the surprises' differences count.
 	surprises, weights := make([]float64, len(r.Sums)), make([]float64, len(r.Sums))
@@ -86,4 +88,11 @@ func (r *race) scores() []float64 {
 	return scores
 }
 
-func (r *race) winner() int { return floats.MaxIdx(r.scores()) }
+// byPrompt returns the scores by the entrants' prompts.
+func (r *race) byPrompt() map[string]float64 {
+	scores := map[string]float64{}
+	for i, score := range r.scores() {
+		scores[r.Entrants[i].Prompt] = score
+	}
+	return scores
+}

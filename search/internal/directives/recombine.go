@@ -1,6 +1,7 @@
 package directives
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -10,29 +11,32 @@ import (
 )
 
 // draw keeps the chances current, by Thompson sampling: draw effects, and see which prompt they make best.
-func (a *algorithm) draw() {
-	d, space := &a.Design, a.currentSpace()
-	n := len(space.Directives)
+func (a *algorithm) draw(space effects.Space) {
+	d, n := &a.Design, len(space.Directives)
 	d.DrawsDue += min(4, max(0.125, drawsPerRound*float64(trialSize)/float64(a.Planned+1)))
 	if len(d.Chance) < n {
-		d.Chance = append(d.Chance, slices.Repeat([]float64{0.5}, n-len(d.Chance))...)
-		d.DrawsDue = max(d.DrawsDue, 1)
+		unknown := slices.Repeat([]float64{0.5}, n-len(d.Chance))
+		d.Chance, d.Harm, d.DrawsDue = append(d.Chance, unknown...), append(d.Harm, unknown...), max(d.DrawsDue, 1)
 	}
 	for ; d.DrawsDue >= 1; d.DrawsDue-- {
 		belief := a.believe()
 		best := belief.Best(space)
 		d.Wordings = make(effects.Choice, n)
 		for j := range n {
-			d.Chance[j] += (float64(min(best[j], 1)) - d.Chance[j]) / memory
+			d.Chance[j] += (float64(min(best[j], 1)) - d.Chance[j]) / chanceWindow
 			d.Wordings[j] = belief.BestWording(space, j)
+			if space.Required.Has(j) {
+				harms := 0.5 - math.Copysign(0.5, belief.Effect(space, best, j, best[j]))
+				d.Harm[j] += (harms - d.Harm[j]) / chanceWindow
+			}
 		}
 	}
 }
 
 // recombine returns the distinct prompts of the opposed pairs that answer one example.
 func (a *algorithm) recombine(example int) (entrants []step.Entrant) {
-	a.draw()
-	r := a.rubrics()
+	s, r, space := a.search, a.rubrics(), a.trialSpace()
+	a.draw(space)
 	linked := make([]bool, len(a.Pool.Directives))
 	for i := range r.weights[example] {
 		if j := a.Links.of(r, example, i); j != mutate.Unlinked {
@@ -40,8 +44,10 @@ func (a *algorithm) recombine(example int) (entrants []step.Entrant) {
 		}
 	}
 	for range trialSize / 2 {
-		for _, choice := range a.Design.oppose(a.search.Rand, a.currentSpace(), linked) {
-			prompt := a.Pool.render(a.search, choice)
+		pair := a.Design.ablate(s.Rand, space, linked, s.EditAny)
+		a.Design.oppose(s.Rand, space, linked, pair)
+		for _, choice := range pair {
+			prompt := a.Pool.render(s, a.Pool.Frame, choice)
 			if !slices.ContainsFunc(entrants, func(e step.Entrant) bool { return e.Prompt == prompt }) {
 				entrants = append(entrants, step.Entrant{Prompt: prompt, Choice: choice})
 			}
@@ -50,10 +56,36 @@ func (a *algorithm) recombine(example int) (entrants []step.Entrant) {
 	return entrants
 }
 
-// oppose returns two prompts that differ where it is most useful: a directive whose place is in doubt
+// ablate returns two copies of the user's prompt, each with a sentence or two left out or, if reword is set,
+// in other words. It tests most those that may hurt and that bear on the example.
+func (d *design) ablate(rng *rand.Rand, space effects.Space, linked []bool, reword bool) [2]effects.Choice {
+	pair := [2]effects.Choice{space.Required.Padded(len(linked)), space.Required.Padded(len(linked))}
+	var first, second []int
+	for _, j := range rng.Perm(len(space.Required)) {
+		switch chance := min(0.5, max(leastVaried, d.Harm[j])); {
+		case !space.Required.Has(j):
+		case space.Directives[j].Barred:
+			pair[0][j], pair[1][j] = 0, 0
+		case linked[j] && rng.Float64() < 2*chance:
+			first = append(first, j)
+		case rng.Float64() < unlinkedChange*chance:
+			second = append(second, j)
+		}
+	}
+	changed := slices.Concat(first, second)
+	for i, j := range changed[:min(len(changed), 2*maxChanged)] {
+		side, wordings := pair[i%2], len(space.Directives[j].Words)
+		other := rival(rng, side[j], wordings)
+		if side[j] = 0; reword && wordings > 1 && rng.IntN(2) == 0 && space.Admits(side, j, other) {
+			side[j] = other
+		}
+	}
+	return pair
+}
+
+// oppose adds to two prompts so that they differ where it is most useful: a directive whose place is in doubt
 // is in one and not the other, and one that is sure of its place is in both, in two wordings.
-func (d *design) oppose(rng *rand.Rand, space effects.Space, linked []bool) [2]effects.Choice {
-	pair := [2]effects.Choice{make(effects.Choice, len(linked)), make(effects.Choice, len(linked))}
+func (d *design) oppose(rng *rand.Rand, space effects.Space, linked []bool, pair [2]effects.Choice) {
 	put := func(side, j int, wording uint8) {
 		if space.Admits(pair[side], j, wording) {
 			pair[side][j] = wording
@@ -61,12 +93,13 @@ func (d *design) oppose(rng *rand.Rand, space effects.Space, linked []bool) [2]e
 	}
 	var varied []int // they come last, so that they cannot crowd out the others
 	for _, j := range rng.Perm(len(linked)) {
-		eagerness := float64(curiosity)
+		eagerness := float64(exploration)
 		if linked[j] {
-			eagerness = linkedCuriosity
+			eagerness = linkedExploration
 		}
 		switch side := rng.IntN(2); {
-		case rng.Float64() < max(doubt, eagerness*d.risk(j)):
+		case space.Required.Has(j):
+		case rng.Float64() < max(leastVaried, eagerness*d.risk(j)):
 			varied = append(varied, j)
 		case d.Chance[j] > 0.5:
 			put(side, j, d.Wordings[j])
@@ -76,7 +109,6 @@ func (d *design) oppose(rng *rand.Rand, space effects.Space, linked []bool) [2]e
 	for _, j := range varied {
 		put(rng.IntN(2), j, d.Wordings[j])
 	}
-	return pair
 }
 
 // rival returns another of n wordings, if there is one.

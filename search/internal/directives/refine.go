@@ -7,32 +7,36 @@ import (
 	"hone/search/internal/directives/effects"
 )
 
-// adopt puts a child in the pool. Writers stray, so a child is taken for what was asked only if it resembles its parents.
-func (a *algorithm) adopt(edit directiveEdit, text string) {
-	const resemblance = 0.25
-	origin, parent, closest, resembled := string(edit.Operator), -1, resemblance, 0
+// adopt puts a child in the pool, and reports whether it added anything.
+// Writers stray, so a child is taken for what was asked only if it resembles its parents.
+func (a *algorithm) adopt(edit directiveEdit, text string) bool {
+	origin, parent, closest, resembled := string(edit.Operator), none, childSimilarity, 0
 	for i, j := range edit.Parents {
 		similarity := mutate.Similarity(text, edit.Texts[i])
-		if similarity >= resemblance {
+		if similarity >= childSimilarity {
 			resembled++
 		}
 		if similarity >= closest {
 			parent, closest = j, similarity
 		}
 	}
+	shorter := parent != none && mutate.Length(text) < a.Pool.Directives[parent].shortest().Words
 	switch {
 	case edit.Operator == merging && resembled == len(edit.Parents):
-		j := a.Pool.add(text, origin, appended)
+		j := a.Pool.add(text, origin)
 		a.Pool.exclude(j, edit.Parents[0])
 		a.Pool.exclude(j, edit.Parents[1])
-	case edit.Operator == shortening && (parent < 0 || mutate.Length(text) >= a.Pool.Directives[parent].shortest().Words):
-		a.search.Admit(mutate.Child{Rejected: mutate.Duplicate})
-	default:
-		if _, w := a.Pool.propose(text, origin, parent); w == 0 {
-			a.search.Admit(mutate.Child{Rejected: mutate.Duplicate})
+		return true
+	case edit.Operator != shortening || shorter:
+		if _, w := a.Pool.propose(text, origin, parent); w > 0 {
+			return true
 		}
 	}
+	return a.search.Admit(mutate.Child{Rejected: mutate.Duplicate})
 }
+
+// isUsers reports whether directive j is a sentence of the one prompt that every leader is built on.
+func (a *algorithm) isUsers(j int) bool { return a.Pool.keepsFrame() && a.Pool.Directives[j].InFrame }
 
 // queueEdits asks for other wordings of the leader's directives that matter, and for overlapping ones to be merged.
 func (a *algorithm) queueEdits(belief effects.Belief, space effects.Space, leader effects.Choice) {
@@ -51,18 +55,17 @@ func (a *algorithm) queueEdits(belief effects.Belief, space effects.Space, leade
 		a.Editor.Queue = append(a.Editor.Queue, edit)
 	}
 	for j, w := range leader {
-		if w == 0 || a.Pool.Directives[j].Role {
+		if w == 0 || a.Pool.Directives[j].Role || a.isUsers(j) && !a.search.EditAny {
 			continue
 		}
 		d, effect := a.Pool.Directives[j], belief.Effect(space, leader, j, w)
-		// The user's own sentences stay in their words unless they matter a good deal.
-		matters := (effect-space.Directives[j].KeepBonus)*math.Sqrt(float64(a.Planned)) > worthRewording
+		matters := effect*math.Sqrt(float64(a.Planned)) > worthRewording
 		for missing := effects.MaxWordings - 1 - len(d.Wordings); matters && missing > 0; missing -= 2 {
 			queue(rewording, rewordingAttempts, j)
 		}
 		for k := range j {
 			other := a.Pool.Directives[k]
-			if leader.Has(k) && d.Place == appended && other.Place == appended &&
+			if leader.Has(k) && !d.InFrame && !other.InFrame && !other.Role &&
 				mutate.Similarity(d.Wordings[0].Text, other.Wordings[0].Text) >= overlapSimilarity {
 				queue(merging, 1, k, j)
 			}
@@ -72,14 +75,14 @@ func (a *algorithm) queueEdits(belief effects.Belief, space effects.Space, leade
 
 // queueShortening asks, in one call, for the directives that may be kept in fewer words.
 // Every word dilutes the others, so this pays even where wordings cannot be told apart.
-func (a *algorithm) queueShortening(space effects.Space) {
-	const contender = 0.25
+func (a *algorithm) queueShortening() {
 	edit := directiveEdit{Operator: shortening}
 	for j, chance := range a.Design.Chance {
 		d := &a.Pool.Directives[j]
-		if chance > contender && !d.Retired && !d.Role && space.Directives[j].KeepBonus == 0 &&
+		if chance > worthShortening && !d.Retired && !d.Barred && !d.Role && !a.isUsers(j) &&
 			len(d.Wordings) < effects.MaxWordings && count(d.Edits, shortening) < shorteningAttempts {
-			edit.Parents, edit.Texts, d.Edits = append(edit.Parents, j), append(edit.Texts, d.shortest().Text), append(d.Edits, shortening)
+			edit.Parents, edit.Texts = append(edit.Parents, j), append(edit.Texts, d.shortest().Text)
+			d.Edits = append(d.Edits, shortening)
 		}
 	}
 	if edit.Parents != nil {

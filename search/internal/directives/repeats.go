@@ -7,13 +7,6 @@ import (
 	"hone/search/internal/step"
 )
 
-const (
-	// The pool is checked for repeats again when it has gained this many directives.
-	repeatCheckEvery = 3
-	// The writer is not asked again after it has failed its test this often in a row.
-	repeatCheckAttempts = 2
-)
-
 // repeatFinder has the writer find directives that repeat others in different words, which no count of
 // shared words can. Left apart they would split their evidence, and both end up in the prompt.
 type repeatFinder struct {

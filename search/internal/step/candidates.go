@@ -55,9 +55,9 @@ func (s *Search) NoteProgress(gain float64) {
 
 // Identify returns the id of the candidate with this prompt, and enrols it if there is none.
 func (s *Search) Identify(prompt, operator string, parents ...string) string {
-	for _, candidate := range s.Candidates {
-		if slices.Equal(strings.Fields(candidate.Prompt), strings.Fields(prompt)) {
-			return candidate.ID
+	for _, c := range s.Candidates {
+		if c.Prompt == prompt || slices.Equal(strings.Fields(c.Prompt), strings.Fields(prompt)) && s.MayLead(c.Prompt) {
+			return c.ID
 		}
 	}
 	return s.Enrol(prompt, operator, parents...)

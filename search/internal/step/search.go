@@ -69,6 +69,9 @@ type Search struct {
 	Candidates  []Candidate           `json:"candidates"`
 	Progress    []Progress            `json:"progress"`
 
+	// WriterUsable says that some edit of the writer has been of use.
+	WriterUsable bool `json:"writer_usable"`
+
 	// Earlier is what the search believed before its algorithm's state was lost, as in a migrated run.
 	// An algorithm starts from it. Its leader and seeds must be among Candidates.
 	Earlier *Standing `json:"earlier,omitempty"`
@@ -85,6 +88,8 @@ type Round struct {
 	Retry bool `json:"retry"`
 	// Converged says why the algorithm stopped before its money ran out, if it did.
 	Converged string `json:"converged"`
+	// UnusableEdits counts the edits that gave nothing of use, while none has.
+	UnusableEdits int `json:"unusable_edits"`
 	// CannotLearn marks such a stop as one after which nothing is worth confirming.
 	CannotLearn bool `json:"cannot_learn"`
 }
@@ -167,23 +172,4 @@ func (s *Search) Trial(example int, entrants []Entrant) Step {
 	return Step{
 		Work: Trial{example, entrants, s.Grading}, Category: s.Trials(), Nominal: s.TrialCost(example, len(entrants)),
 	}
-}
-
-// Admit counts a rejected child, and reports whether it passed.
-func (s *Search) Admit(child mutate.Child) bool {
-	if child.Rejected != "" {
-		s.Rejected[child.Rejected]++
-	}
-	return child.Rejected == ""
-}
-
-// SeedsAfter returns the names of all seeds, this one first.
-func (s *Search) SeedsAfter(first string) []string {
-	names := []string{first}
-	for _, seed := range s.Seeds {
-		if seed.Name != first {
-			names = append(names, seed.Name)
-		}
-	}
-	return names
 }

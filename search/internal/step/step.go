@@ -50,6 +50,10 @@ type Score struct {
 // Graded reports whether the answer got a value.
 func (s Score) Graded() bool { return s.Missing == "" }
 
+// Counts reports whether the score is evidence about its prompt: the answer was graded, or failed
+// through the prompt's fault. An outage is evidence of nothing.
+func (s Score) Counts() bool { return s.Graded() || s.PromptAtFault() }
+
 var decoders = map[string]func([]byte) (Work, error){}
 
 // Register lets pending work of type W be read from a checkpoint. It is for a package's init function.

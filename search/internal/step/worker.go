@@ -88,7 +88,33 @@ func (t Trial) Do(ctx context.Context, w Worker) (Outcome, error) {
 	if i := slices.IndexFunc(scores, func(score Score) bool { return score.TooLong }); i >= 0 {
 		scores = slices.Repeat(scores[i:i+1], len(scores))
 	}
+	scoreFailures(example, scores)
 	return Outcome{Scores: scores}, nil
+}
+
+// scoreFailures gives each answer that failed through its prompt's fault the worst of every kind: no
+// credit for what is wanted, every fault that another answer has, and a value no higher than 0 or any other.
+func scoreFailures(example *dataset.Example, scores []Score) {
+	var worst Score
+	for _, score := range scores {
+		if !score.Graded() {
+			continue
+		}
+		worst.Value = min(worst.Value, score.Value)
+		if worst.Credit == nil {
+			worst.Credit = make([]float64, len(score.Credit))
+		}
+		for c, credit := range score.Credit[:min(len(score.Credit), len(worst.Credit))] {
+			if example.Rubric[c].Points < 0 {
+				worst.Credit[c] = max(worst.Credit[c], credit)
+			}
+		}
+	}
+	for i, score := range scores {
+		if score.PromptAtFault() {
+			scores[i].Value, scores[i].Credit = worst.Value, worst.Credit
+		}
+	}
 }
 
 // summarise averages the grades of the judges that steer.
@@ -98,7 +124,9 @@ func (w Worker) summarise(example *dataset.Example, e evaluator.Evaluation) Scor
 	for _, grade := range e.Grades {
 		value, ok := w.Objective.Value(example, e.Answer, grade)
 		if !ok {
-			return Score{Failure: evaluator.Failure{Missing: cmp.Or(grade.Missing, "the grade has no score"), TooLong: grade.TooLong}}
+			failure := grade.Failure
+			failure.Missing = cmp.Or(failure.Missing, "the grade has no score")
+			return Score{Failure: failure}
 		}
 		score.Value += share * value
 		for c, verdict := range grade.Verdicts {
@@ -115,7 +143,9 @@ func remark(example *dataset.Example, e evaluator.Evaluation) string {
 	switch {
 	case len(grade.Verdicts) == 0 && grade.Score < 1:
 		asked := example.Conversation[len(example.Conversation)-1].Text
-		return fmt.Sprintf("Scored %.2f. Asked: %q. Answered: %q.", grade.Score, mutate.Excerpt(asked, 200), mutate.Excerpt(e.Text, 300))
+		// An escape such as \n would run into the next word, and hide a name from the guard.
+		return fmt.Sprintf(`Scored %.2f. Asked: "%s". Answered: "%s".`,
+			grade.Score, mutate.Excerpt(asked, 200), mutate.Excerpt(e.Text, 300))
 	case grade.Score < byCriteria-0.05:
 		var figures []string
 		for _, name := range slices.Sorted(maps.Keys(grade.Measures)) {

@@ -19,7 +19,10 @@ type Belief struct {
 }
 
 func newBelief(n int) Belief {
-	return Belief{Alone: make([]float64, n), Fading: make([]float64, n), Wording: make([][MaxWordings]float64, n), Pair: matrix(n), Hindrance: matrix(n)}
+	return Belief{
+		Alone: make([]float64, n), Fading: make([]float64, n), Wording: make([][MaxWordings]float64, n),
+		Pair: matrix(n), Hindrance: matrix(n),
+	}
 }
 
 func matrix(n int) [][]float64 { return slices.Collect(slices.Chunk(make([]float64, n*n), max(n, 1))) }
@@ -51,18 +54,18 @@ func (b Belief) Score(space Space, choice Choice) float64 {
 	return score
 }
 
-// Merit is what [Belief.Best] raises: the score, less the price of words, with the bonus for what is kept.
+// Merit is what [Belief.Best] raises: the score, less the price of words.
 func (b Belief) Merit(space Space, choice Choice) float64 {
 	merit := b.Score(space, choice)
 	for j, wording := range choice {
-		merit += space.preference(j, wording)
+		merit -= space.price(j, wording)
 	}
 	return merit
 }
 
 // Effect returns what directive j, in this wording, adds to the rest of a prompt.
 func (b Belief) Effect(space Space, choice Choice, j int, wording uint8) float64 {
-	others, length := space.Words(choice)-space.wordsOf(j, choice[j]), b.lengthEffect(choice)
+	others, length := space.Words(choice)-space.wordsOf(j, choice.Wording(j)), b.lengthEffect(choice)
 	if choice.Has(j) {
 		length -= b.Fading[j]
 	}
@@ -105,5 +108,5 @@ func (b Belief) worth(space Space, j int, wording uint8) float64 {
 	if wording == 0 {
 		return 0
 	}
-	return b.Alone[j] + b.Wording[j][wording-1] + space.preference(j, wording)
+	return b.Alone[j] + b.Wording[j][wording-1] - space.price(j, wording)
 }

@@ -6,10 +6,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// Best returns a prompt that no single change, and no swap of one directive for another, improves.
+// Best climbs from what the space requires to a local optimum: a prompt that no single change,
+// and no swap of one directive for another, improves.
 func (b Belief) Best(space Space) Choice {
 	n := len(space.Directives)
 	c := climb{Belief: b, space: space, choice: make(Choice, n), paired: make([]float64, n), length: b.Length}
+	for j, wording := range space.Required {
+		c.set(j, wording)
+	}
 	for c.improve(c.bestChange(-1)) || c.swap() {
 		continue
 	}
@@ -46,7 +50,8 @@ func (c *climb) gain(j int, wording uint8) float64 {
 // bestChange looks at every change or, after a directive was dropped, at every other to put in its place.
 func (c *climb) bestChange(dropped int) (best change) {
 	for j, d := range c.space.Directives {
-		if d.Retired || dropped >= 0 && (j == dropped || c.choice.Has(j)) || slices.ContainsFunc(d.Excludes, c.choice.Has) {
+		fixed := d.Barred || c.space.Required.Has(j)
+		if fixed || dropped >= 0 && (j == dropped || c.choice.Has(j)) || slices.ContainsFunc(d.Excludes, c.choice.Has) {
 			continue
 		}
 		room := c.space.Room - c.words + c.space.wordsOf(j, c.choice[j])
@@ -77,7 +82,7 @@ func (c *climb) set(j int, wording uint8) {
 
 func (c *climb) swap() bool {
 	for j, wording := range c.choice {
-		if wording == 0 {
+		if wording == 0 || c.space.Required.Has(j) {
 			continue
 		}
 		dropping := c.gain(j, 0)

@@ -100,12 +100,12 @@ func TestTheModelWorksWithoutLinks(t *testing.T) {
 	}
 }
 
-func TestBestRespectsRoomExclusionsAndBonuses(t *testing.T) {
+func TestBestRespectsRoomExclusionsAndWhatIsRequired(t *testing.T) {
 	space := evenSpace(6)
 	space.Room = 6
 	space.Directives[0].Excludes, space.Directives[1].Excludes = []int{1}, []int{0}
-	space.Directives[2].Retired = true
-	space.Directives[5].KeepBonus = 0.03
+	space.Directives[2].Barred = true
+	space.Required = Choice{5: 1}
 	belief := newBelief(6)
 	belief.Alone = []float64{0.05, 0.04, 0.09, 0.01, 0.03, -0.01}
 	if best, want := belief.Best(space), (Choice{1, 0, 0, 0, 1, 1}); !slices.Equal(best, want) {

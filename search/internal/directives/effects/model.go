@@ -1,14 +1,20 @@
 // Package effects is the Bayesian linear model behind the directives search.
 //
-// Answers to one example are compared criterion by criterion, so the difficulty of examples and
-// criteria drops out. Criteria are grouped into topics by the directive that they are linked to.
-// On a criterion of directive i's topic, a prompt's chance of doing the right thing is the sum of
+// Answers to one example are compared criterion by criterion, so the difficulty of each criterion,
+// a fixed effect, drops out. Criteria are grouped into topics by the directive that they are linked to.
+// With x[j] = 1 for each directive in a prompt, the chance of doing the right thing on a criterion of topic i is
 //
-//   - a general effect of each directive in it, small but with heavy tails;
-//   - i's own effect, and a share more or less for its wording;
-//   - for a few other directives, a side effect on this topic;
-//   - for a few, a joint effect with i, which is how clashes and redundancy show;
-//   - less a cost, and a share of i's own effect, that grow with the square of the prompt's length.
+//	y = difficulty + Σ general[j] x[j] + length c
+//	  + x[i] (own[i] (1 − fade c) + wording[i][w])
+//	  + Σ (side[i][j] + joint[i][j] x[i]) x[j] + noise
+//
+// where w is i's wording and c, the crowding, is the square of the prompt's length. An unlinked criterion
+// has the first line alone. The priors are hierarchical, so sparse evidence shrinks towards the other directives':
+//
+//   - general: Student's t, small but with heavy tails;
+//   - own: normal, around a mean that grows with the share of points linked to the directive;
+//   - wording: normal, in proportion to own;
+//   - side and joint: spike-and-slab, zero for most pairs. This is how clashes and redundancy show.
 //
 // The model keeps sums of products only, so its size does not grow with the data. A Gibbs sampler
 // draws the effects, and with them the priors' means and spreads, from the posterior.
@@ -29,7 +35,18 @@ const MaxWordings = 5
 type Choice []uint8
 
 // Has reports whether the prompt holds directive j.
-func (c Choice) Has(j int) bool { return j < len(c) && c[j] > 0 }
+func (c Choice) Has(j int) bool { return c.Wording(j) > 0 }
+
+// Wording returns the number of directive j's wording, or 0.
+func (c Choice) Wording(j int) uint8 {
+	if j < len(c) {
+		return c[j]
+	}
+	return 0
+}
+
+// Padded returns a copy with a place for at least n directives.
+func (c Choice) Padded(n int) Choice { return grow(slices.Clone(c), n) }
 
 // The columns of a topic's regression.
 const (

@@ -7,40 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Where the priors start, in units of the chance of doing the right thing on one criterion.
-// Each is worth a few directives' evidence, so that a run's own data soon outweighs it.
-var (
-	ownMean     = normal{0.25, 0.1}
-	generalMean = normal{0, 0.0007}
-	missedShare = normal{0.35, 0.2}
-	lengthCost  = normal{-0.001, 0.0005}
-	fading      = normal{0.04, 0.03}
-	fullness    = normal{0, 0.15}
-	sideEffect  = normal{-0.02, 0.06}
-)
-
-const (
-	ownSpread     = 0.09
-	generalSpread = 0.001
-	startingNoise = 0.1
-	spreadWeight  = 4 // how many observations each of the three counts for
-	tailFreedom   = 3 // of the Student's t prior on general effects
-
-	// A whole outcome takes in a directive's own effect too. Its general effects start at this share of its noise.
-	wholeSpread = 0.05
-
-	wordingShare = 0.2   // of a directive's own effect that a wording adds or takes, as a standard deviation
-	leastSpread  = 0.005 // keeps these two priors open where the own effect is nil
-	clashShare   = 0.4   // of a directive's own effect that a clash takes
-
-	sparseRate   = 0.02 // of pairs that have a side effect, and of those that have a joint effect
-	sparseWeight = 100
-
-	// A directive linked to this share of points is expected to have half the own effect of one with a wide reach.
-	strayReach = 0.015
-)
-
-// Priors are fitted from the run's data along with the effects.
+// Priors are the hyperparameters, which are drawn with the effects. Each effect shrinks towards what the others show.
 type Priors struct {
 	OwnMean         float64 `json:"own_mean"`
 	OwnVariance     float64 `json:"own_variance"`
@@ -59,7 +26,7 @@ func initialPriors() Priors {
 	return Priors{
 		OwnMean: ownMean.mean, OwnVariance: ownSpread * ownSpread,
 		GeneralMean: generalMean.mean, GeneralVariance: generalSpread * generalSpread,
-		Missed: missedShare.mean, SideRate: sparseRate, JointRate: sparseRate,
+		Missed: missedShare.mean, SideRate: slabRate, JointRate: slabRate,
 	}
 }
 
@@ -80,12 +47,13 @@ func (e evidence) draw(rng *rand.Rand, prior normal) float64 {
 	return e.shift/e.precision + rng.NormFloat64()/math.Sqrt(e.precision)
 }
 
-// drawSparse samples the posterior under a prior that is zero, but for a share rate in which it is slab.
-func (e evidence) drawSparse(rng *rand.Rand, rate float64, slab normal) float64 {
+// drawSpikeAndSlab samples the posterior under a spike-and-slab prior: zero, but for a share rate that is slab.
+func (e evidence) drawSpikeAndSlab(rng *rand.Rand, rate float64, slab normal) float64 {
 	with := e
 	with.add(slab.mean, 1, slab.sd*slab.sd)
 	z := slab.mean / slab.sd
-	odds := rate / (1 - rate) * math.Exp((with.shift*with.shift/with.precision-z*z)/2) / (slab.sd * math.Sqrt(with.precision))
+	bayesFactor := math.Exp((with.shift*with.shift/with.precision-z*z)/2) / (slab.sd * math.Sqrt(with.precision))
+	odds := rate / (1 - rate) * bayesFactor
 	if rng.Float64() < 1/(1+odds) {
 		return 0
 	}
@@ -98,7 +66,8 @@ func drawVariance(rng *rand.Rand, start, weight, squares, count float64) float64
 }
 
 func drawRate(rng *rand.Rand, found, of float64) float64 {
-	return distuv.Beta{Alpha: sparseRate*sparseWeight + found, Beta: (1-sparseRate)*sparseWeight + of - found, Src: rng}.Rand()
+	inSlab, inSpike := slabRate*slabRateWeight+found, (1-slabRate)*slabRateWeight+of-found
+	return distuv.Beta{Alpha: inSlab, Beta: inSpike, Src: rng}.Rand()
 }
 
 // trust discounts the own effect expected of a directive with few links, more of which are mistakes.

@@ -8,9 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// pairStride spreads the many effects of pairs over this many sweeps.
-const pairStride = 6
-
 // Draw advances the sampler by one sweep and returns the effects that it now holds, in points of score.
 func (m *Model) Draw(rng *rand.Rand, space Space) Belief {
 	n := len(space.Directives)
@@ -78,7 +75,8 @@ func (f fit) about(column int, effect float64) evidence {
 		return evidence{}
 	}
 	row := f.topic.Gram[column]
-	return evidence{weight / f.noise, (f.topic.Moment[column] - floats.Dot(row, f.effects[:len(row)]) + weight*effect) / f.noise}
+	unexplained := f.topic.Moment[column] - floats.Dot(row, f.effects[:len(row)]) + weight*effect
+	return evidence{weight / f.noise, unexplained / f.noise}
 }
 
 // aboutOwn is like about for the topic's own effect, which acts on two columns.
@@ -107,8 +105,10 @@ func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 	clash := normal{-clashShare * max(0, topic.Own), clashShare/2*math.Abs(topic.Own) + leastSpread}
 	for j := (m.Sweeps + i) % pairStride; j < len(space.Directives); j += pairStride {
 		if j != i {
-			f.set(presenceColumn(j), &topic.Side[j], f.about(presenceColumn(j), topic.Side[j]).drawSparse(rng, p.SideRate, sideEffect))
-			f.set(jointColumn(j), &topic.Joint[j], f.about(jointColumn(j), topic.Joint[j]).drawSparse(rng, p.JointRate, clash))
+			side := f.about(presenceColumn(j), topic.Side[j])
+			f.set(presenceColumn(j), &topic.Side[j], side.drawSpikeAndSlab(rng, p.SideRate, sideEffect))
+			joint := f.about(jointColumn(j), topic.Joint[j])
+			f.set(jointColumn(j), &topic.Joint[j], joint.drawSpikeAndSlab(rng, p.JointRate, clash))
 		}
 	}
 }

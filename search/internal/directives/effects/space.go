@@ -14,6 +14,8 @@ type Space struct {
 	Whole bool
 	// Room is the most words that a prompt's directives may have, and Free how many of them do not crowd it.
 	Room, Free int
+	// Required holds the directives, each in one wording, that the best prompt must have.
+	Required Choice
 	// Price is the score that a word must earn.
 	Price float64
 }
@@ -22,12 +24,10 @@ type Space struct {
 type Directive struct {
 	Words []int   // the length of each wording
 	Reach float64 // the share of rubric points linked to it
-	// KeepBonus is the score that it takes to drop or reword it: its author had reasons that no rubric shows.
-	KeepBonus float64
 	// Excludes lists the directives that cannot be in a prompt with it. Each lists this one too.
 	Excludes []int
-	// Retired directives are in no new prompt, but may be in those whose answers are still to come.
-	Retired bool
+	// Barred directives are in no new prompt, unless they are required.
+	Barred bool
 }
 
 // stretch is how much longer a wording is than the first, as a logarithm.
@@ -50,7 +50,7 @@ func (s Space) wordsOf(j int, wording uint8) int {
 
 // Admits reports whether directive j can take this wording in a prompt.
 func (s Space) Admits(choice Choice, j int, wording uint8) bool {
-	return !s.Directives[j].Retired && s.Words(choice)-s.wordsOf(j, choice[j])+s.wordsOf(j, wording) <= s.Room &&
+	return !s.Directives[j].Barred && s.Words(choice)-s.wordsOf(j, choice[j])+s.wordsOf(j, wording) <= s.Room &&
 		!slices.ContainsFunc(s.Directives[j].Excludes, choice.Has)
 }
 
@@ -60,11 +60,5 @@ func (s Space) crowding(words int) float64 {
 	return hundreds * hundreds
 }
 
-// preference is what a wording is worth apart from its score.
-func (s Space) preference(j int, wording uint8) float64 {
-	preference := -s.Price * float64(s.wordsOf(j, wording))
-	if wording == 1 {
-		preference += s.Directives[j].KeepBonus
-	}
-	return preference
-}
+// price is what a wording must earn.
+func (s Space) price(j int, wording uint8) float64 { return s.Price * float64(s.wordsOf(j, wording)) }

@@ -1,0 +1,42 @@
+package effects
+
+// The model's tuning constants. None is from a paper. Effects are in units of the chance of doing the right
+// thing on one criterion. Each hyperprior is worth a few directives' evidence, so a run's own data soon outweighs it.
+
+// Fitted on a simulator: the hyperpriors, each as a mean and a standard deviation.
+var (
+	ownMean     = normal{0.25, 0.1}
+	generalMean = normal{0, 0.0007}
+	missedShare = normal{0.35, 0.2}
+	lengthCost  = normal{-0.001, 0.0005}
+	fading      = normal{0.04, 0.03}
+	fullness    = normal{0, 0.15}
+	sideEffect  = normal{-0.02, 0.06} // the slab
+)
+
+// Fitted on a simulator.
+const (
+	ownSpread     = 0.09
+	generalSpread = 0.001
+	// A whole outcome takes in a directive's own effect too. Its general effects start at this share of its noise.
+	wholeSpread = 0.05
+	// A directive linked to this share of points is expected to have half the own effect of one with a wide reach.
+	strayReach = 0.015
+)
+
+// Guesses.
+const (
+	startingNoise = 0.1
+	spreadWeight  = 4 // how many observations it and the two spreads each count for
+	tailFreedom   = 3 // of the Student's t prior on general effects
+
+	wordingShare = 0.2   // of a directive's own effect that a wording adds or takes, as a standard deviation
+	leastSpread  = 0.005 // keeps these two priors open where the own effect is nil
+	clashShare   = 0.4   // of a directive's own effect that a clash takes
+
+	// The share of pairs in the slab, for side effects and for joint ones, and how many pairs that counts for.
+	slabRate, slabRateWeight = 0.02, 100
+
+	// pairStride spreads the many effects of pairs over this many sweeps.
+	pairStride = 6
+)

@@ -1,0 +1,128 @@
+package directives
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"hone/internal/stats"
+	"hone/search/internal/directives/effects"
+	"hone/search/internal/step"
+)
+
+// posterior is a sample of draws of every effect.
+type posterior struct {
+	draws []effects.Belief
+	mean  effects.Belief
+	// width is half an interval's, in standard deviations.
+	width float64
+}
+
+func (a *algorithm) sample(n int) posterior {
+	// Few answers leave the posterior near the prior, which few draws describe.
+	draws := make([]effects.Belief, min(n, reviewDraws+a.search.Evaluations/2))
+	for i := range draws {
+		draws[i] = a.believe()
+	}
+	// Readers look at the extremes of a sorted list, so the intervals hold for all directives
+	// at once: Bonferroni's correction.
+	tail := stats.Alpha / 2 / float64(max(1, len(a.Pool.listing().Indexes)))
+	return posterior{draws, effects.Mean(draws), intervalWidening * distuv.UnitNormal.Quantile(1-tail)}
+}
+
+func (p posterior) values(value func(effects.Belief) float64) []float64 {
+	values := make([]float64, len(p.draws))
+	for i, draw := range p.draws {
+		values[i] = value(draw)
+	}
+	return values
+}
+
+// interval takes the posterior of a value for normal, since the draws are too few to show tails so far out.
+func (p posterior) interval(value func(effects.Belief) float64) step.Interval {
+	mean, sd := stat.MeanStdDev(p.values(value), nil)
+	return step.Interval{Mean: mean, Low: mean - p.width*sd, High: mean + p.width*sd}
+}
+
+// effect estimates what directive j, in this wording, adds to the rest of a prompt.
+func (p posterior) effect(space effects.Space, choice effects.Choice, j int, wording uint8) step.Interval {
+	return p.interval(func(draw effects.Belief) float64 { return draw.Effect(space, choice, j, wording) })
+}
+
+// explain estimates what each directive does for the leader, which of them hinder others,
+// and which of the user's sentences seem to hurt.
+func (a *algorithm) explain(p posterior, leader draft) {
+	r, space := &a.Review, a.currentSpace()
+	wordingOf := func(j int) uint8 { return cmp.Or(leader.Choice.Wording(j), p.mean.BestWording(space, j)) }
+	r.Directives, r.Clashes = nil, nil
+	for j, d := range a.Pool.Directives {
+		if d.Retired && !leader.Choice.Has(j) {
+			continue
+		}
+		w := wordingOf(j)
+		estimate := step.DirectiveEstimate{
+			Text: a.Pool.text(j, w), Kept: leader.Choice.Has(j), Effect: p.effect(space, leader.Choice, j, w),
+			Reach: space.Directives[j].Reach, Origin: d.Wordings[0].Origin,
+		}
+		if w > 1 {
+			estimate.Origin += ", in words from " + d.Wordings[w-1].Origin
+		}
+		for other, wording := range d.Wordings {
+			if other != int(w-1) {
+				estimate.OtherWordings = append(estimate.OtherWordings, wording.Text)
+			}
+		}
+		r.Directives = append(r.Directives, estimate)
+
+		for i := range a.Pool.Directives {
+			if effect, found := p.hindrance(j, i); found {
+				clash := step.Clash{Directive: estimate.Text, Hinders: a.Pool.text(i, wordingOf(i)), Effect: effect}
+				r.Clashes = append(r.Clashes, clash)
+			}
+		}
+	}
+	slices.SortStableFunc(r.Directives, func(x, y step.DirectiveEstimate) int { return byEffect(y, x) })
+	r.Suggestions = a.suggestions(p, leader)
+}
+
+func byEffect(x, y step.DirectiveEstimate) int { return cmp.Compare(x.Effect.Mean, y.Effect.Mean) }
+
+// hindrance estimates what directive j costs on the criteria of directive i, and reports whether that is clear.
+// Its spike-and-slab prior already allows for the number of pairs, so the interval is the posterior's own.
+func (p posterior) hindrance(j, i int) (step.Interval, bool) {
+	mean := p.mean.Hindrance[j][i]
+	if mean >= -leastGain/4 {
+		return step.Interval{}, false
+	}
+	values := p.values(func(draw effects.Belief) float64 { return draw.Hindrance[j][i] })
+	slices.Sort(values)
+	low := stat.Quantile(stats.Alpha/2, stat.Empirical, values, nil)
+	high := stat.Quantile(1-stats.Alpha/2, stat.Empirical, values, nil)
+	return step.Interval{Mean: mean, Low: low, High: high}, high < 0
+}
+
+// suggestions returns the user's sentences in the leader that hurt with a posterior chance of 97.5% or more.
+// That is less than it takes to drop one, so an interval may still reach past zero.
+func (a *algorithm) suggestions(p posterior, leader draft) (found []step.DirectiveEstimate) {
+	if a.Pool.Bases == nil {
+		return nil
+	}
+	space, own := a.currentSpace(), a.Pool.Seeds[leader.Base]
+	for place, part := range a.Pool.outline(a.search, leader.Base).Parts() {
+		j := a.Pool.current(own.Parts[place])
+		if j == none || part.Role || leader.Choice.Wording(j) != own.Choice.Wording(j) {
+			continue
+		}
+		effect := p.effect(space, leader.Choice, j, own.Choice[j])
+		if sd := (effect.High - effect.Mean) / p.width; effect.Mean+stats.Z*sd < 0 {
+			found = append(found, step.DirectiveEstimate{
+				Text: part.Text, Kept: true, Effect: effect, Reach: space.Directives[j].Reach,
+				Origin: seedOrigin(a.search, leader.Base),
+			})
+		}
+	}
+	slices.SortStableFunc(found, byEffect)
+	return found
+}

@@ -1,0 +1,186 @@
+package directives
+
+import (
+	"cmp"
+	"slices"
+
+	"hone/mutate"
+	"hone/search/internal/directives/effects"
+	"hone/search/internal/step"
+)
+
+// seed is a seed prompt in the pool's terms.
+type seed struct {
+	// Choice holds those of its sentences that are in the pool.
+	Choice effects.Choice `json:"choice"`
+	// Parts gives each part of its outline the directive that stands for it, or none.
+	Parts []int `json:"parts"`
+
+	outline *mutate.Outline
+}
+
+const none = -1
+
+// canDissolve reports whether the pool can hold all of every seed, so that the model can compare them:
+// each is a few sentences that stand alone.
+func canDissolve(s *step.Search) bool {
+	sentences := 0
+	for _, seed := range s.Seeds {
+		outline := mutate.Parse(seed.Text, s.Pinned, poolSize)
+		if outline.Structured() || len(outline.Parts()) > fewSentences {
+			return false
+		}
+		sentences += len(outline.Parts())
+	}
+	return sentences <= seedsRoom
+}
+
+// newPool starts from the parts of the frame, and the sentences of the other seeds that can stand in it.
+func newPool(s *step.Search, frame int) pool {
+	p := pool{Frame: frame, Bases: s.Bases(), Dissolved: canDissolve(s), Seeds: make([]seed, len(s.Seeds))}
+	if !p.Dissolved && p.Bases != nil {
+		p.Bases = []int{frame}
+	}
+	role := ""
+	for _, part := range p.outline(s, frame).Parts() {
+		j := none
+		if part.Role {
+			role = part.Text
+		} else {
+			j = p.add(part.Text, seedOrigin(s, frame))
+			p.Directives[j].InFrame = true
+		}
+		p.Seeds[frame].add(j, 1)
+	}
+
+	// The others take turns, so that each gets its share of a pool that fills.
+	parts := make([][]mutate.Part, len(s.Seeds))
+	for i := range s.Seeds {
+		if i != frame {
+			parts[i] = p.outline(s, i).Parts()
+		}
+	}
+	for place := range seedsRoom {
+		for i, own := range parts {
+			if place < len(own) {
+				p.Seeds[i].add(p.take(own[place], seedOrigin(s, i), role))
+			}
+		}
+	}
+	return p
+}
+
+func seedOrigin(s *step.Search, i int) string { return step.SeedOperator + " " + s.Seeds[i].Name }
+
+// take returns the directive and the wording for a part of a seed that is not the frame, or none.
+func (p *pool) take(part mutate.Part, origin, frameRole string) (int, uint8) {
+	j, w := p.find(part.Text)
+	switch {
+	case !part.Portable, j == none && len(p.Directives) >= seedsRoom:
+		return none, 0
+	case part.Role && (frameRole == "" || p.keepsFrame() || mutate.Same(part.Text, frameRole)):
+		return none, 0
+	case j != none:
+		return j, w
+	case !part.Role:
+		j, w = p.propose(part.Text, origin, none)
+		return j, max(w, 1)
+	}
+	j = p.add(part.Text, origin)
+	for other, d := range p.Directives {
+		if d.Role {
+			p.exclude(j, other)
+		}
+	}
+	p.Directives[j].Role = true
+	return j, 1
+}
+
+func (s *seed) add(j int, wording uint8) {
+	if s.Parts = append(s.Parts, j); j != none {
+		s.Choice = s.Choice.Padded(j + 1)
+		s.Choice[j] = wording
+	}
+}
+
+// keepsFrame reports whether every leader is built on the frame, as the user's own prompt.
+func (p *pool) keepsFrame() bool { return len(p.Bases) == 1 }
+
+func (p *pool) outline(s *step.Search, i int) *mutate.Outline {
+	if p.Seeds[i].outline == nil {
+		p.Seeds[i].outline = new(mutate.Parse(s.Seeds[i].Text, s.Pinned, seedsRoom))
+	}
+	return p.Seeds[i].outline
+}
+
+// render sets a choice of directives into a seed. If it has all the seed's own, the prompt starts with the seed.
+func (p *pool) render(s *step.Search, base int, choice effects.Choice) string {
+	own, outline := p.Seeds[base], p.outline(s, base)
+	var role string
+	var added []string
+	for j, w := range choice {
+		switch {
+		case w == 0 || own.Choice.Has(j):
+		case p.Directives[j].Role:
+			role = p.text(j, w)
+		default:
+			added = append(added, p.text(j, w))
+		}
+	}
+	var texts []string
+	for place, part := range outline.Parts() {
+		if j := p.current(own.Parts[place]); part.Role {
+			part.Text = cmp.Or(role, part.Text)
+		} else if j != none && choice.Wording(j) != own.Choice.Wording(j) {
+			part.Text = p.text(j, choice.Wording(j))
+		}
+		texts = append(texts, part.Text)
+	}
+	return outline.Render(texts, added)
+}
+
+// room returns the most words that the directives of a prompt built on a seed may have.
+func (p *pool) room(s *step.Search, space effects.Space, base int) int {
+	// Bullets and a heading for the added directives count as words too.
+	return space.Words(p.Seeds[base].Choice) + max(0, s.MaxWords-mutate.Length(s.Seeds[base].Text)-2)*5/6
+}
+
+// rankSeeds returns the seeds' names, the strongest first. Seeds that raced at the opening go by that race.
+// Others go by the model, which learns of them from every trial, and by the final race if they were in it.
+func (a *algorithm) rankSeeds(belief effects.Belief) []string {
+	s := a.search
+	if !a.Pool.Dissolved && (s.Earlier != nil || len(a.Opening.Entrants) > 0) {
+		return a.Review.Seeds
+	}
+	space, final := a.currentSpace(), a.Final.byPrompt()
+	return rankBy(s, func(i int) float64 {
+		if score, raced := final[s.Seeds[i].Text]; raced {
+			return score
+		}
+		return belief.Merit(space, a.Pool.Seeds[i].Choice)
+	})
+}
+
+// rankBy returns the seeds' names by falling score.
+func rankBy(s *step.Search, score func(seed int) float64) (names []string) {
+	scores := map[string]float64{}
+	for i, seed := range s.Seeds {
+		names, scores[seed.Name] = append(names, seed.Name), score(i)
+	}
+	slices.SortStableFunc(names, func(x, y string) int { return cmp.Compare(scores[y], scores[x]) })
+	return names
+}
+
+// sourcesOf returns a draft's base, and the other seeds that it has sentences of.
+func (a *algorithm) sourcesOf(d draft) (names []string) {
+	for i, own := range a.Pool.Seeds {
+		shares := i == d.Base
+		for j := range own.Choice {
+			shares = shares || own.Choice.Has(j) && d.Choice.Has(j)
+		}
+		if shares {
+			names = append(names, a.search.Seeds[i].Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,119 @@
+package directives
+
+// The algorithm's tuning constants. The priors of its model are in effects/tuning.go.
+// None is from a paper. A simulator has laws that someone wrote, so those fitted on one are only informed guesses.
+
+// Fitted on a simulator.
+const (
+	// trialSize is how many prompts answer each example. They share the cost of its links and of its cached prefix.
+	trialSize = 4
+	// A directive is varied in a trial with this many times the chance that the decision on it is wrong,
+	// and more so when it is linked to the example. Even a settled one is varied with the chance leastVaried.
+	exploration       = 3
+	linkedExploration = 10
+	leastVaried       = 0.08
+	// finalShare is the part of a round's allowance that the final race takes.
+	finalShare = 0.04
+	// Reflection ends when edits have taken editShare of it, and the cheaper edits at twice that.
+	editShare = 0.04
+	// intervalWidening makes up for what the posterior leaves out: see BenchmarkCoverage.
+	intervalWidening = 1.0
+)
+
+// Guesses about the pool.
+const (
+	// The model's memory grows with the cube of the pool's size.
+	poolSize  = 96
+	seedsRoom = 64 // the most places that the seeds' sentences take
+	// A seed of more sentences than this is not dissolved into the pool.
+	fewSentences = 16
+	// wordPrice is the score that a word must earn.
+	wordPrice = 0.00001
+)
+
+// Guesses about the schedule. Shares are of a round's allowance.
+const (
+	openingShare = 0.12
+	reviewShare  = 0.08 // between two reviews
+	// No edit is made after this share, since it could not be tested.
+	lastEdit = 0.7
+	// The pool is taken to have settled by this share.
+	settledBy = 0.15
+	// The steps pending are a round's steps over lagsPerRound, within these bounds.
+	leastLag, mostLag, lagsPerRound = 6, 400, 10
+
+	// The search stops when the expected value of perfect information is under leastGain,
+	// but not on fewer evaluations than leastEvidence.
+	leastGain     = 0.004
+	leastEvidence = 400
+)
+
+// Guesses about sampling and trials.
+const (
+	// A round draws from the posterior about this often, however many trials it has.
+	drawsPerRound = 600
+	reviewDraws   = 40
+	finalDraws    = 300
+	// chanceWindow is about how many draws the chance of being in the best prompt is taken over.
+	chanceWindow = 40
+
+	// examplesCompared is how many examples are looked at to choose one.
+	examplesCompared = 24
+	// Every criterion is worth baseInterest, and one linked to a directive in doubt up to openInterest more.
+	baseInterest, openInterest = 0.1, 0.3
+
+	// A prompt in a trial changes at most this many of the user's sentences.
+	maxChanged = 2
+	// One that is not linked to the example is changed this share as often as one that is.
+	unlinkedChange = 0.3
+	// A directive is barred when the answers that failed put it this many standard errors from chance.
+	barringScore = 3.4
+)
+
+// Guesses about races, in score.
+const (
+	// How far a variant's and a seed's true score may be from the model's, against the leader's.
+	variantSD, seedSD = 0.004, 0.025
+	// The leaner and the fuller finalist are the best under a price per word higher and lower by this much.
+	priceStep = 0.0001
+	// The prior variance of one answer's score, and how many observations that prior counts for.
+	answerVariance, answerVarianceWeight = 0.0225, 4
+)
+
+// Guesses about the writer's work.
+const (
+	failuresShown = 24
+	failureLength = 280 // characters
+	// Reflection pauses after this many calls in a row that add nothing.
+	maxEmptyReflections = 2
+	// A writer that has made nothing usable is asked again at once, this many times at most.
+	maxRetriedReflections = 16
+	// A directive is worth rewording when it adds more than this over the square root of the evaluations planned,
+	// since only then can its wordings be told apart.
+	worthRewording = 0.2
+	// It is worth shortening when its chance of being in the best prompt is above this.
+	worthShortening                       = 0.25
+	rewordingAttempts, shorteningAttempts = 6, 6
+	// A child is taken for an edit of a parent from this similarity, and two directives overlap from that.
+	childSimilarity, overlapSimilarity = 0.25, 0.4
+
+	// The pool is checked for repeats when it has gained this many directives,
+	// unless the writer has failed its test repeatCheckAttempts times in a row.
+	repeatCheckEvery    = 3
+	repeatCheckAttempts = 2
+)
+
+// Guesses about links.
+const (
+	// A criterion that this many examples share is linked once, for all of them.
+	sharedBy  = 5
+	maxShared = 120
+	// linkBatch is about how many criteria one call links: enough to share the cost of listing the pool.
+	linkBatch = 40
+	// linkAhead is how many examples are linked for each that is tried, so that there is a choice.
+	linkAhead = 1.5
+	// Links are made again once the pool has grown by this factor.
+	relinkGrowth = 1.15
+	// A directive's reach shrinks towards usualReach, which counts for this many rubric points.
+	usualReach, usualReachPoints = 0.012, 600
+)
