@@ -46,7 +46,8 @@ type Model struct {
 	// MinCachedTokens is the shortest prefix that the server caches; default: about 1,024.
 	MinCachedTokens int `json:"-"`
 
-	probeThinking int32 // the tokens that it thought for in its probe, for estimates; used atomically
+	// probeThinking is the tokens that it thought for in its probe, for estimates. It is used atomically.
+	probeThinking int32 //nolint:modernize // an atomic.Int32 would forbid copying a Model
 }
 
 // Same reports whether a and b are one model, under any alias, provider prefix, dated snapshot or quantization.

@@ -27,6 +27,9 @@ var probeSchema = &Schema{Name: "probe", Definition: []byte(
 // thinks. Probes are journaled, so a resumed run does not pay for them again. Probe refuses an unknown price under
 // a cap in dollars, and pauses the client if the model does not answer.
 func (c *Client) Probe(ctx context.Context, role Role, m *Model) error {
+	if probed := c.traits.afterProbe.Load(); probed != nil {
+		defer (*probed)()
+	}
 	reply, err := c.probe(ctx, role, m, probeTokens)
 	if err != nil {
 		return err
@@ -40,6 +43,9 @@ func (c *Client) Probe(ctx context.Context, role Role, m *Model) error {
 	}
 	return err
 }
+
+// AfterProbe has f called at the end of each probe, so that [Client.Notes] can be shown before any real spending.
+func (c *Client) AfterProbe(f func()) { c.traits.afterProbe.Store(&f) }
 
 // probe adds the parts of a real request, to see whether the server takes them. They are no part of the call's key.
 func (c *Client) probe(ctx context.Context, role Role, m *Model, maxTokens int) (Reply, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"hone/internal/modelid"
 )
@@ -108,7 +109,9 @@ func isOther(m *Model, served string) bool {
 
 // traitStore holds every model's Traits, in step with the journal.
 type traitStore struct {
-	journal Journal
+	journal    Journal
+	afterProbe atomic.Pointer[func()]
+
 	mu      sync.Mutex
 	byModel map[string]Traits
 }

@@ -262,8 +262,10 @@ func TestServedModelsAreRecordedAndCompared(t *testing.T) {
 func TestAProbeWithoutUsageIsNoted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newTestClient(t, newMemory(), Options{})
+		var notes []string
+		c.AfterProbe(func() { notes = c.Notes() })
 		mustProbe(t, c, Judge, always(Reply{Message: Message{Text: "OK"}}, nil).model())
-		if notes := c.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "m reports no usage") {
+		if len(notes) != 1 || !strings.Contains(notes[0], "m reports no usage") {
 			t.Errorf("notes: %q", notes)
 		}
 	})

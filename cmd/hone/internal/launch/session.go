@@ -150,7 +150,9 @@ func (s *session) work(ctx context.Context, r *run.Run, work job) (result any, e
 		s.stderr.Restored(r.Status())
 	}
 	defer s.stderr.Blank()
-	defer s.stderr.Watch(ctx, r.Status, shell.Command("resume", s.Dir))()
+	refresh, stop := s.stderr.Watch(ctx, r.Status, shell.Command("resume", s.Dir))
+	defer stop()
+	r.Client().AfterProbe(refresh)
 	return work.run(ctx, r)
 }
 

@@ -23,9 +23,11 @@ const (
 // Watch shows a run's progress until stop is called, and nothing else may use p meanwhile.
 // A terminal gets a few lines that are redrawn in place, and anything else an occasional plain line.
 // When ctx ends, it says that the run is stopping, and gives resume as the command that continues it.
-func (p *Printer) Watch(ctx context.Context, status func() run.Status, resume string) (stop func()) {
+// A call of refresh returns once the run's new notes are printed.
+func (p *Printer) Watch(ctx context.Context, status func() run.Status, resume string) (refresh, stop func()) {
 	view := liveView{panel: panel{Printer: p}, said: map[string]bool{}}
 	quit, interrupted := make(chan struct{}), ctx.Done()
+	refreshing := make(chan chan struct{})
 	var watching sync.WaitGroup
 	watching.Go(func() {
 		defer view.erase()
@@ -42,12 +44,23 @@ func (p *Printer) Watch(ctx context.Context, status func() run.Status, resume st
 				p.Say(terminal.Caution,
 					"Stopping once the calls in flight are saved. Press Ctrl-C again to quit now and lose them.")
 				p.Verbatim("Continue with:", resume)
+			case done := <-refreshing:
+				view.notes(status())
+				close(done)
 			case now := <-ticker.C:
 				view.show(status(), now)
 			}
 		}
 	})
-	return func() {
+	refresh = func() {
+		done := make(chan struct{})
+		select {
+		case refreshing <- done:
+			<-done
+		case <-quit:
+		}
+	}
+	return refresh, func() {
 		close(quit)
 		watching.Wait()
 	}

@@ -34,7 +34,8 @@ func steadyRun() func() run.Status {
 func watched(t *testing.T, columns int, span time.Duration) (out string) {
 	synctest.Test(t, func(t *testing.T) {
 		out = printed(columns, func(p *Printer) {
-			defer p.Watch(t.Context(), steadyRun(), "hone resume a")()
+			_, stop := p.Watch(t.Context(), steadyRun(), "hone resume a")
+			defer stop()
 			time.Sleep(span + time.Millisecond)
 		})
 	})
@@ -87,7 +88,8 @@ func TestAnInterruptIsAnsweredAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		out := printed(80, func(p *Printer) {
-			defer p.Watch(ctx, steadyRun(), "hone resume a")()
+			_, stop := p.Watch(ctx, steadyRun(), "hone resume a")
+			defer stop()
 			interrupt()
 			synctest.Wait()
 		})
@@ -104,7 +106,8 @@ func TestEachNoteIsSaidOnceEvenIfTheRunEndsAtOnce(t *testing.T) {
 	for _, span := range []time.Duration{0, time.Minute} {
 		synctest.Test(t, func(t *testing.T) {
 			out := printed(80, func(p *Printer) {
-				defer p.Watch(t.Context(), status, "")()
+				_, stop := p.Watch(t.Context(), status, "")
+				defer stop()
 				time.Sleep(span)
 			})
 			if strings.Count(out, "note: no usage\n") != 1 || strings.Count(out, "note: bad field\n") != 1 {
@@ -112,4 +115,19 @@ func TestEachNoteIsSaidOnceEvenIfTheRunEndsAtOnce(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARefreshSaysTheNotesBeforeItReturns(t *testing.T) {
+	status := func() run.Status { return run.Status{Notes: []string{"no usage"}} }
+	synctest.Test(t, func(t *testing.T) {
+		out := printed(80, func(p *Printer) {
+			refresh, stop := p.Watch(t.Context(), status, "")
+			defer stop()
+			refresh()
+			p.Line("spending")
+		})
+		if !strings.Contains(out, "note: no usage\nspending") {
+			t.Errorf("%q", out)
+		}
+	})
 }
