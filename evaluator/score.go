@@ -2,6 +2,7 @@ package evaluator
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"hone/dataset"
@@ -56,6 +57,11 @@ func TagScores(example *dataset.Example, grade Grade) map[string]float64 {
 		}
 	}
 	return scores
+}
+
+// IsThemeOrAxis reports whether a tag is one of those by which results are broken down.
+func IsThemeOrAxis(tag string) bool {
+	return strings.HasPrefix(tag, "theme:") || strings.HasPrefix(tag, "axis:")
 }
 
 // Clip limits a mean to [0, 1], as the benchmark reports it. Never clip one example, or before a difference.

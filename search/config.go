@@ -10,6 +10,7 @@ import (
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/fault"
 	"hone/internal/suggested"
 	"hone/llm"
@@ -44,6 +45,8 @@ type Config struct {
 	// A lone seed is the baseline.
 	Baseline string  `json:"baseline,omitempty"`
 	Edit     Editing `json:"edit,omitempty"` // default: EditAdd
+	// Guards limit what the winner may cost in return for its gain. They steer the search, and are then tested.
+	Guards guard.Limits `json:"guards,omitzero"`
 	// Targets each get a search of their own, with an equal part of the budget.
 	Targets []*llm.Model `json:"targets"`
 	// Judges all confirm the winner, and the first steers the search. An evaluator.Scorer task needs none.

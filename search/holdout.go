@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"hone/dataset"
@@ -136,7 +135,7 @@ func (t *tally) addTags(cluster string, a, b map[string]float64) {
 		tags = b
 	}
 	for tag := range tags {
-		if !strings.HasPrefix(tag, "theme:") && !strings.HasPrefix(tag, "axis:") {
+		if !evaluator.IsThemeOrAxis(tag) {
 			continue
 		}
 		gain := a[tag] - b[tag]

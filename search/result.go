@@ -2,6 +2,7 @@ package search
 
 import (
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/stats"
 	"hone/run"
 )
@@ -128,6 +129,12 @@ type Holdout struct {
 	Seeds []SeedGain `json:"seeds,omitempty"`
 	// Untested names the seeds that might be the best and were not faced, so that nothing is claimed of them.
 	Untested []string `json:"untested_seeds,omitempty"`
+
+	// Guards holds each guard's finding against the prompt that GuardedAgainst names. It is empty without guards.
+	Guards         []guard.Result `json:"guards,omitempty"`
+	GuardedAgainst string         `json:"guarded_against,omitempty"`
+	// StoppedEarly says that the answer was clear before the planned pairs were bought. The interval allows for that.
+	StoppedEarly bool `json:"stopped_early,omitempty"`
 
 	// ByTag holds every theme and axis, and Weakest the one with the least gain.
 	ByTag   []TagGain `json:"by_tag,omitempty"`

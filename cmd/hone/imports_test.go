@@ -20,7 +20,7 @@ const (
 // The packages in internal are leaves: they may import each other, and nothing else of hone's.
 var layers = []string{
 	"cmd/hone", "cmd/hone/internal", "report", "export", "configs", "sim", "search", "mutate",
-	"strategies", "audit", "forecast", "strategies/prompts", "evaluator", "dataset", "run",
+	"strategies", "audit", "forecast", "strategies/prompts", "guard", "evaluator", "dataset", "run",
 	"llm/provider", "llm", "budget", "internal",
 }
 

@@ -3,6 +3,7 @@
 package stats
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -60,7 +61,7 @@ func Average(values []float64) float64 {
 func Mean(values []float64) Estimate {
 	clusters := make([]cluster, len(values))
 	for i, v := range values {
-		clusters[i] = cluster{size: 1, sum: v}
+		clusters[i] = cluster{size: 1, sum: v, weight: 1, weighted: v}
 	}
 	return estimate(clusters)
 }
@@ -84,10 +85,15 @@ type Sample struct {
 type cluster struct {
 	size, sum float64
 	squares   float64 // around its own mean
+	// weight is the sum of its values' weights, and weighted that of each value times its weight.
+	weight, weighted float64
 }
 
 // Add records a value of the named cluster.
-func (s *Sample) Add(name string, value float64) {
+func (s *Sample) Add(name string, value float64) { s.AddWeighted(name, value, 1) }
+
+// AddWeighted is [Sample.Add] for a value that was sampled with a chance in proportion to 1/weight.
+func (s *Sample) AddWeighted(name string, value, weight float64) {
 	at, known := s.index[name]
 	if !known {
 		if s.index == nil {
@@ -100,23 +106,27 @@ func (s *Sample) Add(name string, value float64) {
 	deviation := value - c.sum/max(c.size, 1)
 	c.squares += deviation * deviation * c.size / (c.size + 1) // Welford's update
 	c.size, c.sum = c.size+1, c.sum+value
+	c.weight, c.weighted = c.weight+weight, c.weighted+weight*value
 }
 
-// Estimate returns the mean of the values, each with the same weight.
+// Estimate returns the weighted mean of the values, which is Hájek's estimator.
 //
 // Its variance is the delete-one-cluster jackknife (CR3), and its degrees of freedom are Satterthwaite's, so that
 // the interval holds when clusters are few or uneven. With equal clusters this is the t-test on their means.
 func (s *Sample) Estimate() Estimate { return estimate(s.clusters) }
 
 func estimate(clusters []cluster) Estimate {
-	var n, sum float64
+	var n, sum, weight, weighted float64
 	sizes := make([]float64, len(clusters))
 	for i, c := range clusters {
 		n, sum, sizes[i] = n+c.size, sum+c.sum, c.size
+		weight, weighted = weight+c.weight, weighted+c.weighted
 	}
-	mean := sum / max(n, 1)
-	shift := func(i int) float64 { return (clusters[i].sum - sizes[i]*mean) / (n - sizes[i]) }
-	e := jackknife(mean, sizes, shift, correlation(clusters, n, mean))
+	mean := weighted / cmp.Or(weight, 1)
+	shift := func(i int) float64 {
+		return (clusters[i].weighted - clusters[i].weight*mean) / (weight - clusters[i].weight)
+	}
+	e := jackknife(mean, sizes, shift, correlation(clusters, n, sum/max(n, 1)))
 	// The t-test would be certain after two equal values. The sign test is not.
 	if len(clusters) > 1 && e.SE == 0 && math.Abs(mean) > negligible {
 		e.P = signTest(len(clusters), 0)

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -39,18 +40,25 @@ type Paired struct {
 	Missing Sides
 	CutOff  Sides
 
-	complete   int // pairs with both sides, counting repeats
-	sumA, sumB float64
+	complete           int // pairs with both sides, counting repeats
+	weight, sumA, sumB float64
 }
 
 // Add records an example of the named cluster, and reports whether it has both sides. Either may be [None].
 func (p *Paired) Add(cluster string, a, b float64) bool {
-	return p.AddRepeats(cluster, []float64{a}, []float64{b})
+	return p.AddWeighted(cluster, a, b, 1)
+}
+
+// AddWeighted is [Paired.Add] with a weight, as in [Sample.AddWeighted].
+func (p *Paired) AddWeighted(cluster string, a, b, weight float64) bool {
+	return p.add(cluster, []float64{a}, []float64{b}, weight)
 }
 
 // AddRepeats is [Paired.Add] for an example with repeats, whose mean on each side is its value. Missing counts every
 // repeat, since an example whose worst repeats are lost still has a value, and too high a one.
-func (p *Paired) AddRepeats(cluster string, a, b []float64) bool {
+func (p *Paired) AddRepeats(cluster string, a, b []float64) bool { return p.add(cluster, a, b, 1) }
+
+func (p *Paired) add(cluster string, a, b []float64, weight float64) bool {
 	meanA, lostA := MeanPresent(a)
 	meanB, lostB := MeanPresent(b)
 	p.Missing.Add(lostA, lostB)
@@ -58,8 +66,8 @@ func (p *Paired) AddRepeats(cluster string, a, b []float64) bool {
 	if math.IsNaN(meanA - meanB) {
 		return false
 	}
-	p.Sample.Add(cluster, meanA-meanB)
-	p.sumA, p.sumB = p.sumA+meanA, p.sumB+meanB
+	p.Sample.AddWeighted(cluster, meanA-meanB, weight)
+	p.weight, p.sumA, p.sumB = p.weight+weight, p.sumA+weight*meanA, p.sumB+weight*meanB
 	return true
 }
 
@@ -103,7 +111,7 @@ type Test struct {
 // Test concludes at the level alpha, which is [Alpha] for data that cannot grow and [LookAlpha] for data that can.
 func (p *Paired) Test(alpha float64) Test {
 	t := Test{Estimate: p.Estimate().At(alpha), Verdict: Withheld, Withheld: p.Withheld()}
-	t.A, t.B = p.sumA/float64(max(t.N, 1)), p.sumB/float64(max(t.N, 1))
+	t.A, t.B = p.sumA/cmp.Or(p.weight, 1), p.sumB/cmp.Or(p.weight, 1)
 	if t.Withheld == "" {
 		t.Verdict = DecideAt(alpha, t.Mean, t.P)
 	}
