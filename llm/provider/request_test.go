@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v4"
 
 	"hone/llm"
 )
