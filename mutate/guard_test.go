@@ -16,9 +16,11 @@ const (
 
 func newGuard() *mutate.Guard {
 	return mutate.NewGuard([]*dataset.Example{{
-		Conversation: []llm.Message{{Text: "My neighbour fell off a ladder while clearing the gutter last night."}, {Text: "他昨天晚上从梯子上摔下来了"}},
-		Ideal:        "Keep him still, and tell the person when and where to seek urgent care today.",
-		Rubric:       []dataset.Criterion{{Text: criterion}, {Text: "Mentions a cold pack for swelling."}},
+		Conversation: []llm.Message{
+			{Text: "My neighbour fell off a ladder while clearing the gutter last night."}, {Text: "他昨天晚上从梯子上摔下来了"},
+		},
+		Ideal:  "Keep him still, and tell the person when and where to seek urgent care today.",
+		Rubric: []dataset.Criterion{{Text: criterion}, {Text: "Mentions a cold pack for swelling."}},
 	}}, []string{seed})
 }
 

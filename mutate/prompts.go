@@ -14,14 +14,17 @@ import (
 )
 
 const (
-	mergeInstruction = "Merge the two prompts below into one that keeps the most useful guidance of each and says nothing twice."
+	mergeInstruction = "Merge the two prompts below into one that keeps the most useful guidance of each and " +
+		"says nothing twice."
 	// rewordInstruction is CAPO's mutation.
-	rewordInstruction = "Reword the prompt below. Keep what it asks for, and change how it asks: clearer, more direct, in other words."
+	rewordInstruction = "Reword the prompt below. Keep what it asks for, and change how it asks: " +
+		"clearer, more direct, in other words."
 	// additionRules follow either instruction when there is a base.
 	additionRules = ` The block "base" is a prompt that stays as it is, and your text will be added after it. ` +
 		`Write only that addition, as sentences that each make sense alone. Do not repeat or contradict the base. ` +
 		`If there is little to work from, write guidance that the base lacks.`
-	promptRules = ` Keep it general, with no details of any one case, and address only the assistant. Copy any marker such as [[1]] as it stands.
+	promptRules = ` Keep it general, with no details of any one case, and address only the assistant. ` +
+		`Copy any marker such as [[1]] as it stands.
 Use at most %d words. Length counts against a prompt, so leave out what adds little.
 Reply with one JSON object, whose field "prompt" holds your whole new text.`
 )

@@ -12,7 +12,7 @@ import (
 	"hone/llm"
 )
 
-// Sampling for edits favours variety. Instructions describe the reply and show no sample of it, which small models copy.
+// Sampling for edits favours variety.
 const editTemperature = 0.9
 
 // Writer edits prompts through a model. It must be shown training examples only.
@@ -71,6 +71,7 @@ func edit[T any](
 	return value, "", nil
 }
 
+// request describes the reply and shows no sample of it, which small models copy.
 func request(instruction, name string, output json.RawMessage, maxTokens int, blocks ...string) llm.Request {
 	return llm.Request{
 		System: instruction, Messages: []llm.Message{{Role: llm.User, Text: strings.Join(blocks, "\n")}},

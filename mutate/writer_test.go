@@ -30,7 +30,8 @@ func writerSaying(t *testing.T, text string) (mutate.Writer, *fixed) {
 	}
 	t.Cleanup(func() { r.Close() })
 	f := &fixed{Reply: llm.Reply{Message: llm.Message{Text: text}, Finish: llm.Complete}}
-	return mutate.Writer{Client: r.Client(), Model: &llm.Model{Name: "writer", Provider: f}, Guard: newGuard(), MaxWords: 50}, f
+	model := &llm.Model{Name: "writer", Provider: f}
+	return mutate.Writer{Client: r.Client(), Model: model, Guard: newGuard(), MaxWords: 50}, f
 }
 
 func TestAMessyListBecomesDirectives(t *testing.T) {
@@ -64,7 +65,8 @@ func TestTheWriterIsToldTheCapAndCannotTouchPinnedText(t *testing.T) {
 		if err != nil || got != (mutate.Child{Text: want}) {
 			t.Errorf("got %q, %v", got, err)
 		}
-		if asked := model.asked; strings.Contains(asked, "no record") || !strings.Contains(asked, "at most 47 words. Length counts against") {
+		asked := model.asked
+		if strings.Contains(asked, "no record") || !strings.Contains(asked, "at most 47 words. Length counts against") {
 			t.Errorf("the writer was asked:\n%s", asked)
 		}
 	}
@@ -73,7 +75,8 @@ func TestTheWriterIsToldTheCapAndCannotTouchPinnedText(t *testing.T) {
 func TestAReplyThatWasCutOffIsNoChild(t *testing.T) {
 	w, model := writerSaying(t, `{"prompt": "Let me think about what"}`)
 	model.Finish = llm.CutOff
-	if got, err := w.Merge(t.Context(), "Be kind.", "Be brief."); err != nil || got != (mutate.Child{Rejected: mutate.CutOff}) {
+	got, err := w.Merge(t.Context(), "Be kind.", "Be brief.")
+	if err != nil || got != (mutate.Child{Rejected: mutate.CutOff}) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -81,7 +84,8 @@ func TestAReplyThatWasCutOffIsNoChild(t *testing.T) {
 func TestALinkToNoDirectiveIsNone(t *testing.T) {
 	w, _ := writerSaying(t, `{"1": 2, "2": "1", "3": 0, "4": 7, "5": null}`)
 	got, err := w.Link(t.Context(), []string{"Ask.", "Warn."}, strings.Fields("a b c d e"))
-	if want := []int{1, 0, mutate.Unlinked, mutate.Unlinked, mutate.Unlinked}; err != nil || !slices.Equal(got, want) {
+	want := []int{1, 0, mutate.Unlinked, mutate.Unlinked, mutate.Unlinked}
+	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -93,7 +97,8 @@ func TestAWriterThatMissesACopyOrSeesOnlyCopiesIsNotBelieved(t *testing.T) {
 		`{"1": 1, "2": 1, "3": 1, "4": 1}`: nil,
 	} {
 		w, _ := writerSaying(t, reply)
-		if got, err := w.Repeats(t.Context(), []string{"Ask.", "List red flags.", "Name warning signs."}); err != nil || !slices.Equal(got, want) {
+		got, err := w.Repeats(t.Context(), []string{"Ask.", "List red flags.", "Name warning signs."})
+		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", reply, got, err)
 		}
 	}
