@@ -9,7 +9,6 @@ import (
 	"hone/internal/phrase"
 	"hone/internal/stats"
 	"hone/report/internal/doc"
-	"hone/run"
 	"hone/strategies"
 )
 
@@ -94,15 +93,19 @@ func (b *builder) comparison(r *strategies.Result) error {
 }
 
 func (b *builder) comparisonFinding(c comparison) doc.Finding {
-	f := doc.Finding{Notes: c.limits(), Figures: []doc.Fact{b.cost()}}
+	f := doc.Finding{Notes: c.limits(), Figures: []doc.Fact{b.cost()}, Blocks: []doc.Block{c.faults()}}
 	ranked := c.ranked(c.judge)
 	switch {
 	case len(c.Sample.IDs) == 0:
 		f.Headline, f.Text = "There is no score yet", "No example is complete, so there is nothing to show."
 		return f
 	case len(c.Rows) == 0:
-		f.Headline = phrase.Counted(c.total(func(o strategies.Output) int { return o.Answers }), "answer") +
-			" to " + phrase.Counted(len(c.Sample.IDs), "example") + ", ready to grade"
+		answers := 0
+		for _, o := range c.Outputs {
+			answers += o.Answers
+		}
+		f.Headline = fmt.Sprintf("%s to %s, ready to grade",
+			phrase.Counted(answers, "answer"), phrase.Counted(len(c.Sample.IDs), "example"))
 		f.Text = "Nothing has been scored. hone grade can put these answers to any judge, and buys none of them again."
 		return f
 	case len(ranked) == 0:
@@ -130,6 +133,7 @@ func (b *builder) comparisonFinding(c comparison) doc.Finding {
 	for _, p := range c.Prompts {
 		if p.Name == best.Prompt && p.Text != "" {
 			f.Prompts = []doc.Prompt{b.prompt("The prompt "+p.Name, p.Text, "")}
+			f.Prompts[0].Only = doc.Page
 		}
 	}
 	return f
@@ -138,14 +142,22 @@ func (b *builder) comparisonFinding(c comparison) doc.Finding {
 // conclude names a winner only if it beats every row that it was tested against.
 func (c comparison) conclude(f *doc.Finding, best strategies.Row) {
 	var beaten, unbeaten []string
+	var leads []strategies.Difference
 	for _, row := range c.rows(best.Judge) {
-		switch d, tested := c.differences[contest{best.Judge, best.Entrant, row.Entrant}]; {
-		case tested && d.Verdict == stats.Better && d.A == best.Entrant:
+		d, tested := c.differences[contest{best.Judge, best.Entrant, row.Entrant}]
+		if !tested {
+			continue
+		}
+		if d.A == best.Entrant && d.Withheld == "" {
+			leads = append(leads, d)
+		}
+		if d.A == best.Entrant && d.Verdict == stats.Better {
 			beaten = append(beaten, c.name(row.Entrant))
-		case tested:
+		} else {
 			unbeaten = append(unbeaten, c.name(row.Entrant))
 		}
 	}
+	f.Facts = c.besideVerdict(leads)
 	switch name := c.name(best.Entrant); {
 	case len(beaten)+len(unbeaten) == 0:
 		f.Headline = name + " scores " + phrase.Points(best.Mean)
@@ -166,56 +178,4 @@ func (c comparison) conclude(f *doc.Finding, best strategies.Row) {
 			f.Text += fmt.Sprintf(" Under %s the highest score goes to %s.", judge, c.name(other[0].Entrant))
 		}
 	}
-}
-
-func (c comparison) total(count func(strategies.Output) int) (n int) {
-	for _, o := range c.Outputs {
-		n += count(o)
-	}
-	return n
-}
-
-// leftOut says which examples a comparison leaves out, and why.
-func leftOut(s strategies.Sample) (notes []string) {
-	add := func(n int, why string) {
-		if n > 0 {
-			notes = append(notes, "Left out for every row: "+phrase.Counted(n, "example")+" "+why+".")
-		}
-	}
-	add(s.Seen, "that a prompt was searched on")
-	add(s.Unshared, "without an answer from every prompt and target")
-	add(s.TooLong, "too long for a model's context")
-	return notes
-}
-
-// limits lists what limits the result.
-func (c comparison) limits() []string {
-	notes := leftOut(c.Sample)
-	if c.Stopped == run.Budget {
-		notes = append(notes, fmt.Sprintf("The budget bought %s of %s. To go on, raise it with hone resume --budget.",
-			phrase.Count(len(c.Sample.IDs)+c.Sample.TooLong), phrase.Counted(c.Sample.Planned, "example")))
-	}
-	add := func(what, noun string, count func(strategies.Output) int) {
-		if n := c.total(count); n > 0 {
-			notes = append(notes, what+": "+phrase.Counted(n, noun)+".")
-		}
-	}
-	add("Refusals count as answers", "answer", func(o strategies.Output) int { return o.Refusals })
-	add("Cut off at max_tokens, and kept as they stand", "answer", func(o strategies.Output) int { return o.CutOff })
-	add("Failed, which may have cost points", "tool call", func(o strategies.Output) int { return o.ToolErrors })
-	add("Missing", "answer", func(o strategies.Output) int { return o.Unanswered })
-	if slices.ContainsFunc(c.Rows, func(row strategies.Row) bool { return row.Coverage < 1 }) {
-		notes = append(notes, "An example that one row has no score for is left out of all that judge's rows. "+
-			"hone resume tries the missing calls again.")
-	}
-	for _, row := range where(c.Rows, func(row strategies.Row) bool { return row.Withheld != "" }) {
-		notes = append(notes,
-			fmt.Sprintf("Not ranked by %s: %s, since %s.", row.Judge, c.name(row.Entrant), row.Withheld))
-	}
-	if at := slices.IndexFunc(c.Rows, func(row strategies.Row) bool { return row.Calibrated != nil }); at >= 0 {
-		s := c.Rows[at].Calibrated
-		notes = append(notes, fmt.Sprintf("Calibrated to the experts' %s, on the criteria that the audit covers: "+
-			"%s of the points.", s.Endpoint, phrase.Percent(s.Covered)))
-	}
-	return slices.Concat(notes, sentences(c.Provenance.Related), modelNotes(c.Provenance))
 }

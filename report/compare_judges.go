@@ -109,7 +109,9 @@ func (c comparison) preferences() doc.Block {
 			doc.Label("Judge", p.Judge), doc.Label("Target", p.Target).With(p.Relation),
 			doc.Label("Against", p.Against),
 			doc.PlotFromZero(phrase.Gain, doc.Interval(finding.Tone, p.Mean, p.Low, p.High)...),
-			estimate("Extra lead", phrase.Gain, p.Estimate), doc.Label("Finding", "", finding))
+			estimate("Extra lead", phrase.Gain, p.Estimate),
+			doc.Figure("Level", phrase.FinePercent, p.Confidence).If(stricter(p.Confidence) != "").Only(doc.Page),
+			doc.Label("Finding", "", finding).With(p.Withheld))
 	}
 	return block
 }

@@ -18,9 +18,6 @@ const (
 	mostColumnsInBrief = 4
 )
 
-// leastExamples is how many a tag needs for its score to be more than noise.
-const leastExamples = 10
-
 func estimate(column string, format doc.Format, e stats.Estimate) doc.Cell {
 	return doc.Estimate(column, format, e.Mean, e.Low, e.High)
 }
@@ -103,7 +100,7 @@ func (c comparison) scoreTable(rows []strategies.Row, name func(entrant) string)
 			doc.Estimate("Score", phrase.Points, row.Mean, row.Low, row.High).If(scored),
 			c.versus("vs best", row, rows[0]),
 			doc.Figure("Adjusted", phrase.Points, row.LengthAdjusted.Mean).If(scored && c.LengthPenalty != 0),
-			doc.Count("Chars", row.Characters),
+			doc.Count("Chars", row.Characters).Only(doc.Terminal),
 			dollars("Cost", row.AnswerCost.USD+row.GradeCost.USD),
 			// It is rounded down, so that 100% means all.
 			doc.Figure("Coverage", phrase.Percent, math.Floor(100*row.Coverage+1e-9)/100).If(incomplete),
@@ -139,17 +136,25 @@ func (c comparison) versus(column string, row, other strategies.Row) doc.Cell {
 	return cell.If(tested)
 }
 
+// stricter names the level of a test that a run's later looks have made stricter than usual.
+func stricter(confidence float64) string {
+	return when(confidence > usualConfidence+1e-9, fmt.Sprintf("at %.4g%%", 100*confidence))
+}
+
 func (c comparison) pairedTests(judge string) doc.Block {
 	block := doc.Block{
-		Folded: true, Text: "Each p is corrected for the number of tests, by Holm's method. The intervals are not.",
+		Folded: true, Text: "Each p is corrected for the number of tests, by Holm's method. The intervals are not. " +
+			"A test and its interval are at 95%, unless the verdict names a stricter level.",
 	}
 	for _, d := range where(c.Differences, func(d strategies.Difference) bool { return d.Judge == judge }) {
-		verdict := verdictBadge(d.Verdict)
+		verdict, weakest := verdictBadge(d.Verdict), orZero(d.Weakest)
 		block.Table.Add(
 			doc.Label("Ahead", c.name(d.A)), doc.Label("Behind", c.name(d.B)),
 			doc.PlotFromZero(phrase.Gain, doc.Interval(verdict.Tone, d.Mean, d.Low, d.High)...),
 			estimate("Lead", phrase.Gain, d.Estimate), doc.Figure("Corrected p", phrase.PValue, d.AdjustedP),
-			doc.Label("Verdict", "", verdict).With(d.Withheld))
+			doc.Label("Verdict", "", verdict).With(joined("; ", d.Withheld, stricter(d.Confidence))),
+			doc.Figure("Weakest", phrase.Gain, weakest.Mean).
+				With(joined(", ", tagName(weakest.Tag), when(weakest.TooFew, tooFew.Text))).If(d.Weakest != nil))
 	}
 	block.Title = phrase.Counted(len(block.Table.Rows), "paired test")
 	return block
@@ -252,21 +257,22 @@ func (c comparison) byTag(rows []strategies.Row) doc.Block {
 	}
 	for _, tag := range slices.Sorted(maps.Keys(scores)) {
 		var cells []doc.Cell
-		n := 0
+		n, few := 0, false
 		for i, score := range scores[tag] {
 			cell := estimate(c.name(rows[i].Entrant), phrase.Points, score.Estimate).If(score.N > 0)
 			if cell.Column.Terse = true; i >= mostColumnsInBrief {
 				cell = cell.Only(doc.Page)
 			}
-			if score.N < leastExamples {
+			if score.TooFew || score.N < stats.MinPairs { // format 1 marks none
+				few = few || score.N > 0
 				cell.Low, cell.High = "", ""
 			}
 			cells, n = append(cells, cell), max(n, score.N)
 		}
 		count := doc.Count("n", n)
-		if n < leastExamples {
+		if few {
 			count.Text += "*"
-			block.Notes = []string{fmt.Sprintf("* Under %d examples: %s.", leastExamples, tooFew.Text)}
+			block.Notes = []string{"* The examples are " + tooFew.Text + "."}
 		}
 		block.Table.Add(append([]doc.Cell{tagged("Tag", tag), count}, cells...)...)
 	}

@@ -52,6 +52,38 @@ func TestAComparisonNamesAWinnerOnlyOnEvidence(t *testing.T) {
 	}
 }
 
+func TestAComparisonSaysWhatItsVerdictHides(t *testing.T) {
+	inBoth(t, published(t, compareRun, func(r *strategies.Result) {
+		*r = *ranking("a", "b", "c", "d")
+		lead := func(over int, mean float64) strategies.Difference {
+			return strategies.Difference{
+				Judge: "judge", A: r.Rows[0].Entrant, B: r.Rows[over].Entrant, Verdict: stats.Better, Confidence: 0.995,
+				Estimate: stats.Estimate{Mean: mean, Low: mean - 0.01, High: mean + 0.01},
+			}
+		}
+		b, c, d := lead(1, 0.02), lead(2, 0.31), lead(3, 0.01)
+		b.Characters, b.AnswerUSD = strategies.Sides{A: 3000, B: 1200}, strategies.Sides{A: 0.004, B: 0.002}
+		b.LengthAdjusted = &stats.Estimate{Mean: -0.08}
+		b.Weakest = &strategies.TagDifference{Tag: "theme:hedging"}
+		c.Weakest = &strategies.TagDifference{
+			Tag: "axis:safety", Estimate: stats.Estimate{N: 4, Mean: -1}, TooFew: true,
+		}
+		d.Verdict, d.Withheld = stats.Withheld, "its answers were cut off"
+		r.Differences, r.Look = []strategies.Difference{b, c, d}, 2
+		r.Outputs[3].CutOff, r.Outputs[3].Unanswered = 200, 7
+		r.Outputs[3].UnansweredByCause = map[llm.Cause]int{llm.CauseOutage: 7}
+		r.Outputs[2].Refusals, r.Outputs[2].RefusalCategories = 2, map[string]int{"bio": 2}
+		r.Rows[1].UngradedByCause = map[llm.Cause]int{llm.CauseUnusable: 5}
+		r.Changed = []evaluator.ServedModel{{Role: llm.Judge, Name: "judge", Served: []string{"v1", "v2"}}}
+	}), func(t *testing.T, text string) {
+		says(t, opening(text), "+2.0 over the closest, b", "99.5% interval +1.0 to +3.0",
+			"-100.0 on the axis safety, against c", "too few to tell, 4 pairs", "1,200 → 3,000 characters",
+			"$0.0020 → $0.0040", "Length-adjusted lead -8.0", "d 200", "provider outage: 7", "bio: 2",
+			"unusable reply: 5", "No verdict on a against d: its answers were cut off.", "look 2",
+			"The judge judge replied as v1 and as v2.")
+	})
+}
+
 func TestAJudgesShiftHasTheSignOfTheResult(t *testing.T) {
 	inBoth(t, published(t, compareRun, func(r *strategies.Result) {
 		*r = *ranking("a")

@@ -16,16 +16,20 @@ import (
 func searchPlan(plan search.Plan) doc.Block {
 	each := when(plan.Targets > 1, fmt.Sprintf(", for each of %d targets", plan.Targets))
 	answers := ", about " + phrase.Counted(plan.Evaluations, "answer") + withGrading(plan.Grading) + each
-	pairs := "about " + phrase.Counted(plan.Pairs, "held-out pair") + withGrading(plan.PairGrading) + each
+	pairs := "about " + phrase.Counted(plan.Pairs, "held-out pair")
+	if plan.Seeds > 1 {
+		pairs = fmt.Sprintf("against %d seeds, on at least %s", plan.Seeds, phrase.Counted(plan.Pairs, "held-out pair"))
+	}
 	return doc.Block{Title: "Plan", Notes: plan.Notes, Facts: []doc.Fact{
 		{Label: "budget", Value: plan.Budget.String()},
+		spentSoFar(plan.Spent, plan.Budget),
 		{Label: "estimate", Value: likelyCost(plan.Estimate)},
 		{
 			Label: "examples",
 			Value: phrase.Count(plan.Training) + " to search on, " + phrase.Count(plan.HeldOut) + " held out",
 		},
 		{Label: "search", Value: string(plan.Algorithm) + when(plan.Evaluations > 0, answers)},
-		{Label: "confirm", Value: when(plan.Pairs > 0, pairs)},
+		{Label: "confirm", Value: when(plan.Pairs > 0, pairs+withGrading(plan.PairGrading)+each)},
 		detects("a gain of", plan.DetectableGain),
 	}}
 }
@@ -54,9 +58,18 @@ func comparisonPlan(plan strategies.Plan) doc.Block {
 		{Label: "targets", Value: strings.Join(targets, ", ")},
 		{Label: "judges", Value: strings.Join(plan.Judges, ", ")},
 		{Label: "examples", Value: examples + when(plan.Repeats > 1, ", with "+phrase.Counted(plan.Repeats, "repeat"))},
+		{
+			Label: "done",
+			Value: when(plan.Finished > 0, phrase.Counted(plan.Finished, "example")+", at no further cost"),
+		},
+		spentSoFar(plan.Spent, plan.Budget),
 		{Label: "buys", Value: buys},
 		{Label: "estimate", Value: likelyCost(plan.Estimate)},
 		detects("a difference of about", plan.Detectable),
+		{
+			Label: "look",
+			Value: when(plan.Look > 1, fmt.Sprintf("number %d, so a new verdict needs more evidence", plan.Look)),
+		},
 	}}
 }
 
@@ -84,6 +97,10 @@ func auditPlan(plan audit.Plan) doc.Block {
 			"All "+phrase.Counted(plan.Wanted, "record")+" would take about "+likelyCost(plan.FullCost)+".")
 	}
 	return block
+}
+
+func spentSoFar(spent, caps budget.Amount) doc.Fact {
+	return doc.Fact{Label: "spent", Value: when(spent.Calls > 0, spent.Of(caps))}
 }
 
 func likelyCost(a budget.Amount) string {

@@ -41,14 +41,11 @@ func (b *builder) noteShots(text string) {
 	}
 }
 
-// prompt shows a prompt of the run. One without a file of its own is in result.json, and only on the page.
+// prompt shows a prompt of the run. One without a file of its own is in result.json.
 func (b *builder) prompt(title, text, file string) doc.Prompt {
 	p := doc.Prompt{
 		Title: title, Size: phrase.Counted(len(strings.Fields(text)), "word"), Text: b.show(text), Whole: text,
 		File: file,
-	}
-	if file == "" {
-		p.Only = doc.Page
 	}
 	if p.Text != text {
 		p.LeftOut = "Left out, since this page holds no conversation: " +

@@ -9,19 +9,13 @@ import (
 	"hone/evaluator"
 	"hone/internal/phrase"
 	"hone/report/internal/doc"
-	"hone/run"
 	"hone/search"
 )
 
 func (b *builder) search() error {
-	r := new(search.Result)
-	if err := run.ReadResult(b.Dir, r); err != nil {
+	r, err := search.ReadResult(b.Dir)
+	if err != nil {
 		return err
-	}
-	for i, t := range r.Results {
-		if t.Recommendation.Use == "" && t.Prompt != t.BaselinePrompt {
-			r.Results[i].Candidate, r.Results[i].Recommendation.Use = t.Prompt, search.UseCandidate
-		}
 	}
 	// A live search has published nothing for a target whose turn has not come.
 	targets := where(r.Results, func(t search.TargetResult) bool { return t.Target != "" })
@@ -97,16 +91,19 @@ func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Findin
 	}
 	h := t.Holdout
 	if h != nil {
-		f.Badges = holdoutBadges(*h)
+		f.Badges = holdoutBadges(*h, true)
 	}
 	switch {
 	case h == nil && !finished:
 		f.Headline = "None yet: no prompt has been confirmed on held-out examples"
 	case t.Candidate == "":
 		f.Headline = "The search found nothing better than " + t.Baseline
+		f.Badges = holdoutBadges(orZero(h), false)
 	case h == nil:
 		f.Headline = "Not confirmed: there is no held-out score"
 		f.Text = cmp.Or(f.Text, "It is not known whether the new prompt beats "+t.Baseline+".")
+	case h.FailsMore:
+		f.Headline, f.Badges[0] = "The new prompt fails to answer more often than "+t.Baseline, doc.Bad.Says("fails more")
 	case h.Withheld != "":
 		f.Headline = "No evidence: the verdict is withheld"
 		if !strings.Contains(f.Text, h.Withheld) {
@@ -120,6 +117,10 @@ func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Findin
 	}
 	if h != nil && t.Candidate != "" {
 		f.Facts = besideVerdict(*h, t.Baseline)
+		if len(t.Rounds) == 0 { // only format 1 has a confirmation and no round
+			f.Notes = append(f.Notes, "An earlier release made this result. "+
+				"It left out the themes and axes with few pairs, and counted no answers that were cut off.")
+		}
 	}
 	if t.Stopped != "" {
 		f.Facts = append(f.Facts, doc.Fact{Label: "Stopped", Value: phrase.Sentence(t.Stopped)})

@@ -21,9 +21,11 @@ func gainPlot(colour doc.Tone, i search.Interval) doc.Cell {
 	return doc.PlotFromZero(phrase.Gain, doc.Interval(colour, i.Mean, i.Low, i.High)...)
 }
 
-func holdoutBadges(h search.Holdout) []doc.Badge {
+func holdoutBadges(h search.Holdout, compared bool) []doc.Badge {
 	badges := []doc.Badge{verdictBadge(h.Verdict)}
-	if h.Withheld != "" {
+	if !compared {
+		badges[0] = doc.Plain.Says("no new prompt")
+	} else if h.Withheld != "" {
 		badges[0] = withheld
 	}
 	if h.SelfJudge {
@@ -38,7 +40,7 @@ func gainCells(h search.Holdout, compared bool) []doc.Cell {
 	return []doc.Cell{
 		doc.PlotFromZero(phrase.Gain, doc.Interval(verdictBadge(h.Verdict).Tone, h.Gain, h.Low, h.High)...).If(known),
 		doc.Estimate("Gain", phrase.Gain, h.Gain, h.Low, h.High).If(known),
-		doc.Label("Verdict", "", holdoutBadges(h)...),
+		doc.Label("Verdict", "", holdoutBadges(h, compared)...),
 	}
 }
 
@@ -133,7 +135,7 @@ func rounds(all []search.Round) doc.Block {
 // across compares the targets of a search.
 func (b *builder) across(a search.Across) doc.Block {
 	board := doc.Block{Title: "Leaderboard", Text: "On " + phrase.Counted(a.N, "shared held-out example") +
-		withGrading(a.Grading) + ", with 95% intervals."}
+		withGrading(a.Grading) + ", with 95% intervals. Targets that cannot be told apart share a rank."}
 	if a.Withheld != "" {
 		board.Notes = append(board.Notes, "The targets are not ranked: "+a.Withheld+".")
 	}
@@ -147,16 +149,13 @@ func (b *builder) across(a search.Across) doc.Block {
 	board.Legend = []doc.LegendKey{
 		{Name: "under its own prompt"}, {Name: "under " + common, Colour: doc.Series(1), Tick: true},
 	}
-	for i, s := range a.Leaderboard {
+	for _, s := range a.Leaderboard {
 		shapes := doc.Interval(doc.Plain, s.Own.Mean, s.Own.Low, s.Own.High)
 		board.Table.Add(
 			doc.Label("Target", s.Target),
 			doc.Plot(phrase.Points, append(shapes, doc.Tick(doc.Series(1), s.Baseline.Mean, common))...),
 			span("Own prompt", phrase.Points, s.Own), doc.Count("Rank", s.OwnRank).If(s.OwnRank > 0),
 			span(common, phrase.Points, s.Baseline), doc.Count("Rank", s.BaselineRank).If(s.BaselineRank > 0))
-		if i > 0 && s.OwnRank > 0 && s.OwnRank == a.Leaderboard[i-1].OwnRank && len(board.Notes) == 0 {
-			board.Notes = []string{"Targets share a rank when paired tests do not tell them apart."}
-		}
 	}
 	converged := doc.Block{Title: "Directives that several searches kept"}
 	for _, c := range a.Converged {

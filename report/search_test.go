@@ -27,6 +27,7 @@ func confirmed(t *testing.T, change func(*search.TargetResult, *search.Holdout))
 		r.Results[0] = search.TargetResult{
 			Target: "model", Prompt: "New.", PromptFile: "best.md", Candidate: "New.", CandidateFile: "new.md",
 			Baseline: "plain", BaselinePrompt: "Old.", BaselineFile: "old.md",
+			Rounds:         []search.Round{{Number: 1}},
 			Recommendation: search.Recommendation{Use: search.UseCandidate, Reason: "Use the new one."},
 			Search:         search.Estimates{Progress: []search.Progress{{USD: 1, Gain: 0.5}, {USD: 2, Gain: 0.777}}},
 			Holdout: &search.Holdout{
@@ -82,6 +83,10 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 		"withheld": {
 			func(_ *result, h *holdout) { h.Verdict, h.Withheld = search.NoEvidence, "half the pairs are missing" },
 			[]string{"is withheld", "Half the pairs are missing."}, []string{"+5.0", "47.0"},
+		},
+		"fails more": {
+			func(r *result, h *holdout) { keepBaseline(r); h.FailsMore = true },
+			[]string{"fails to answer more often than plain", "Keep plain."}, []string{"Better"},
 		},
 		"self-judged": {func(_ *result, h *holdout) { h.SelfJudge = true }, []string{"self-judged"}, nil},
 		"one judge only": {

@@ -120,7 +120,7 @@ type Prompt struct {
 	// Text is what a page may show, and Whole what a terminal shows. LeftOut says how they differ.
 	Text, Whole, LeftOut string
 	File                 string
-	// Folded hides the text behind the title. A terminal names only its file.
+	// Folded hides the text behind the title. A terminal names only its file, if it has one.
 	Folded bool
 	Only   Medium
 }

@@ -13,8 +13,9 @@ import (
 
 const (
 	gap = 2 // before each column
-	// leastText is the width below which no text is wrapped to make room.
-	leastText = 12
+	// leastText and leastProse are the widths below which no column is squeezed to make room.
+	leastText  = 12
+	leastProse = 26
 	// absent stands for a figure that there is none of.
 	absent = "-"
 )
@@ -35,9 +36,12 @@ func (p printer) table(l doc.Layout) {
 		for i, row := range l.Rows {
 			text := terminal.OneLine(cellText(row[j]))
 			lines[1+i], widths[j] = append(lines[1+i], text), max(widths[j], lipgloss.Width(text))
-			if c.Kind == doc.Numbers {
+			switch c.Kind {
+			case doc.Numbers:
 				least[j] = max(least[j], lipgloss.Width(text))
-			} else {
+			case doc.Prose:
+				least[j] = min(widths[j], leastProse)
+			default:
 				least[j] = min(widths[j], leastText)
 			}
 		}

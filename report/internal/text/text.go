@@ -89,14 +89,17 @@ func (p printer) facts(facts []doc.Fact) {
 }
 
 func (p printer) prompt(prompt doc.Prompt) {
-	switch path := filepath.Join(p.dir, prompt.File); {
-	case !doc.Terminal.Shows(prompt.Only):
-	case prompt.Folded:
-		p.Verbatim(prompt.Title+":", path)
-	default:
+	if !doc.Terminal.Shows(prompt.Only) {
+		return
+	}
+	label := prompt.Title + ":"
+	if !prompt.Folded {
 		p.Heading("%s", prompt.Title)
 		p.Block(prompt.Whole)
-		p.Verbatim("Saved in", path)
+		label = "Saved in"
+	}
+	if prompt.File != "" {
+		p.Verbatim(label, filepath.Join(p.dir, prompt.File))
 	}
 }
 
