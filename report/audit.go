@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"hone/audit"
 	"hone/budget"
@@ -69,8 +70,9 @@ func (a audited) finding() doc.Finding {
 		case j.Withheld != "":
 			f.Notes = append(f.Notes, j.Name+" is left out: "+j.Withheld+".")
 		case j.Failures > 0:
-			f.Notes = append(f.Notes,
-				j.Name+" gave no usable verdict on "+phrase.Counted(j.Failures, "record")+", left out for every judge.")
+			causes := when(len(j.FailuresByCause) > 0, " ("+tally(j.FailuresByCause)+")")
+			f.Notes = append(f.Notes, fmt.Sprintf("%s gave no usable verdict on %s%s, left out for every judge.",
+				j.Name, phrase.Counted(j.Failures, "record"), causes))
 		}
 	}
 	if n := a.Data.Unmatched; n > 0 {
@@ -108,6 +110,7 @@ func (a audited) method() doc.Block {
 			f = judgeFact(*j.Judge)
 		}
 		f.Only = doc.Page
+		f.Detail = joined(" · ", f.Detail, when(len(j.Served) > 0, "replied as "+strings.Join(j.Served, ", ")))
 		method.Facts = append(method.Facts, f)
 	}
 	return method
@@ -249,7 +252,8 @@ func (a audited) flips() doc.Block {
 			doc.Label("From", pair.A), doc.Label("To", pair.B),
 			doc.Count("To met", pair.ToMet), doc.Count("To not met", pair.ToNotMet),
 			within("Change in macro-F1", phrase.SignedDecimal, pair.Gain),
-			doc.Label("The second is", "", verdictBadge(pair.Verdict)))
+			doc.Label("The second is", "", verdictBadge(pair.Verdict)),
+			doc.Figure("Tested at", exactPercent, 1-pair.Alpha).If(pair.Alpha > 0).Only(doc.Page))
 	}
 	return block
 }

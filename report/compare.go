@@ -115,6 +115,7 @@ func (b *builder) comparisonFinding(c comparison) doc.Finding {
 	}
 	best := ranked[0]
 	c.conclude(&f, best)
+	f.Facts = c.besideVerdict()
 	if slices.ContainsFunc(ranked, func(row strategies.Row) bool { return row.SelfJudged }) {
 		f.Badges = append(f.Badges, selfJudged)
 	}
@@ -142,22 +143,14 @@ func (b *builder) comparisonFinding(c comparison) doc.Finding {
 // conclude names a winner only if it beats every row that it was tested against.
 func (c comparison) conclude(f *doc.Finding, best strategies.Row) {
 	var beaten, unbeaten []string
-	var leads []strategies.Difference
 	for _, row := range c.rows(best.Judge) {
-		d, tested := c.differences[contest{best.Judge, best.Entrant, row.Entrant}]
-		if !tested {
-			continue
-		}
-		if d.A == best.Entrant && d.Withheld == "" {
-			leads = append(leads, d)
-		}
-		if d.A == best.Entrant && d.Verdict == stats.Better {
+		switch d, tested := c.differences[contest{best.Judge, best.Entrant, row.Entrant}]; {
+		case tested && d.Verdict == stats.Better && d.A == best.Entrant:
 			beaten = append(beaten, c.name(row.Entrant))
-		} else {
+		case tested:
 			unbeaten = append(unbeaten, c.name(row.Entrant))
 		}
 	}
-	f.Facts = c.besideVerdict(leads)
 	switch name := c.name(best.Entrant); {
 	case len(beaten)+len(unbeaten) == 0:
 		f.Headline = name + " scores " + phrase.Points(best.Mean)

@@ -19,8 +19,11 @@ func (c comparison) robustness() doc.Block {
 	if len(c.Agreements) == 0 {
 		return doc.Block{}
 	}
-	agreement := doc.Block{Title: "Agreement", Help: "The correlations are of the answers' scores. " +
-		"Kappa is of the verdicts on single criteria: 0 is chance, and 1 is full agreement."}
+	agreement := doc.Block{
+		Title: "Agreement", Text: "The last figure is how many points higher the first judge scores the same answers.",
+		Help: "The correlations are of the answers' scores. " +
+			"Kappa is of the verdicts on single criteria: 0 is chance, and 1 is full agreement.",
+	}
 	byTag := doc.Block{Title: "Agreement by axis and criterion", Folded: true, Only: doc.Page}
 	for _, a := range c.Agreements {
 		agreement.Table.Add(
@@ -110,8 +113,7 @@ func (c comparison) preferences() doc.Block {
 			doc.Label("Against", p.Against),
 			doc.PlotFromZero(phrase.Gain, doc.Interval(finding.Tone, p.Mean, p.Low, p.High)...),
 			estimate("Extra lead", phrase.Gain, p.Estimate),
-			doc.Figure("Level", phrase.FinePercent, p.Confidence).If(stricter(p.Confidence) != "").Only(doc.Page),
-			doc.Label("Finding", "", finding).With(p.Withheld))
+			level(p.Confidence), doc.Label("Finding", "", finding).With(p.Withheld))
 	}
 	return block
 }

@@ -6,28 +6,46 @@ import (
 	"slices"
 
 	"hone/internal/phrase"
+	"hone/internal/stats"
 	"hone/report/internal/doc"
 	"hone/run"
+	"hone/search"
 	"hone/strategies"
 )
 
+// leads returns the differences in which the first judge's best row is ahead, smallest first.
+func (c comparison) leads() []strategies.Difference {
+	ranked := c.ranked(c.judge)
+	return highestFirst(where(c.Differences, func(d strategies.Difference) bool {
+		return len(ranked) > 0 && d.Judge == c.judge && d.A == ranked[0].Entrant && d.Withheld == ""
+	}), func(d strategies.Difference) float64 { return -d.Mean })
+}
+
+func tagGains(differences ...strategies.TagDifference) (gains []search.TagGain) {
+	for _, d := range differences {
+		gain := search.Interval{Mean: d.Mean, Low: d.Low, High: d.High}
+		gains = append(gains, search.TagGain{Tag: d.Tag, N: d.N, Gain: gain, TooFew: d.TooFew})
+	}
+	return gains
+}
+
 // besideVerdict gives what the best row's leads hide: how it differs from its closest rival,
 // and the tag on which it does worst against any.
-func (c comparison) besideVerdict(leads []strategies.Difference) []doc.Fact {
+func (c comparison) besideVerdict() []doc.Fact {
+	leads := c.leads()
 	if len(leads) == 0 {
 		return nil
 	}
-	d := slices.MinFunc(leads, func(a, b strategies.Difference) int { return cmp.Compare(a.Mean, b.Mean) })
+	d, several := leads[0], len(leads) > 1
 	confidence := cmp.Or(d.Confidence, usualConfidence)
-	lead := gainFact("Lead", d.Mean, d.Low, d.High, confidence)
-	lead.Value += " over " + when(len(leads) > 1, "the closest, ") + c.name(d.B)
+	lead := gainFact(cmp.Or(when(several, "Smallest lead"), "Lead"), d.Mean, d.Low, d.High, confidence)
+	lead.Value += " over " + c.name(d.B)
 	facts := []doc.Fact{lead}
 	if tagged := where(leads, func(d strategies.Difference) bool { return d.Weakest != nil }); len(tagged) > 0 {
 		worst := highestFirst(tagged, func(d strategies.Difference) float64 { return -d.Weakest.Mean })[0]
-		on := worst.Weakest
-		weakest := weakestFact(on.Tag, on.N, on.TooFew, on.Mean, on.Low, on.High)
-		weakest.Value += when(len(leads) > 1, ", against "+c.name(worst.B))
-		facts = append(facts, weakest)
+		weakest := weakestFact(tagGains(*worst.Weakest)[0])
+		weakest.Value += when(several, ", against "+c.name(worst.B))
+		facts = append(facts, weakest, alsoLower(tagGains(worst.ByTag...), worst.Weakest.Tag))
 	}
 	facts = append(facts,
 		changeFact("Answer length", phrase.Whole, d.Characters.B, d.Characters.A, " characters"),
@@ -64,18 +82,34 @@ func (c comparison) faults() doc.Block {
 	return block
 }
 
-// withheldVerdicts gives the reasons for the first few.
+// withheldVerdicts gives the first few reasons, each once.
 func (c comparison) withheldVerdicts() (notes []string) {
 	const most = 3
-	all := where(c.Differences, func(d strategies.Difference) bool { return d.Withheld != "" })
-	for _, d := range all[:min(len(all), most)] {
-		notes = append(notes, fmt.Sprintf("No verdict%s on %s against %s: %s.",
-			when(len(c.Judges) > 1, " from "+d.Judge), c.name(d.A), c.name(d.B), d.Withheld))
+	var reasons []string
+	pairs := map[string][]string{}
+	for _, d := range where(c.Differences, func(d strategies.Difference) bool { return d.Withheld != "" }) {
+		if pairs[d.Withheld] == nil {
+			reasons = append(reasons, d.Withheld)
+		}
+		pair := c.name(d.A) + " against " + c.name(d.B) + when(len(c.Judges) > 1, " under "+d.Judge)
+		pairs[d.Withheld] = append(pairs[d.Withheld], pair)
 	}
-	if len(all) > most {
-		notes = append(notes, fmt.Sprintf("The page's paired tests have the reasons for %d more.", len(all)-most))
+	for _, reason := range reasons[:min(len(reasons), most)] {
+		on := pairs[reason][0]
+		if n := len(pairs[reason]); n > 1 {
+			on = phrase.Counted(n, "pair") + " of rows"
+		}
+		notes = append(notes, "No verdict on "+on+": "+reason+".")
+	}
+	if len(reasons) > most {
+		notes = append(notes, "The page's paired tests say why the other verdicts are withheld.")
 	}
 	return notes
+}
+
+func laterLook(look int) string {
+	return fmt.Sprintf("This run has grown, and has been tested %d times. So that false "+
+		"verdicts stay under 5%% over all of them, a new one needs p<%.2g.", look, stats.LookAlpha(look))
 }
 
 // leftOut says which examples a comparison leaves out, and why.
@@ -95,7 +129,8 @@ func leftOut(s strategies.Sample) (notes []string) {
 func (c comparison) limits() []string {
 	notes := leftOut(c.Sample)
 	if c.Stopped == run.Budget {
-		notes = append(notes, fmt.Sprintf("The budget bought %s of %s. To go on, raise it with hone resume --budget.",
+		notes = append(notes, fmt.Sprintf("The budget bought %s of %s. To go on, raise it with "+
+			"hone resume --budget."+when(len(c.Differences) > 0, " Each further look asks for more evidence."),
 			phrase.Count(len(c.Sample.IDs)+c.Sample.TooLong), phrase.Counted(c.Sample.Planned, "example")))
 	}
 	for _, changed := range c.Changed {
@@ -103,8 +138,7 @@ func (c comparison) limits() []string {
 	}
 	notes = append(notes, c.withheldVerdicts()...)
 	if c.Look > 1 {
-		notes = append(notes, fmt.Sprintf("This is look %d at a run that has grown. Each look asks for more evidence "+
-			"than the last, so that at most 5%% of runs get a false verdict over all of them.", c.Look))
+		notes = append(notes, laterLook(c.Look))
 	}
 	if len(c.Rows) > 0 && c.Incomplete() {
 		notes = append(notes, "An example that one row has no score for is left out of all that judge's rows. "+

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -136,15 +137,14 @@ func (c comparison) versus(column string, row, other strategies.Row) doc.Cell {
 	return cell.If(tested)
 }
 
-// stricter names the level of a test that a run's later looks have made stricter than usual.
-func stricter(confidence float64) string {
-	return when(confidence > usualConfidence+1e-9, fmt.Sprintf("at %.4g%%", 100*confidence))
+// level is the confidence of a test and of its interval, which rises with each look at a run.
+func level(confidence float64) doc.Cell {
+	return doc.Figure("Level", exactPercent, cmp.Or(confidence, usualConfidence)).Only(doc.Page)
 }
 
 func (c comparison) pairedTests(judge string) doc.Block {
 	block := doc.Block{
-		Folded: true, Text: "Each p is corrected for the number of tests, by Holm's method. The intervals are not. " +
-			"A test and its interval are at 95%, unless the verdict names a stricter level.",
+		Folded: true, Text: "Each p is corrected for the number of tests, by Holm's method. The intervals are not.",
 	}
 	for _, d := range where(c.Differences, func(d strategies.Difference) bool { return d.Judge == judge }) {
 		verdict, weakest := verdictBadge(d.Verdict), orZero(d.Weakest)
@@ -152,9 +152,8 @@ func (c comparison) pairedTests(judge string) doc.Block {
 			doc.Label("Ahead", c.name(d.A)), doc.Label("Behind", c.name(d.B)),
 			doc.PlotFromZero(phrase.Gain, doc.Interval(verdict.Tone, d.Mean, d.Low, d.High)...),
 			estimate("Lead", phrase.Gain, d.Estimate), doc.Figure("Corrected p", phrase.PValue, d.AdjustedP),
-			doc.Label("Verdict", "", verdict).With(joined("; ", d.Withheld, stricter(d.Confidence))),
-			doc.Figure("Weakest", phrase.Gain, weakest.Mean).
-				With(joined(", ", tagName(weakest.Tag), when(weakest.TooFew, tooFew.Text))).If(d.Weakest != nil))
+			level(d.Confidence), doc.Label("Verdict", "", verdict).With(d.Withheld),
+			weakestCell(tagGains(weakest)[0]).If(d.Weakest != nil))
 	}
 	block.Title = phrase.Counted(len(block.Table.Rows), "paired test")
 	return block
@@ -234,8 +233,14 @@ func (c comparison) rowName(row strategies.Row) doc.Cell {
 
 func (c comparison) detail() doc.Block {
 	rows := c.ranked(c.judge)
+	byLead := doc.Block{Only: doc.Page}
+	for _, d := range c.leads() {
+		tags := gainsByTag(tagGains(d.ByTag...))
+		tags.Title, tags.Folded = "The lead over "+c.name(d.B)+", by theme and axis", true
+		byLead.Blocks = append(byLead.Blocks, tags)
+	}
 	return doc.Block{Title: "In detail", Text: "Judged by " + c.judge + ".", Blocks: []doc.Block{
-		c.byTag(rows), c.repeats(rows), c.measures(rows), c.variance(),
+		c.byTag(rows), byLead, c.repeats(rows), c.measures(rows), c.variance(),
 	}}
 }
 

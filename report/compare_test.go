@@ -76,10 +76,10 @@ func TestAComparisonSaysWhatItsVerdictHides(t *testing.T) {
 		r.Rows[1].UngradedByCause = map[llm.Cause]int{llm.CauseUnusable: 5}
 		r.Changed = []evaluator.ServedModel{{Role: llm.Judge, Name: "judge", Served: []string{"v1", "v2"}}}
 	}), func(t *testing.T, text string) {
-		says(t, opening(text), "+2.0 over the closest, b", "99.5% interval +1.0 to +3.0",
+		says(t, opening(text), "Smallest lead +2.0 over b", "99.5% interval +1.0 to +3.0",
 			"-100.0 on the axis safety, against c", "too few to tell, 4 pairs", "1,200 → 3,000 characters",
 			"$0.0020 → $0.0040", "Length-adjusted lead -8.0", "d 200", "provider outage: 7", "bio: 2",
-			"unusable reply: 5", "No verdict on a against d: its answers were cut off.", "look 2",
+			"unusable reply: 5", "No verdict on a against d: its answers were cut off.", "needs p<0.005",
 			"The judge judge replied as v1 and as v2.")
 	})
 }

@@ -68,7 +68,11 @@ func (b *builder) overview(targets []search.TargetResult) doc.Finding {
 			judgeOf(h), b.cost(),
 		}
 		row := []doc.Cell{doc.Label("Target", t.Target), doc.Label("Against", t.Baseline)}
-		f.Blocks[0].Table.Add(append(row, gainCells(h, t.Candidate != "")...)...)
+		weakest, chars := orZero(h.Weakest), h.Characters
+		f.Blocks[0].Table.Add(slices.Concat(row, gainCells(h, t.Candidate != ""), []doc.Cell{
+			weakestCell(weakest).If(h.Weakest != nil),
+			doc.Figure("Length", growth, chars.Winner/chars.Baseline).If(t.Candidate != "" && chars.Baseline > 0),
+		})...)
 	}
 	f.Text = "Each model had a search of its own. A gain is in points out of 100, on examples that no search saw."
 	switch all := phrase.Counted(len(targets), "model"); {
@@ -103,7 +107,8 @@ func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Findin
 		f.Headline = "Not confirmed: there is no held-out score"
 		f.Text = cmp.Or(f.Text, "It is not known whether the new prompt beats "+t.Baseline+".")
 	case h.FailsMore:
-		f.Headline, f.Badges[0] = "The new prompt fails to answer more often than "+t.Baseline, doc.Bad.Says("fails more")
+		f.Headline = "The new prompt fails to answer more often than " + t.Baseline
+		f.Badges[0] = doc.Bad.Says("fails more")
 	case h.Withheld != "":
 		f.Headline = "No evidence: the verdict is withheld"
 		if !strings.Contains(f.Text, h.Withheld) {
@@ -113,14 +118,11 @@ func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Findin
 		f.Headline, f.Text = verdictHeadline(t), joined(" ", f.Text, untested(*h), otherJudges(t))
 	}
 	if h != nil {
-		f.Figures = holdoutFigures(t)
+		f.Figures, f.Facts = holdoutFigures(t), append(besideVerdict(t), unanswered(t)...)
 	}
-	if h != nil && t.Candidate != "" {
-		f.Facts = besideVerdict(*h, t.Baseline)
-		if len(t.Rounds) == 0 { // only format 1 has a confirmation and no round
-			f.Notes = append(f.Notes, "An earlier release made this result. "+
-				"It left out the themes and axes with few pairs, and counted no answers that were cut off.")
-		}
+	if h != nil && len(t.Rounds) == 0 { // only format 1 has a confirmation and no round
+		f.Notes = append(f.Notes, "An earlier release made this result. "+
+			"It left out the themes and axes with few pairs, and counted no answers that were cut off.")
 	}
 	if t.Stopped != "" {
 		f.Facts = append(f.Facts, doc.Fact{Label: "Stopped", Value: phrase.Sentence(t.Stopped)})
@@ -209,30 +211,39 @@ func holdoutFigures(t search.TargetResult) []doc.Fact {
 func confidence(h search.Holdout) float64 { return cmp.Or(h.Confidence, usualConfidence) }
 
 // besideVerdict gives what a verdict hides. It says nothing of what a result does not record.
-func besideVerdict(h search.Holdout, baseline string) []doc.Fact {
-	change := func(label string, format doc.Format, s search.Sides, unit string) doc.Fact {
-		return changeFact(label, format, s.Baseline, s.Winner, unit)
+func besideVerdict(t search.TargetResult) (facts []doc.Fact) {
+	h := *t.Holdout
+	if t.Candidate == "" {
+		return nil
 	}
-	count := func(label string, s search.Sides, detail string) doc.Fact {
-		value := phrase.Whole(s.Winner) + " under the new prompt, " + phrase.Whole(s.Baseline) + " under " + baseline
-		return doc.Fact{Label: label, Value: when(s != search.Sides{}, value), Detail: detail, Tone: doc.Unsure}
-	}
-	var facts []doc.Fact
 	if g := h.Weakest; g != nil {
-		facts = append(facts, weakestFact(g.Tag, g.N, g.TooFew, g.Gain.Mean, g.Gain.Low, g.Gain.High))
+		facts = append(facts, weakestFact(*g), alsoLower(h.ByTag, g.Tag))
 	}
 	facts = append(facts,
-		change("Answer length", phrase.Whole, h.Characters, " characters"),
-		change("Cost per answer", finePrice, h.AnswerUSD, ""))
+		changeFact("Answer length", phrase.Whole, h.Characters.Baseline, h.Characters.Winner, " characters"),
+		changeFact("Cost per answer", finePrice, h.AnswerUSD.Baseline, h.AnswerUSD.Winner, ""))
 	if g := h.LengthAdjusted; g != nil && h.Withheld == "" {
 		facts = append(facts, gainFact("Length-adjusted gain", g.Mean, g.Low, g.High, confidence(h)))
 	}
-	return append(facts,
+	return facts
+}
+
+// unanswered counts the held-out answers that are not whole, and the grades that are missing.
+func unanswered(t search.TargetResult) []doc.Fact {
+	h := *t.Holdout
+	count := func(label string, s search.Sides, detail string) doc.Fact {
+		value := when(t.Candidate != "", phrase.Whole(s.Winner)+" under the new prompt, ") +
+			phrase.Whole(s.Baseline) + " under " + t.Baseline
+		return doc.Fact{Label: label, Value: when(s != search.Sides{}, value), Detail: detail, Tone: doc.Unsure}
+	}
+	categories := when(t.Candidate != "", tally(h.RefusalCategories)) // a lone prompt's are counted as both sides'
+	return []doc.Fact{
 		count("Cut off", h.CutOff, "at the cap on tokens"),
-		count("Refusals", h.Refusals, joined("; ", "graded as answers", tally(h.RefusalCategories))),
+		count("Refusals", h.Refusals, joined("; ", "graded as answers", categories)),
 		count("Failed to answer", h.Failed, "counted against the prompt"),
-		doc.Fact{Label: "Left out", Value: missingPairs(h.Missing), Tone: doc.Unsure},
-		doc.Fact{Label: "Missing by cause", Value: tally(h.Causes), Tone: doc.Unsure})
+		{Label: "Left out", Value: when(t.Candidate != "", missingPairs(h.Missing)), Tone: doc.Unsure},
+		{Label: "Missing by cause", Value: tally(h.Causes), Tone: doc.Unsure},
+	}
 }
 
 func (b *builder) edits(t search.TargetResult) doc.Block {

@@ -46,12 +46,12 @@ func gainCells(h search.Holdout, compared bool) []doc.Cell {
 
 // heldOut gives the detail of a confirmation.
 func heldOut(t search.TargetResult, traits evaluator.Traits) doc.Block {
-	block, h := doc.Block{Title: "Held-out result", Blocks: []doc.Block{rounds(t.Rounds)}}, orZero(t.Holdout)
+	block, h := doc.Block{Title: "Held-out result", Blocks: []doc.Block{rounds(t)}}, orZero(t.Holdout)
 	if h.N == 0 || t.Candidate == "" {
 		return block
 	}
-	block.Text = fmt.Sprintf("The %s of both prompts on the same examples%s, out of 100, with %.4g%% intervals.",
-		h.Objective, withGrading(h.Grading), 100*confidence(h))
+	block.Text = fmt.Sprintf("The %s of both prompts on the same examples%s, out of 100, with %s intervals.",
+		h.Objective, withGrading(h.Grading), exactPercent(confidence(h)))
 	for i, h := range append([]search.Holdout{h}, t.OtherJudges...) {
 		block.Table.Add(append([]doc.Cell{
 			doc.Label("Judge", h.Judge), doc.Count("Pairs", h.N),
@@ -99,35 +99,20 @@ func gainsBySeed(gains []search.SeedGain) doc.Block {
 	return block
 }
 
-// gainsByTag lists every tag, weakest first.
-func gainsByTag(gains []search.TagGain) doc.Block {
-	block := doc.Block{
-		Title: "By theme and axis",
-		Help:  "These 95% intervals are not corrected for their number, so one in twenty will miss by chance.",
-	}
-	for _, g := range highestFirst(gains, func(g search.TagGain) float64 { return -g.Gain.Mean }) {
-		gain, note := g.Gain, doc.Label("Note", "", tooFew)
-		if g.TooFew {
-			gain.Low, gain.High = gain.Mean, gain.Mean
-		}
-		block.Table.Add(tagged("Tag", g.Tag), doc.Count("Pairs", g.N),
-			gainPlot(direction(gain.Low, gain.High), gain).If(!g.TooFew),
-			span("Gain", phrase.Gain, gain), note.If(g.TooFew))
-	}
-	return block
-}
-
-func rounds(all []search.Round) doc.Block {
+func rounds(t search.TargetResult) doc.Block {
 	block := doc.Block{Title: "Rounds", Text: "Each was confirmed on examples of its own. The folder keeps them all."}
-	if len(all) < 2 {
+	if len(t.Rounds) < 2 {
 		return block
 	}
-	for _, r := range all {
+	for _, r := range t.Rounds {
+		onlyScored := slices.ContainsFunc(t.Search.Candidates, func(seed search.Candidate) bool {
+			return seed.ID == r.Baseline && squeeze(seed.Prompt) == squeeze(r.Candidate)
+		})
 		block.Table.Add(append([]doc.Cell{
 			doc.Label("Round", fmt.Sprint(r.Number)).With(when(r.Current, "this result")),
 			doc.Label("Prompt", r.CandidateFile).Only(doc.Page), doc.Label("Against", r.Baseline),
 			doc.Count("Pairs", r.Holdout.N),
-		}, gainCells(r.Holdout, r.Candidate != "")...)...)
+		}, gainCells(r.Holdout, !onlyScored)...)...)
 	}
 	return block
 }
@@ -138,6 +123,9 @@ func (b *builder) across(a search.Across) doc.Block {
 		withGrading(a.Grading) + ", with 95% intervals. Targets that cannot be told apart share a rank."}
 	if a.Withheld != "" {
 		board.Notes = append(board.Notes, "The targets are not ranked: "+a.Withheld+".")
+	}
+	if a.Look > 1 {
+		board.Notes = append(board.Notes, laterLook(a.Look))
 	}
 	if len(a.Missing) > 0 {
 		board.Notes = append(board.Notes, "Examples left out for lack of a grade, by cause: "+tally(a.Missing)+".")

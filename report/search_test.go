@@ -98,8 +98,13 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 			[]string{"No judge finds a gain."}, nil,
 		},
 		"the seed won": {
-			func(r *result, h *holdout) { keepBaseline(r); r.Candidate, h.Verdict = "", search.NoEvidence },
-			[]string{"nothing better than plain"}, []string{"Held-out gain", "new prompt"},
+			func(r *result, h *holdout) {
+				keepBaseline(r)
+				r.Candidate, h.Verdict, h.Withheld = "", search.NoEvidence, "there is no new prompt to test"
+				h.CutOff = search.Sides{Winner: 9, Baseline: 9}
+			},
+			[]string{"nothing better than plain", "Held-out score 47.0", "Cut off 9 under plain"},
+			[]string{"Held-out gain", "withheld", "no evidence", "not recommended", "under the new prompt"},
 		},
 		"unconfirmed": {
 			func(r *result, _ *holdout) { r.Holdout = nil }, []string{"Not confirmed"}, []string{"Held-out gain"},
@@ -107,6 +112,11 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 		"what a verdict hides": {
 			func(r *result, h *holdout) {
 				h.Weakest = &search.TagGain{Tag: "axis:safety", N: 4, Gain: search.Interval{Mean: -1}, TooFew: true}
+				h.ByTag = []search.TagGain{
+					*h.Weakest,
+					{Tag: "theme:emergency", N: 90, Gain: search.Interval{Mean: -0.1, Low: -0.2, High: -0.05}},
+					{Tag: "theme:triage", N: 2, Gain: search.Interval{Mean: -0.9}, TooFew: true},
+				}
 				h.Characters = search.Sides{Winner: 3000, Baseline: 1200}
 				h.AnswerUSD = search.Sides{Winner: 0.00042, Baseline: 0.00021}
 				h.LengthAdjusted = &search.Interval{Mean: -0.02, Low: -0.03, High: -0.01}
@@ -120,7 +130,8 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 				"-100.0 on the axis safety", "too few to tell, 4 pairs", "1,200 → 3,000 characters", "+150%",
 				"$0.00021 → $0.00042", "Length-adjusted gain -2.0", "Cut off 0 under the new prompt, 200 under plain",
 				"Failed to answer 7 under the new prompt", "bio: 2", "3 pairs without a score", "provider outage: 3",
-				"Call 988. dropped", "Be nice. Be warm.", "Rhyme. -3.0",
+				"Also lower -10.0 on the theme emergency", "Call 988. dropped", "Be nice. Be warm.", "Rhyme. -3.0",
+				"-90.0 on the theme triage (too few to tell)",
 			}, nil,
 		},
 	} {
@@ -145,8 +156,12 @@ func TestEveryTagAndRoundIsListed(t *testing.T) {
 				Number: 2, Candidate: "Newer.", Baseline: "round 1",
 				Holdout: search.Holdout{N: 23, Verdict: search.NoEvidence},
 			},
+			{Number: 3, Candidate: "Old.", Baseline: "plain", Holdout: search.Holdout{N: 31, Withheld: "nothing new"}},
 		}
+		r.Search.Candidates = []search.Candidate{{ID: "plain", Prompt: "Old."}}
 	}), func(t *testing.T, text string) {
+		says(t, text, "no new prompt")
+		omits(t, text, "withheld", "31 0.0")
 		says(t, text, "hedging", "3 -100.0 too few to tell", "this result", "round 1 23 0.0 no evidence")
 		omits(t, text, "-170.0")
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -44,8 +43,10 @@ func interval(confidence float64, format doc.Format, low, high float64) string {
 	if low == high {
 		return ""
 	}
-	return fmt.Sprintf("%.4g%% interval %s to %s", 100*confidence, format(low), format(high))
+	return exactPercent(confidence) + " interval " + format(low) + " to " + format(high)
 }
+
+func exactPercent(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) }
 
 // usualConfidence is that of every interval that states none.
 const usualConfidence = 0.95
@@ -124,40 +125,4 @@ func orZero[T any](p *T) (value T) {
 		value = *p
 	}
 	return value
-}
-
-// The facts that stand beside a verdict, of a search and of a comparison alike.
-
-func weakestFact(tag string, n int, few bool, mean, low, high float64) doc.Fact {
-	f := gainFact("Weakest", mean, low, high, usualConfidence)
-	if few {
-		f.Tone, f.Detail = doc.Unsure, tooFew.Text
-	}
-	f.Value, f.Detail = f.Value+" on "+tagName(tag), joined(", ", f.Detail, phrase.Counted(n, "pair"))
-	return f
-}
-
-// gainFact is coloured only as a warning.
-func gainFact(label string, mean, low, high, confidence float64) doc.Fact {
-	f := doc.Fact{Label: label, Value: phrase.Gain(mean), Detail: interval(confidence, phrase.Gain, low, high)}
-	if direction(low, high) == doc.Bad {
-		f.Tone = doc.Bad
-	}
-	return f
-}
-
-// changeFact has no value when neither figure is known.
-func changeFact(label string, format doc.Format, before, after float64, unit string) doc.Fact {
-	return doc.Fact{
-		Label: label, Value: when(before+after > 0, format(before)+" → "+format(after)+unit),
-		Detail: when(before > 0, fmt.Sprintf("%+.0f%%", 100*(after/before-1))),
-	}
-}
-
-// finePrice keeps the digits of a price far below a cent.
-func finePrice(usd float64) string {
-	if usd <= 0 || usd >= 0.1 {
-		return budget.Dollars(usd)
-	}
-	return fmt.Sprintf("$%.*f", 1-int(math.Floor(math.Log10(usd))), usd)
 }
