@@ -33,7 +33,7 @@ may each model's address, key variable and rate limits. Any other change is refu
 	cmd.Flag("data").Usage = "the `FILE` to which the run's data has moved"
 	cmd.Flags().String("config", "", "read changed settings from a YAML `FILE`")
 	cmd.Flags().String("run", "", "the run's `FOLDER`, in place of the argument")
-	cmd.Flags().Bool("dry-run", false, "check the settings and print the plan for the whole budget, but spend nothing")
+	cmd.Flags().Bool("dry-run", false, "check the settings and print the plan for what is left, but change nothing")
 	addJSONFlag(cmd)
 	return cmd
 }

@@ -30,14 +30,16 @@ var demoSettings = configs.Config{
 var searchSteps = steps[search.Config, search.Plan, search.Result]{
 	configure: (*wire.Builder).Search,
 	plan:      search.NewPlan,
+	planFor:   search.PlanFor,
 	run:       search.Run,
-	read:      readResult[search.Result],
+	read:      search.ReadResult,
 }
 
 var auditSteps = steps[audit.Config, audit.Plan, audit.Result]{
 	configure: (*wire.Builder).Audit,
 	free:      func(c audit.Config) bool { return len(c.Judges) == 0 },
 	plan:      audit.NewPlan,
+	planFor:   audit.PlanFor,
 	run:       audit.Run,
 	read:      readResult[audit.Result],
 }
@@ -52,6 +54,9 @@ func comparisonSteps(
 		free: func(c strategies.Config) bool { return len(c.Targets)+len(c.Judges) == 0 },
 		plan: func(c strategies.Config, caps budget.Amount) (strategies.Plan, error) {
 			return strategies.NewPlan(kind, c, caps)
+		},
+		planFor: func(r *run.Run, c strategies.Config) (strategies.Plan, error) {
+			return strategies.PlanFor(r, kind, c)
 		},
 		run:  do,
 		read: readResult[strategies.Result],

@@ -49,7 +49,8 @@ func Resume(ctx context.Context, request Request) error {
 		}
 	}
 	s := session{
-		engine: e, Request: request, command: saved.Command, settings: settings, earlier: saved, resuming: true,
+		engine: e, Request: request, command: saved.Command, settings: settings, earlier: saved,
+		asBefore: caps == before,
 	}
 	return s.run(ctx)
 }

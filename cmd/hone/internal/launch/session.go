@@ -24,7 +24,7 @@ type session struct {
 	command  string
 	settings *configs.Config
 	earlier  *configs.Saved // how the run was last started; nil for a new one
-	resuming bool           // its plan was shown in an earlier session
+	asBefore bool           // it goes on with a plan that an earlier session showed
 
 	stderr *view.Printer
 	inputs *wire.Builder
@@ -51,8 +51,8 @@ func (s *session) run(ctx context.Context) (err error) {
 	if err != nil && !work.free {
 		return err
 	}
-	if s.DryRun || !s.resuming && !work.free {
-		plan, err := work.plan(caps)
+	if s.DryRun || !s.asBefore && !work.free {
+		plan, err := s.plan(work, caps)
 		if err != nil {
 			return s.piped.explain(err)
 		}
@@ -76,6 +76,26 @@ func (s *session) prepare(ctx context.Context) (job, error) {
 		err = s.inputs.CheckKeys()
 	}
 	return work, s.piped.explain(err)
+}
+
+// plan allows for what an existing run has done. That run is only read, so that neither a dry run nor an extension
+// that the engine refuses changes it.
+func (s *session) plan(work job, caps budget.Amount) (any, error) {
+	if s.earlier == nil {
+		return work.plan(caps)
+	}
+	options := s.options(work, caps)
+	options.ReadOnly = true
+	r, err := run.Open(s.Dir, options)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return work.planFor(r)
+}
+
+func (s *session) options(work job, caps budget.Amount) run.Options {
+	return run.Options{Budget: caps, Concurrency: s.settings.Concurrency, NoCalls: work.free}
 }
 
 // showPlan prints a plan: as the result of a dry run, and otherwise as a first word on standard error.
@@ -105,7 +125,7 @@ func (s *session) open(ctx context.Context, work job, caps budget.Amount) error 
 		return err
 	}
 	s.Dir = folder.dir
-	r, err := run.Open(s.Dir, run.Options{Budget: caps, Concurrency: s.settings.Concurrency, NoCalls: work.free})
+	r, err := run.Open(s.Dir, s.options(work, caps))
 	if err != nil {
 		folder.removeIfEmpty()
 		return err

@@ -2,7 +2,11 @@
 package wire
 
 import (
+	"slices"
+	"time"
+
 	"hone/configs"
+	"hone/llm"
 	"hone/sim"
 )
 
@@ -32,8 +36,14 @@ func New(settings *configs.Config, simulated bool) *Builder {
 // note keeps something that the user should know about the inputs before money is spent on them.
 func (b *Builder) note(text string) { b.notes = append(b.notes, text) }
 
-// Notes returns what was noted while the inputs were loaded.
-func (b *Builder) Notes() []string { return b.notes }
+// Notes returns what was noted while the inputs were loaded, and what is known of the models' prices and shutdowns.
+func (b *Builder) Notes() []string {
+	var models []*llm.Model
+	for _, made := range b.made {
+		models = append(models, made.model)
+	}
+	return slices.Concat(b.notes, llm.PriceNotes(time.Now(), models...))
+}
 
 // Close releases what was started, such as a task's tool servers.
 func (b *Builder) Close() {

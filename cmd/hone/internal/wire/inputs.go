@@ -14,11 +14,8 @@ import (
 	"hone/strategies/prompts"
 )
 
-// loadPrompts returns the prompts, which are the built-in ones unless others are named.
+// loadPrompts returns the prompts that are named. Given none, an engine takes the task's built-in ones.
 func (b *Builder) loadPrompts(sources []configs.PromptSource) ([]prompts.Prompt, error) {
-	if len(sources) == 0 {
-		return prompts.BuiltinFor(b.Task), nil
-	}
 	var refs []string
 	var winners []prompts.Prompt
 	for _, source := range sources {

@@ -39,10 +39,10 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 			return config, err
 		}
 	}
-	if config.Seeds, config.Baseline, err = b.seeds(); err != nil {
+	if config.Task, err = b.loadTask(); err != nil {
 		return config, err
 	}
-	if config.Task, err = b.loadTask(); err != nil {
+	if config.Seeds, config.Baseline, err = b.seeds(config.Task); err != nil {
 		return config, err
 	}
 	config.Examples, err = b.loadExamples(ctx) // last, since it may download
@@ -51,7 +51,7 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 
 // seeds returns the prompts to start from, and the name of the baseline if one is set.
 // A baseline that is a file or a built-in prompt joins the others, and a file stands alone when there are none.
-func (b *Builder) seeds() (seeds []prompts.Prompt, baseline string, err error) {
+func (b *Builder) seeds(task evaluator.Task) (seeds []prompts.Prompt, baseline string, err error) {
 	baseline = string(b.Baseline)
 	sources, source := b.Prompts, configs.PromptSource(baseline)
 	if baseline != "" && !b.Baseline.Builtin() {
@@ -69,6 +69,9 @@ func (b *Builder) seeds() (seeds []prompts.Prompt, baseline string, err error) {
 	}
 	if seeds, err = b.loadPrompts(sources); err != nil || baseline == "" {
 		return seeds, "", err
+	}
+	if len(seeds) == 0 {
+		seeds = prompts.For(task)
 	}
 	var names []string
 	for _, seed := range seeds {

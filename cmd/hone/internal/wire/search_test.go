@@ -121,7 +121,7 @@ func TestTheBaselineIsAFileOrASeedsName(t *testing.T) {
 		"--baseline a --prompts drafts":           "a of a b",
 		"--baseline concise --prompts prod.md":    "concise of prod concise",
 	} {
-		seeds, got, err := builderOf(t, "", strings.Fields(args)...).seeds()
+		seeds, got, err := builderOf(t, "", strings.Fields(args)...).seeds(evaluator.Rubric{})
 		got += " of"
 		for _, seed := range seeds {
 			got += " " + seed.Name
@@ -135,7 +135,7 @@ func TestTheBaselineIsAFileOrASeedsName(t *testing.T) {
 		"--baseline missing.md":            "neither a file nor a seed's name",
 		"--baseline ./drafts":              "holds 2 prompts",
 	} {
-		_, _, err := builderOf(t, "", strings.Fields(args)...).seeds()
+		_, _, err := builderOf(t, "", strings.Fields(args)...).seeds(evaluator.Rubric{})
 		checkRefusal(t, err, want)
 	}
 }
