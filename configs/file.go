@@ -83,9 +83,7 @@ func (f configFile) Decode(text []byte, into map[string]any) error {
 
 // value checks that a node has the shape of a type, and returns it with each scalar as text. It returns nil for null.
 func (f configFile) value(node *yaml.Node, t reflect.Type, path string) (any, error) {
-	for node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
+	node = unalias(node)
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
@@ -98,6 +96,8 @@ func (f configFile) value(node *yaml.Node, t reflect.Type, path string) (any, er
 		return caps, f.locate(path, err)
 	case t == reflect.TypeFor[budget.Price]():
 		return f.price(node, path)
+	case holdsPairs(t):
+		return f.pairs(node, reflect.New(t).Interface().(pairSetting), path)
 	case t.Kind() == reflect.Struct:
 		return f.section(node, t, path)
 	case t.Kind() == reflect.Slice:
@@ -112,6 +112,13 @@ func (f configFile) value(node *yaml.Node, t reflect.Type, path string) (any, er
 		return nil, f.locate(path, errors.New("it takes a single value"))
 	}
 	return node.Value, nil
+}
+
+func unalias(node *yaml.Node) *yaml.Node {
+	for node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	return node
 }
 
 // list also takes a lone item.

@@ -24,6 +24,7 @@ var flagHelp = map[string]string{
 	"concurrency":      "keep at most `N` calls in flight",
 	"baseline":         "the `PROMPT` in use, as a file or a seed's name: the winner holds it whole",
 	"edit":             "the `EDITS` to your own prompts: add (default), or any, which also drops and rewords",
+	"guards":           "a `LIMIT` on the winner, such as length=1.5, fall=3 or theme:NAME=0; repeat it, or give none",
 	"writer":           "the `MODEL` that edits prompts (default: the first judge)",
 	"algorithm":        "the `ALGORITHM`: directives (default) or capo",
 	"objective":        "the `FIGURE` to raise: score (default), length-adjusted, axis:NAME or theme:NAME",
@@ -52,7 +53,7 @@ func AddFlags(flags *pflag.FlagSet, keys ...string) {
 		switch s.field.Type.Kind() {
 		case reflect.Bool:
 			flags.Bool(s.flag(), false, help)
-		case reflect.Slice, reflect.Struct:
+		case reflect.Slice, reflect.Struct, reflect.Map:
 			flags.StringArray(s.flag(), nil, help)
 		default:
 			flags.String(s.flag(), "", help)

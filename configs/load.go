@@ -61,6 +61,9 @@ func (c *Config) Load(file string, flags *pflag.FlagSet) error {
 
 // load sets one setting, if its flag, a variable or the file has it.
 func (c *Config) load(s setting, v *viper.Viper, flags *pflag.FlagSet, from origin) error {
+	if holdsPairs(s.field.Type) {
+		return c.loadPairs(s, v, flags, from)
+	}
 	name, err := s.bind(v, flags)
 	if err != nil || !v.IsSet(s.key) {
 		return err

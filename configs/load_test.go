@@ -34,7 +34,8 @@ func writeFile(t *testing.T, path, text string) string {
 func parseFlags(t *testing.T, args ...string) *pflag.FlagSet {
 	t.Helper()
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	AddFlags(flags, "targets", "judges", "budget", "data", "prompts", "seed", "holdout", "concurrency", "spend_all")
+	AddFlags(flags, "targets", "judges", "budget", "data", "prompts", "seed", "holdout", "concurrency", "spend_all",
+		"guards")
 	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import "hone/forecast"
 type SearchSettings struct {
 	Baseline     BaselineSource `yaml:"baseline,omitempty"`
 	Edit         string         `yaml:"edit,omitempty" oneof:"add,any"`
+	Guards       Guards         `yaml:"guards,omitempty" flag:"guard"`
 	Writer       string         `yaml:"writer,omitempty"`
 	Algorithm    string         `yaml:"algorithm,omitempty" oneof:"directives,capo"`
 	Objective    string         `yaml:"objective,omitempty"`

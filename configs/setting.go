@@ -40,11 +40,13 @@ func nested(prefix string, outer reflect.StructField) []setting {
 	return inner
 }
 
+func isSection(t reflect.Type) bool { return t.Kind() == reflect.Struct && !holdsPairs(t) }
+
 // leaves replaces each section with the settings in it.
 func leaves(settings []setting) []setting {
 	var found []setting
 	for _, s := range settings {
-		if s.field.Type.Kind() == reflect.Struct {
+		if isSection(s.field.Type) {
 			found = append(found, leaves(nested(s.key+".", s.field))...)
 		} else {
 			found = append(found, s)
@@ -76,7 +78,7 @@ func keysUnder(prefix string, section reflect.Type) []string {
 		for inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
 			inner = inner.Elem()
 		}
-		if inner.Kind() == reflect.Struct {
+		if isSection(inner) {
 			keys = append(keys, keysUnder(prefix+s.key+".", inner)...)
 		}
 	}

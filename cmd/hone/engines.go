@@ -9,7 +9,7 @@ It needs no key and no network, and spends no money. Its figures say nothing abo
   hone demo --task forecast
   hone demo --target small --target large --budget 20`,
 	settings: []string{
-		"task", "targets", "judges", "budget", "prompts", "baseline", "edit", "algorithm", "holdout",
+		"task", "targets", "judges", "budget", "prompts", "baseline", "edit", "guards", "algorithm", "holdout",
 		"seed", "concurrency",
 	},
 	noDefaultFile: true,
@@ -26,7 +26,7 @@ It never spends more than the budget. Stop it at any moment, and continue with h
   hone search --config hone.yaml --dry-run
   hone search --prompts mine.md --data hard --budget 25 --budget 2h --run runs/hard`,
 	settings: []string{
-		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "writer", "task", "algorithm",
+		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "guards", "writer", "task", "algorithm",
 		"objective", "length_penalty", "audit", "grading", "instructions", "steer_by_mean", "allow_self_judge",
 		"holdout", "holdout_share", "max_words", "spend_all", "seed", "concurrency",
 	},

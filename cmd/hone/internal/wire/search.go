@@ -18,7 +18,7 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 	config := search.Config{
 		Algorithm: search.Algorithm(b.Algorithm), Seed: b.Seed, Grading: evaluator.Grading(b.Grading),
 		Edit: search.Editing(b.Edit), SteerByMean: b.SteerByMean, AllowSelfJudge: b.AllowSelfJudge,
-		HoldoutShare: b.HoldoutShare, MaxWords: b.MaxWords, SpendAll: b.SpendAll,
+		HoldoutShare: b.HoldoutShare, MaxWords: b.MaxWords, SpendAll: b.SpendAll, Guards: b.GuardLimits(),
 	}
 	if b.Holdout != nil {
 		config.Holdout, config.SkipConfirmation = *b.Holdout, *b.Holdout == 0
