@@ -55,4 +55,6 @@ type Grade struct {
 type Evaluation struct {
 	Answer
 	Grades []Grade `json:"grades"`
+	// Weight is in proportion to the inverse of the example's chance of being sampled. Zero stands for 1.
+	Weight float64 `json:"weight,omitempty"`
 }

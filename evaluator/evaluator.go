@@ -146,7 +146,7 @@ func (e Evaluator) Evaluate(ctx context.Context, q Question, judges ...Judge) (E
 	grades, err := parallel.Map(judges, func(judge Judge) (Grade, error) {
 		return e.Grade(ctx, judge, q.Example, answer)
 	})
-	return Evaluation{answer, grades}, err
+	return Evaluation{Answer: answer, Grades: grades}, err
 }
 
 func evaluationKey(judge Judge, example *dataset.Example, a Answer) string {

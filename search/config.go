@@ -40,7 +40,9 @@ const (
 type Config struct {
 	Task     evaluator.Task     `json:"task"` // default: evaluator.Rubric
 	Examples []*dataset.Example `json:"-"`
-	Seeds    []prompts.Prompt   `json:"prompts"` // default: the built-in strategies
+	// Test, if set, takes the place of the split: the search uses Examples, less any that are like one of these.
+	Test  []*dataset.Example `json:"-"`
+	Seeds []prompts.Prompt   `json:"prompts"` // default: the built-in strategies
 	// Baseline names the seed that is in use: the winner is built on it and confirmed against it.
 	// A lone seed is the baseline.
 	Baseline string  `json:"baseline,omitempty"`
@@ -53,8 +55,10 @@ type Config struct {
 	Judges []*llm.Model `json:"judges"`
 	Writer *llm.Model   `json:"writer"` // default: the first judge
 
-	Algorithm Algorithm           `json:"algorithm"` // default: Directives
-	Seed      uint64              `json:"seed"`
+	Algorithm Algorithm `json:"algorithm"` // default: Directives
+	Seed      uint64    `json:"seed"`
+	// SplitSeed chooses the held-out examples, so that searches with different seeds can share them. Default: Seed.
+	SplitSeed *uint64             `json:"split_seed,omitempty"`
 	Objective evaluator.Objective `json:"objective"`
 	// Grading is how answers are graded. By default a check on a few answers chooses.
 	Grading        evaluator.Grading     `json:"grading"`
@@ -86,7 +90,7 @@ func (c Config) withDefaults() Config {
 	}
 	c.Algorithm, c.Edit = cmp.Or(c.Algorithm, Directives), cmp.Or(c.Edit, EditAdd)
 	c.Holdout = cmp.Or(c.Holdout, defaultHoldout)
-	c.HoldoutShare = cmp.Or(c.HoldoutShare, defaultHoldoutShare)
+	c.HoldoutShare = cmp.Or(c.HoldoutShare, usualHoldoutShare)
 	return c
 }
 

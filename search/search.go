@@ -120,7 +120,7 @@ func (j *job) checkExtension() (refusal error) {
 
 // search runs every target's search side by side.
 func (j *job) search(ctx context.Context) error {
-	go j.guard.Prepare()
+	go j.filter.Prepare()
 	j.run.Announce(run.Activity{Stage: "checking the models"})
 	probing, probes := llm.WithMeter(ctx)
 	err := evaluator.Probe(probing, j.run.Client(), map[llm.Role][]*llm.Model{

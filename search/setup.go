@@ -8,6 +8,7 @@ import (
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/fault"
 	"hone/llm"
 	"hone/mutate"
@@ -23,7 +24,8 @@ type setup struct {
 	// baseline is the prompt in use, as it was given, or nil when the search must choose among the seeds.
 	baseline *step.Entrant
 	pinned   []string
-	guard    *mutate.Guard
+	guards   []guard.Guard
+	filter   *mutate.Guard
 	// sameModel reports whether two models are one, as far as is known.
 	sameModel func(a, b *llm.Model) bool
 
@@ -47,7 +49,9 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 		}
 	}
 	if format == 1 {
-		s.config.Edit = cmp.Or(config.Edit, EditAny) // as that format's searches did
+		// A search keeps the defaults that it began with.
+		s.config.Edit, s.config.Guards = cmp.Or(config.Edit, EditAny), guard.Limits{None: true}
+		s.config.HoldoutShare = cmp.Or(config.HoldoutShare, usualHoldoutShare)
 	}
 	if err := s.config.check(); err != nil {
 		return nil, fault.Misuse(err)
@@ -66,7 +70,11 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 	if err := s.split(format); err != nil {
 		return nil, fault.Misuse(err)
 	}
-	s.guard = mutate.NewGuard(s.training, convert(s.config.Seeds, func(seed prompts.Prompt) string { return seed.Text }))
+	var err error
+	if s.guards, err = s.config.Guards.For(s.config.Task, s.config.Examples); err != nil {
+		return nil, err
+	}
+	s.filter = mutate.NewGuard(s.training, convert(s.config.Seeds, func(seed prompts.Prompt) string { return seed.Text }))
 	return s, nil
 }
 
@@ -164,7 +172,7 @@ func (s *setup) problem(target *llm.Model) *step.Problem {
 	c := s.config
 	return &step.Problem{
 		Task: c.Task, Objective: c.Objective, Training: s.training, Target: target, Writer: c.Writer,
-		Judges: s.judges, Guard: s.guard, Pinned: s.pinned, MaxWords: c.MaxWords,
+		Judges: s.judges, Guard: s.filter, Guards: s.guards, Pinned: s.pinned, MaxWords: c.MaxWords,
 		Baseline: c.Baseline, EditAny: c.Edit == EditAny, SpendAll: c.SpendAll, SkipConfirmation: c.SkipConfirmation,
 		Seeds: convert(c.Seeds, func(seed prompts.Prompt) step.Seed {
 			return step.Seed{Name: seed.Name, Text: seed.Text, Users: s.isUsers(seed)}

@@ -5,9 +5,9 @@ import "hone/internal/stats"
 // The engine's tuning constants. Each is a guess unless it says otherwise.
 const (
 	// defaultHoldout is the pairs that show a gain of 3 points, at the noise of public graded runs.
-	defaultHoldout      = 500
-	defaultHoldoutShare = 0.4
-	defaultMaxWords     = 400
+	defaultHoldout    = 500
+	usualHoldoutShare = 0.4
+	defaultMaxWords   = 400
 	// leastTraining is the fewest examples from which a writer can tell a habit from a case.
 	leastTraining = 4
 	// acrossShare is the part of the budget kept for comparing several targets.

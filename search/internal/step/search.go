@@ -8,6 +8,7 @@ import (
 	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/guard"
 	"hone/llm"
 	"hone/mutate"
 )
@@ -21,6 +22,8 @@ type Problem struct {
 	// Judges returns the judges that confirm, or the ones that steer, grading in one way.
 	Judges func(grading evaluator.Grading, confirming bool) []evaluator.Judge
 	Guard  *mutate.Guard
+	// Guards are the limits that the leader must keep, against the baseline or else the strongest seed.
+	Guards []guard.Guard
 
 	Seeds []Seed
 	// Baseline names the seed that is in use, if one was named.
@@ -32,6 +35,8 @@ type Problem struct {
 	MaxWords int
 
 	SpendAll, SkipConfirmation bool
+	// Batched says that calls come back in batches, after a long wait, so that steps should be asked for many at once.
+	Batched bool
 }
 
 // Seed is a prompt that the search starts from.
