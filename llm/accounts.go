@@ -114,15 +114,22 @@ type settlement struct {
 	bill   *worstcase.Bill // nil unless the server says that it did the work
 	lost   bool            // it may have been billed, and nothing says for how much
 
-	cost      budget.Amount // of the bill
-	confirmed bool          // by the server's count of tokens
-	result    *Reply        // nil unless the reply is the call's result
+	result *Reply // nil unless the reply is the call's result
+
+	// The rest is set by assess.
+	cost      budget.Amount
+	confirmed bool // by the server's count of tokens
+	overran   bool // others may cost more than they have reserved
 }
 
-// overran reports whether an attempt's bill shows that others may cost more than they have reserved.
-func (s settlement) overran(known worstcase.Overrun) bool {
-	return s.bill != nil && s.cost.Share(s.worst.Cost) > 1 ||
-		s.bill != nil && s.bill.Probe && known.After(s.limits, *s.bill) != known
+// assess works out what the attempt is charged, given how the model is known to pass its bounds.
+func (s *settlement) assess(known worstcase.Overrun) {
+	if s.lost {
+		s.cost = s.worst.Cost
+	} else if s.bill != nil {
+		s.cost, s.confirmed = known.Charge(s.worst, s.limits, *s.bill)
+		s.overran = s.cost.Share(s.worst.Cost) > 1 || s.bill.Probe && known.After(s.limits, *s.bill) != known
+	}
 }
 
 // settle closes an attempt's reservation and updates the call's record, in one write.
@@ -138,7 +145,7 @@ func (as *accounts) settle(c *call, s settlement) (wait func() error) {
 		before := a.Spent
 		a.Open = a.Open.Sub(s.worst.Cost)
 		if s.lost {
-			a.lose(s.worst.Cost)
+			a.lose(s.cost)
 		}
 		if s.bill != nil {
 			a.charge(s)

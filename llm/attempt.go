@@ -69,7 +69,7 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	req := c.outgoing()
 	limits := c.model.limits(req)
 	likelyWorst := client.accounts.overrun(c.model).Bound(limits)
-	leave, err := c.health.exposure.Enter(ctx, client.accounts.shareOfRest(likelyWorst.Cost))
+	leave, err := c.health.Exposure.Enter(ctx, client.accounts.shareOfRest(likelyWorst.Cost))
 	if err != nil {
 		return Reply{}, nil, nil, err
 	}
@@ -87,12 +87,9 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 	}
 	s := settlement{worst: worst, limits: limits, bill: c.billOf(reply, failed)}
 	s.lost = s.bill == nil && failed != nil && (failed.MaybeBilled || failed.Class == Unusable)
+	s.assess(client.accounts.overrun(c.model))
 	reply = tidy(c.withoutThinking(reply))
-	known := client.accounts.overrun(c.model)
-	if s.bill != nil {
-		s.cost, s.confirmed = known.Charge(worst, limits, *s.bill)
-		reply.Cost = s.cost
-	}
+	reply.Cost = s.cost
 	if failed == nil {
 		failed = c.inspect(req, reply)
 		c.learn(req, reply, failed)
@@ -103,7 +100,7 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 		s.result = &reply
 	}
 	if failed == nil || !failed.adapted {
-		c.observe(observation{sent, reply, failed, s, s.overran(known)})
+		c.observe(sent, reply, failed, s)
 	}
 	return reply, failed, client.accounts.settle(c, s), nil
 }
@@ -154,7 +151,7 @@ func (c *call) cleared(ctx context.Context) error {
 	if err := c.client.stopped(ctx); err != nil {
 		return err
 	}
-	if c.purpose == forResult && c.health.outage() != nil {
+	if c.purpose == forResult && c.health.Outage() != nil {
 		return errModelDown
 	}
 	return nil
@@ -188,7 +185,7 @@ func (c *call) complete(ctx context.Context, req Request) (Reply, *failure) {
 	return reply, failed
 }
 
-// tidy returns a provider's reply without its cost, and exactly as the journal
+// tidy returns a provider's reply exactly as the journal
 // will give it back, so that a request which quotes it has the same key after a resume.
 func tidy(reply Reply) Reply {
 	message := &reply.Message
@@ -196,7 +193,7 @@ func tidy(reply Reply) Reply {
 	if message.ProviderState != nil {
 		message.ProviderState, _ = json.Marshal(message.ProviderState) // what is not JSON is dropped
 	}
-	reply.Finish, reply.Cost = cmp.Or(reply.Finish, Complete), budget.Amount{}
+	reply.Finish = cmp.Or(reply.Finish, Complete)
 	return reply
 }
 

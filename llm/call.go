@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hone/internal/fault"
+	"hone/llm/internal/health"
 )
 
 // Tuning of retries. All are guesses.
@@ -24,7 +25,7 @@ const (
 type call struct {
 	client   *Client
 	model    *Model
-	health   *health
+	health   *health.Model
 	request  Request
 	key      string
 	prefixes []string
@@ -44,8 +45,10 @@ const (
 
 func (c *Client) newCall(m *Model, req Request) *call {
 	key, prefixes := identify(m, req)
-	health := lazily(&c.healths, m.Name, newHealth)
-	return &call{client: c, model: m, health: health, request: req, key: key, prefixes: prefixes}
+	return &call{
+		client: c, model: m, health: lazily(&c.healths, m.Name, health.New),
+		request: req, key: key, prefixes: prefixes,
+	}
 }
 
 // do returns the journaled reply, or else the one that fetch gets.
@@ -64,7 +67,9 @@ func (c *call) do(ctx context.Context, fetch func(context.Context) (Reply, error
 		if stored != nil && (c.request.Accept == nil || c.request.Accept(*stored) == nil) {
 			reply = *stored
 			c.client.traffic.replayed.Add(1)
-			c.noteResult()
+			if c.purpose == forResult {
+				c.health.NoteResult(c.roleKey())
+			}
 			return nil
 		}
 		reply, err = c.untilHalted(ctx, fetch)
