@@ -28,6 +28,7 @@ type Options struct {
 	Caps        budget.Amount // with none set, the Client makes no calls
 	Elapsed     time.Duration // what earlier processes used of the time cap
 	Concurrency int
+	Format1     bool // the journal was begun in the run format 1
 }
 
 // Client makes every call of a run. It is safe for use by any number of goroutines.
@@ -38,6 +39,7 @@ type Client struct {
 	accounts    *accounts
 	traits      *traitStore
 	concurrency int
+	format1     bool
 	slots       *semaphore.Weighted
 	keys        gate.Keys
 	prefixes    gate.Prefixes
@@ -65,7 +67,7 @@ func NewClient(journal Journal, options Options) (*Client, error) {
 	if c.traits, err = openTraits(journal); err != nil {
 		return nil, err
 	}
-	c.keys.Shared = Missing
+	c.keys.Shared, c.format1 = Missing, options.Format1
 	c.slots = semaphore.NewWeighted(int64(c.concurrency))
 	c.running, c.halt = context.WithCancelCause(context.Background())
 	if err := options.Caps.Check(); err != nil {
@@ -92,6 +94,10 @@ func (c *Client) Close() {
 
 // Concurrency returns the number of slots: the most attempts in flight at once.
 func (c *Client) Concurrency() int { return c.concurrency }
+
+// Format1 reports whether the run began in format 1. A task that has changed a request since then must send the
+// old one, under which the run's finished calls are kept.
+func (c *Client) Format1() bool { return c.format1 }
 
 // Spent returns what the run has used of its budget, over all resumes.
 func (c *Client) Spent() budget.Amount { return c.accounts.ledger.Spent() }

@@ -154,7 +154,7 @@ func (r *Run) restore(options Options, resumed bool) (err error) {
 	}
 	r.reporter.kind = settings.Kind
 	r.caps = stored.Sub(stored.In(options.Budget)).Add(options.Budget)
-	client := llm.Options{Elapsed: elapsed, Concurrency: options.Concurrency}
+	client := llm.Options{Elapsed: elapsed, Concurrency: options.Concurrency, Format1: FirstFormat(r.dir) == 1}
 	if !options.NoCalls {
 		client.Caps = r.caps
 	}
