@@ -88,3 +88,26 @@ func BenchmarkComplete(b *testing.B) {
 		})
 	}
 }
+
+// redirected sends every request to a mock, whatever host it names.
+type redirected struct {
+	http.RoundTripper
+	mock *mock
+}
+
+func (r redirected) RoundTrip(req *http.Request) (*http.Response, error) {
+	req.URL.Host = r.mock.Listener.Addr().String()
+	return r.RoundTripper.RoundTrip(req)
+}
+
+// OpenAI's SDK refuses to send a key of its own over plain HTTP.
+func TestAKeyReachesASelfHostedServerOverPlainHTTP(t *testing.T) {
+	m := newMock(t, "vllm")
+	t.Setenv("TEST_KEY", testKey)
+	model := mustNew(t, Spec{Name: "m", Provider: "vllm", BaseURL: "http://gpu.invalid:8000", APIKeyEnv: "TEST_KEY"})
+	client := model.Provider.(*connection).client
+	client.Transport = redirected{client.Transport, m}
+	if succeed(t, model, hello()); m.last().header.Get("Authorization") != "Bearer "+testKey {
+		t.Errorf("got the headers %v", m.last().header)
+	}
+}
