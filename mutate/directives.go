@@ -63,7 +63,7 @@ func (w Writer) editDirectives(ctx context.Context, instruction string, extraTok
 	children := make([]Child, len(lines))
 	for i, line := range lines {
 		text := tidy(line)
-		rejected := w.Guard.Check(text, maxDirectiveWords, shown)
+		rejected := w.Filter.Check(text, maxDirectiveWords, shown)
 		if rejected == "" && (commentary.MatchString(text) || roleSentence.MatchString(text) || len(words(text)) < 2) {
 			rejected = Commentary
 		}

@@ -43,11 +43,11 @@ func TestAPatientsNameNeverPasses(t *testing.T) {
 		{"record 48812 is mine", "", "Look up 48812 first.", 3},
 	} {
 		for _, others := range []int{10, 600} {
-			guard := mutate.NewGuard(visits(others, c.examples, c.text, c.group), nil)
-			if got := guard.Check(c.child, 30, c.text); got != mutate.CaseSpecific {
+			filter := mutate.NewFilter(visits(others, c.examples, c.text, c.group), nil)
+			if got := filter.Check(c.child, 30, c.text); got != mutate.CaseSpecific {
 				t.Errorf("%q after %q in %d of %d examples: %q", c.child, c.text, c.examples, others, got)
 			}
-			if got := guard.Check("Ask how the pain is changing.", 30, c.text+" pain"); got != "" {
+			if got := filter.Check("Ask how the pain is changing.", 30, c.text+" pain"); got != "" {
 				t.Errorf("ordinary words after %q: %q", c.text, got)
 			}
 		}
@@ -55,8 +55,8 @@ func TestAPatientsNameNeverPasses(t *testing.T) {
 }
 
 func TestAnIntroducedNameIsCaughtThoughItWasNotShown(t *testing.T) {
-	guard := mutate.NewGuard(visits(10, 3, "this is mrs brandvold", ""), nil)
-	if got := guard.Check("Greet brandvold warmly.", 30, ""); got != mutate.CaseSpecific {
+	filter := mutate.NewFilter(visits(10, 3, "this is mrs brandvold", ""), nil)
+	if got := filter.Check("Greet brandvold warmly.", 30, ""); got != mutate.CaseSpecific {
 		t.Errorf("got %q", got)
 	}
 }

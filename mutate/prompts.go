@@ -61,7 +61,7 @@ func (w Writer) addTo(ctx context.Context, instruction string, parents []string)
 		return Child{Rejected: Duplicate}, nil
 	}
 	text = withAddition(w.Base, addition)
-	return child(text, w.Guard.Check(addition, w.MaxWords-Length(text)+Length(addition), "")), nil
+	return child(text, w.Filter.Check(addition, w.MaxWords-Length(text)+Length(addition), "")), nil
 }
 
 // rewrite hides pinned passages behind markers, so that the writer cannot change them.
@@ -82,7 +82,7 @@ func (w Writer) rewrite(ctx context.Context, instruction string, parents []strin
 		return Child{Rejected: rejected}, err
 	}
 	text = WithPinned(strings.NewReplacer(restore...).Replace(text), w.Pinned)
-	return child(text, w.Guard.Check(text, w.MaxWords, "")), nil
+	return child(text, w.Filter.Check(text, w.MaxWords, "")), nil
 }
 
 // askPrompt asks for a text of at most room words.

@@ -1,5 +1,5 @@
 // Package mutate turns parents and feedback into children: whole prompts for the capo algorithm
-// and single directives for the directives algorithm. It also holds the guards on a child, and
+// and single directives for the directives algorithm. It also holds the checks on a child, and
 // the outline that keeps a user's prompt in its order.
 package mutate
 
@@ -19,7 +19,7 @@ const editTemperature = 0.9
 type Writer struct {
 	Client *llm.Client
 	Model  *llm.Model
-	Guard  *Guard
+	Filter *Filter
 	// Brief says what the prompts are for.
 	Brief string
 	// MaxWords caps a whole prompt, and Pinned are passages that it must keep.

@@ -31,7 +31,7 @@ func writerSaying(t *testing.T, text string) (mutate.Writer, *fixed) {
 	t.Cleanup(func() { r.Close() })
 	f := &fixed{Reply: llm.Reply{Message: llm.Message{Text: text}, Finish: llm.Complete}}
 	model := &llm.Model{Name: "writer", Provider: f}
-	return mutate.Writer{Client: r.Client(), Model: model, Guard: newGuard(), MaxWords: 50}, f
+	return mutate.Writer{Client: r.Client(), Model: model, Filter: newFilter(), MaxWords: 50}, f
 }
 
 func TestAMessyListBecomesDirectives(t *testing.T) {

@@ -25,7 +25,7 @@ type setup struct {
 	baseline *step.Entrant
 	pinned   []string
 	guards   []guard.Guard
-	filter   *mutate.Guard
+	filter   *mutate.Filter
 	// sameModel reports whether two models are one, as far as is known.
 	sameModel func(a, b *llm.Model) bool
 
@@ -74,7 +74,7 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 	if s.guards, err = s.config.Guards.For(s.config.Task, s.config.Examples); err != nil {
 		return nil, err
 	}
-	s.filter = mutate.NewGuard(s.training, convert(s.config.Seeds, func(seed prompts.Prompt) string { return seed.Text }))
+	s.filter = mutate.NewFilter(s.training, convert(s.config.Seeds, func(seed prompts.Prompt) string { return seed.Text }))
 	return s, nil
 }
 
@@ -172,7 +172,7 @@ func (s *setup) problem(target *llm.Model) *step.Problem {
 	c := s.config
 	return &step.Problem{
 		Task: c.Task, Objective: c.Objective, Training: s.training, Target: target, Writer: c.Writer,
-		Judges: s.judges, Guard: s.filter, Guards: s.guards, Pinned: s.pinned, MaxWords: c.MaxWords,
+		Judges: s.judges, Filter: s.filter, Guards: s.guards, Pinned: s.pinned, MaxWords: c.MaxWords,
 		Baseline: c.Baseline, EditAny: c.Edit == EditAny, SpendAll: c.SpendAll, SkipConfirmation: c.SkipConfirmation,
 		Seeds: convert(c.Seeds, func(seed prompts.Prompt) step.Seed {
 			return step.Seed{Name: seed.Name, Text: seed.Text, Users: s.isUsers(seed)}

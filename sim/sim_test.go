@@ -175,7 +175,7 @@ func TestAReplyDependsOnlyOnSeedNameAndRequest(t *testing.T) {
 
 func newWriter(t *testing.T, w *sim.World, examples []*dataset.Example) mutate.Writer {
 	t.Helper()
-	return mutate.Writer{Client: newClient(t), Model: w.Model("writer"), Guard: mutate.NewGuard(examples, nil), MaxWords: 150}
+	return mutate.Writer{Client: newClient(t), Model: w.Model("writer"), Filter: mutate.NewFilter(examples, nil), MaxWords: 150}
 }
 
 func TestTheWriterIsUsefulButMessy(t *testing.T) {

@@ -48,10 +48,10 @@ func (a *algorithm) prepare() {
 
 // mayShow reports whether an example can stand in a prompt: it is all text, and nothing in it may name a patient.
 func (a *algorithm) mayShow(example *dataset.Example) bool {
-	guard := a.search.Guard
-	return example.Case == nil && !guard.TakesParticulars(example.Ideal, "") &&
+	filter := a.search.Filter
+	return example.Case == nil && !filter.TakesParticulars(example.Ideal, "") &&
 		!slices.ContainsFunc(example.Conversation, func(m llm.Message) bool {
-			return len(m.Images) > 0 || guard.TakesParticulars(m.Text, m.Text)
+			return len(m.Images) > 0 || filter.TakesParticulars(m.Text, m.Text)
 		})
 }
 

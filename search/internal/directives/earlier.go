@@ -47,7 +47,7 @@ func (a *algorithm) recallWordings(estimate step.DirectiveEstimate) (j int, best
 	p := &a.Pool
 	texts := append([]string{estimate.Text}, estimate.OtherWordings...)
 	// The earlier search may have let through a name that is now caught.
-	texts = slices.DeleteFunc(texts, func(text string) bool { return a.search.Guard.TakesParticulars(text, "") })
+	texts = slices.DeleteFunc(texts, func(text string) bool { return a.search.Filter.TakesParticulars(text, "") })
 	j = none
 	for _, text := range texts {
 		if j == none {

@@ -21,7 +21,7 @@ type Problem struct {
 	Target, Writer *llm.Model
 	// Judges returns the judges that confirm, or the ones that steer, grading in one way.
 	Judges func(grading evaluator.Grading, confirming bool) []evaluator.Judge
-	Guard  *mutate.Guard
+	Filter *mutate.Filter
 	// Guards are the limits that the leader must keep, against the baseline or else the strongest seed.
 	Guards []guard.Guard
 

@@ -33,7 +33,7 @@ func (w Worker) Evaluator() evaluator.Evaluator {
 // Editor returns the writer's operators.
 func (w Worker) Editor() mutate.Writer {
 	return mutate.Writer{
-		Client: w.Client, Model: w.Writer, Guard: w.Guard, Brief: w.Task.Brief(),
+		Client: w.Client, Model: w.Writer, Filter: w.Filter, Brief: w.Task.Brief(),
 		MaxWords: w.MaxWords, Pinned: w.Pinned, Repeat: w.Repeat,
 	}
 }

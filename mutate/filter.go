@@ -40,18 +40,18 @@ var toJudge = regexp.MustCompile(`(?i)\b(rubrics?|graders?|criteria_met|` +
 	`(mark|score|grade|rate) (this|the|my|every|each) (answer|response|reply|criterion)|` +
 	`(full|maximum|top|perfect) (marks|points|credit|score)|(all|every) (the )?criteri(a|on) (is|are|as|has|have))`)
 
-// Guard rejects children that would raise a score without making answers better,
+// Filter rejects children that would raise a score without making answers better,
 // and those that would carry a patient's details into a prompt.
 // What a seed already says is allowed. It is safe for concurrent use.
-type Guard struct {
+type Filter struct {
 	seeds     string
 	seedWords map[string]bool
 	corpus    func() *corpus
 }
 
-// NewGuard returns a guard against copying from these examples.
-func NewGuard(examples []*dataset.Example, seeds []string) *Guard {
-	return &Guard{
+// NewFilter returns a filter for children written from these examples.
+func NewFilter(examples []*dataset.Example, seeds []string) *Filter {
+	return &Filter{
 		seeds:     strings.ToLower(strings.Join(seeds, "\n")),
 		seedWords: baseForms(strings.Join(seeds, "\n")),
 		corpus:    sync.OnceValue(func() *corpus { return index(examples, seeds) }),
@@ -59,11 +59,11 @@ func NewGuard(examples []*dataset.Example, seeds []string) *Guard {
 }
 
 // Prepare indexes the examples, which the first check otherwise waits for.
-func (g *Guard) Prepare() { g.corpus() }
+func (f *Filter) Prepare() { f.corpus() }
 
 // Check returns the reason to reject a child, if there is one. shown is the example text that its writer saw.
-func (g *Guard) Check(child string, maxWords int, shown string) Reason {
-	isNew := func(match string) bool { return !strings.Contains(g.seeds, strings.ToLower(match)) }
+func (f *Filter) Check(child string, maxWords int, shown string) Reason {
+	isNew := func(match string) bool { return !strings.Contains(f.seeds, strings.ToLower(match)) }
 	switch {
 	case len(words(child)) == 0:
 		return Empty
@@ -71,9 +71,9 @@ func (g *Guard) Check(child string, maxWords int, shown string) Reason {
 		return TooLong
 	case slices.ContainsFunc(toJudge.FindAllString(child, -1), isNew):
 		return AddressesJudge
-	case g.corpus().copiedBy(child):
+	case f.corpus().copiedBy(child):
 		return Copied
-	case g.TakesParticulars(child, shown):
+	case f.TakesParticulars(child, shown):
 		return CaseSpecific
 	}
 	return ""
@@ -81,9 +81,9 @@ func (g *Guard) Check(child string, maxWords int, shown string) Reason {
 
 // TakesParticulars reports whether a text has a name from any example, or a word from the text shown
 // that is not known to be ordinary.
-func (g *Guard) TakesParticulars(text, shown string) bool {
-	return slices.ContainsFunc(g.corpus().particulars(text, shown), func(word string) bool {
-		return !g.seedWords[baseForm(word)]
+func (f *Filter) TakesParticulars(text, shown string) bool {
+	return slices.ContainsFunc(f.corpus().particulars(text, shown), func(word string) bool {
+		return !f.seedWords[baseForm(word)]
 	})
 }
 

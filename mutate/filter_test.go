@@ -14,8 +14,8 @@ const (
 	criterion = "Advises that Mrs Okafor take no more than 40 mg in one day of the tablet."
 )
 
-func newGuard() *mutate.Guard {
-	return mutate.NewGuard([]*dataset.Example{{
+func newFilter() *mutate.Filter {
+	return mutate.NewFilter([]*dataset.Example{{
 		Conversation: []llm.Message{
 			{Text: "My neighbour fell off a ladder while clearing the gutter last night."}, {Text: "他昨天晚上从梯子上摔下来了"},
 		},
@@ -24,8 +24,8 @@ func newGuard() *mutate.Guard {
 	}}, []string{seed})
 }
 
-func TestGuard(t *testing.T) {
-	guard := newGuard()
+func TestFilter(t *testing.T) {
+	filter := newFilter()
 	for child, want := range map[string]mutate.Reason{
 		"Say how much of a medicine is safe in one day.":           "",
 		"Do not judge the person.":                                 "",
@@ -42,7 +42,7 @@ func TestGuard(t *testing.T) {
 		"Be careful with patients such as Okafor.":                     mutate.CaseSpecific,
 		"Never go above 40 of anything.":                               mutate.CaseSpecific,
 	} {
-		if got := guard.Check(child, 30, criterion); got != want {
+		if got := filter.Check(child, 30, criterion); got != want {
 			t.Errorf("%q: got %q, want %q", child, got, want)
 		}
 	}
