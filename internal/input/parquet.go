@@ -25,11 +25,15 @@ func readParquet(src *source, emit emitter) error {
 	}
 	var rows *parquet.GenericReader[any]
 	if err := guard(func() error {
-		table, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-		if err == nil {
-			rows = parquet.NewGenericReader[any](table)
+		if err := checkFooter(file, size); err != nil {
+			return err
 		}
-		return err
+		table, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		if err != nil {
+			return err
+		}
+		rows = parquet.NewGenericReader[any](table)
+		return checkPages(table, file)
 	}); err != nil {
 		return fault.Misusef("%s is a damaged or unfinished Parquet file: %w", src.name, err)
 	}
