@@ -3,14 +3,12 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"hone/internal/fault"
 )
@@ -20,20 +18,17 @@ var (
 	errUnclosed = errors.New("is cut short: the record does not end")
 )
 
-// jsonReader cuts a stream into objects, so that memory is bounded by one record and not by the file.
-// Neither encoding/json nor gjson can stop at a size limit or tell the line of a record.
+// jsonReader cuts a stream into records, so that memory is bounded by one record and not by the file.
 type jsonReader struct {
 	Layout
-	name string
-	text *bufio.Reader
-	emit emitter
-
-	line, records int
-	object        []byte // the one being read
+	jsonStream
+	name    string
+	emit    emitter
+	records int
 }
 
 func (l Layout) readJSON(name string, text *bufio.Reader, emit emitter) error {
-	j := jsonReader{Layout: l, name: name, text: text, emit: emit, line: 1}
+	j := &jsonReader{Layout: l, text: text, line: 1, name: name, emit: emit}
 	return j.readSequence(false)
 }
 
@@ -48,6 +43,7 @@ func (j *jsonReader) readSequence(inList bool) error {
 			return nil
 		case err != nil:
 		case c == '{':
+			_ = j.text.UnreadByte()
 			err = j.readObject(!inList)
 		case c == '[' && !inList:
 			err = j.readSequence(true)
@@ -71,6 +67,8 @@ func (j *jsonReader) next() (byte, error) {
 	for skipped := 0; skipped <= maxRecordBytes; skipped++ {
 		c, err := j.text.ReadByte()
 		switch {
+		case errors.Is(err, errTooLarge):
+			skipped = maxRecordBytes
 		case err != nil:
 			return 0, err
 		case c == '\n':
@@ -92,31 +90,39 @@ func (j *jsonReader) follows(text string) bool {
 	return string(ahead) == text
 }
 
-// readObject reads the object whose opening brace was just taken. One at the top may be a wrapper.
+// readObject reads the object that comes next. One at the top may be a wrapper:
+// its lists that the layout names are streamed or skipped, and left empty.
 func (j *jsonReader) readObject(top bool) error {
 	at := &origin{file: j.name, line: j.line, number: j.records + 1}
-	j.object = append(j.object[:0], '{')
-	scan, outer := scanner{depth: 1}, wrapper{}
+	var pause func(path string) bool
 	if top && len(j.Lists)+len(j.Skip) > 0 {
-		scan.pauseDepth = 3
+		pause = func(path string) bool { return hasName(j.Skip, path) || hasName(j.Lists, path) }
 	}
-	for scan.depth > 0 {
-		err := j.advance(&scan)
-		if err == nil && scan.paused {
-			err = j.enterField(&scan, &outer)
+	var object strings.Builder
+	opening, wrapped := "", false
+	for {
+		path, err := j.decode(opening, pause)
+		if object.Write(j.taken[len(opening):]); err == nil && object.Len() > maxRecordBytes {
+			err = errTooLarge
+		}
+		if err == nil && path == "" {
+			break
+		}
+		if opening = j.opening(); err == nil && (hasName(j.Skip, path) || j.recordsFollow()) {
+			if hasName(j.Skip, path) {
+				err = j.skipList()
+			} else {
+				err, wrapped = j.readSequence(true), true
+			}
+			object.WriteByte(']')
+			opening += "]"
 		}
 		if err != nil {
-			return j.explain(at, err)
+			return explainJSON(at, err)
 		}
 	}
-	text := string(j.object)
-	if !gjson.Valid(text) {
-		if text = embeddedJSON(text); text == "" {
-			return j.explain(at, errors.New("is not valid JSON"))
-		}
-	}
-	record := newRecord(at, "", value{kind: gjson.JSON, raw: text})
-	if !outer.heldRecords {
+	record := j.record(at, object.String(), opening != "")
+	if !wrapped {
 		j.records++
 		return j.emit(record)
 	}
@@ -126,43 +132,44 @@ func (j *jsonReader) readObject(top bool) error {
 	return nil
 }
 
-// advance moves buffered text into the object, as far as the scanner will go.
-func (j *jsonReader) advance(scan *scanner) error {
-	if _, err := j.text.Peek(1); errors.Is(err, io.EOF) {
-		return errUnclosed
-	} else if err != nil {
-		return err
-	}
-	chunk, _ := j.text.Peek(j.text.Buffered())
-	chunk = chunk[:scan.scan(chunk)]
-	if len(j.object)+len(chunk) > maxRecordBytes {
-		return errTooLarge
-	}
-	if cap(j.object)-len(j.object) < len(chunk) {
-		// Append alone would copy a large one many times.
-		j.object = slices.Grow(j.object, max(len(chunk), len(j.object)))
-	}
-	j.object = append(j.object, chunk...)
-	j.line += bytes.Count(chunk, []byte{'\n'})
-	if scan.depth > maxDepth {
-		return errTooDeep
-	}
-	_, err := j.text.Discard(len(chunk))
-	return err
+func hasName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return sameName(other, name) })
 }
 
-// explain prefers a syntax error to what followed from it, such as a lost brace that swallowed the file.
-func (j *jsonReader) explain(at *origin, err error) error {
-	if fault.IsMisuse(err) || errors.Is(err, errStopped) {
+// recordsFollow tells a wrapper's list from a field of an ordinary record that happens to have its name.
+func (j *jsonReader) recordsFollow() bool {
+	ahead, _ := j.text.Peek(bufferSize)
+	if isObject := bytes.HasPrefix(bytes.TrimSpace(ahead), []byte("{")); !isObject || len(j.Columns) == 0 {
+		return isObject
+	}
+	var first header
+	tokens := jsontext.NewDecoder(bytes.NewReader(ahead), lenientJSON)
+	for _, err := tokens.ReadToken(); err == nil && tokens.PeekKind() == '"'; err = tokens.SkipValue() {
+		name, _ := tokens.ReadToken()
+		first.names = append(first.names, name.String())
+	}
+	return len(first.lacks(j.Columns)) < len(j.Columns)
+}
+
+func (j *jsonReader) skipList() error {
+	for {
+		c, err := j.next()
+		if err != nil || c == ']' {
+			return err
+		}
+		_ = j.text.UnreadByte()
+		if _, err := j.decode("", nil); err != nil {
+			return err
+		}
+	}
+}
+
+func explainJSON(at *origin, err error) error {
+	switch {
+	case fault.IsMisuse(err) || errors.Is(err, errStopped):
 		return err
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		err = errUnclosed
 	}
-	text := mend(string(j.object[:min(len(j.object), bufferSize)]))
-	invalid := json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage))
-	syntax, ok := errors.AsType[*json.SyntaxError](invalid)
-	if !ok || errors.Is(err, errTooDeep) {
-		return Record{at: at}.Errorf("%w", err)
-	}
-	before := text[:syntax.Offset-1]
-	return Record{at: at}.Errorf("is not valid JSON: %w, on line %d after %s",
-		syntax, at.line+strings.Count(before, "\n"), quote(strings.ToValidUTF8(before[max(0, len(before)-30):], "")))
+	return Record{at: at}.Errorf("%w", err)
 }

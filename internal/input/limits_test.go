@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"flag"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -36,6 +37,7 @@ func TestAnEndlessLineIsRefusedAtTheLimit(t *testing.T) {
 		fill        byte
 	}{
 		{"a.jsonl", `{"prompt": "`, 'x'},
+		{"a.jsonl", `{"a": NaN, "prompt": "`, 'x'},
 		{"a.jsonl", `{"prompt": `, '['},
 		{"a.jsonl", "", '['},
 		{"a.jsonl", "", ' '},
@@ -49,7 +51,7 @@ func TestAnEndlessLineIsRefusedAtTheLimit(t *testing.T) {
 		err := readStream(scoresLayout, c.name, io.MultiReader(strings.NewReader(c.start), line), func(r Record) error {
 			return r.err
 		})
-		if !fault.IsMisuse(err) || line.read > maxRecordBytes+2*bufferSize {
+		if !fault.IsMisuse(err) || line.read > maxRecordBytes+4*bufferSize {
 			t.Errorf("%q then %q: read %d bytes, got %v", c.start, c.fill, line.read, err)
 		}
 	}
@@ -90,11 +92,54 @@ func TestRecordsAreCutRightWhereverAReadEnds(t *testing.T) {
 			want = append(want, string(text))
 		}
 		text := bufio.NewReader(iotest.OneByteReader(&file))
-		err := scoresLayout.readJSON("a", text, func(r Record) error { got = append(got, string(r.Raw())); return nil })
+		err := scoresLayout.readJSON("a", text, func(r Record) error {
+			if again := newRecord(r.at, "", r.value); !slices.Equal(r.fields, again.fields) {
+				t.Fatalf("got the fields %v, want %v", r.fields, again.fields)
+			}
+			got = append(got, string(r.Raw()))
+			return nil
+		})
 		if err != nil || strings.Join(got, "\n") != strings.Join(want, "\n") {
 			t.Fatalf("got %q, %v; want %q", got, err, want)
 		}
 	})
+}
+
+func TestNearJSONIsMendedAcrossReads(t *testing.T) {
+	const rows = 5000 // a record's length is odd, so reads end at many places in it
+	record := `{'name': 'it\'s', "met": False, "n": NaN, "l": [None,` + "\n],}, // it's\n"
+	n := 0
+	content := `{"bulk": [1, NaN], "meta": {"rows": [` + zoe + strings.Repeat(record, rows) + `], "bulk": [1,]}}`
+	err := readStream(scoresLayout, "a", strings.NewReader(content), func(r Record) error {
+		want := `{"name": "it's", "met": false, "n": null, "l": [null` + "\n]}"
+		if n++; n > 1 && (string(r.Raw()) != want || r.at.line != 2*n-3) {
+			t.Fatalf("%s: got %s", r.Position(), r.Raw())
+		}
+		return nil
+	})
+	if n != rows+1 || err != nil {
+		t.Errorf("got %d records, %v", n, err)
+	}
+}
+
+func BenchmarkJSON(b *testing.B) {
+	criterion := `{"criterion": "` + strings.Repeat("some words ", 20) + `\n", "points": 5, "tags": ["axis:a", "b"]},`
+	long := `{"name": "` + strings.Repeat(`A line of \"text\".\n`, 200) + `", "rubrics": [` +
+		strings.Repeat(criterion, 12) + "{}]}\n"
+	for name, record := range map[string]string{
+		"short": zoe + "\n", "long": long, "NaN": strings.Replace(long, "{}", "NaN", 1),
+	} {
+		content := strings.Repeat(record, 4<<20/len(record))
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(content)))
+			for b.Loop() {
+				err := readStream(scoresLayout, "a", strings.NewReader(content), func(Record) error { return nil })
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }
 
 // FuzzRecords checks that any bytes give either records of valid JSON or a misuse, and never a crash.

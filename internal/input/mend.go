@@ -2,6 +2,8 @@ package input
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"strconv"
 	"strings"
 
@@ -24,7 +26,41 @@ func mend(text string) string {
 	return mended.String()
 }
 
-// mendToken returns what replaces the first size bytes of text.
+// mender is [mend] for a stream.
+type mender struct {
+	text   io.Reader
+	mended []byte
+	rest   string // tokens that may go on in what is yet to be read
+	err    error
+}
+
+func (m *mender) Read(p []byte) (int, error) {
+	for len(m.mended) == 0 && m.err == nil {
+		if len(m.rest) > maxRecordBytes {
+			return 0, errTooLarge
+		}
+		more := make([]byte, max(bufferSize, min(len(m.rest), maxRecordBytes-len(m.rest))))
+		n, err := io.ReadFull(m.text, more)
+		if m.rest, m.err = m.rest+string(more[:n]), err; errors.Is(err, io.ErrUnexpectedEOF) {
+			m.err = io.EOF
+		}
+		for m.mended = more[:0]; m.rest != ""; {
+			token, size := mendToken(m.rest)
+			if m.err == nil && len(m.rest)-size < len("False") {
+				break
+			}
+			m.mended, m.rest = append(m.mended, token...), m.rest[size:]
+		}
+	}
+	if len(m.mended) == 0 {
+		return 0, m.err
+	}
+	n := copy(p, m.mended)
+	m.mended = m.mended[n:]
+	return n, nil
+}
+
+// mendToken returns what replaces the first size bytes of text. A token that text cuts short is all of it.
 func mendToken(text string) (token string, size int) {
 	switch text[0] {
 	case '"', '\'':
@@ -32,13 +68,17 @@ func mendToken(text string) (token string, size int) {
 			switch text[size] {
 			case '\\':
 				size++
+			case '\n':
+				return text[:size], size
 			case text[0]:
 				return mendString(text[:size+1]), size + 1
 			}
 		}
 		return text, len(text)
 	case ',':
-		if next := strings.TrimLeft(text[1:], " \t\r\n"); strings.HasPrefix(next, "]") || strings.HasPrefix(next, "}") {
+		if next := strings.TrimLeft(text[1:], " \t\r\n"); next == "" {
+			return text, len(text)
+		} else if next[0] == ']' || next[0] == '}' {
 			return "", 1
 		}
 	case '/':
@@ -73,7 +113,7 @@ func mendString(token string) string {
 }
 
 // embeddedJSON returns the JSON that a cell's text spells, or "".
-// The standard validator is used because it bounds nesting, which no scanner has done for a cell.
+// The standard validator is used because it bounds nesting, as gjson's does not.
 func embeddedJSON(text string) string {
 	if json.Valid([]byte(text)) {
 		return text
