@@ -99,9 +99,9 @@ func tallyOf(
 	for _, m := range met {
 		grade.Verdicts = append(grade.Verdicts, verdict(m))
 	}
-	tally := c.NewTally()
+	tally := c.NewTally(nil)
 	for i := range examples * repeats {
-		example := &dataset.Example{ID: fmt.Sprint(i % examples), Group: fmt.Sprint(i % examples), Rubric: rubric}
+		example := &dataset.Example{ID: fmt.Sprint(i % examples), Rubric: rubric}
 		tally.Add(example, grade)
 		tally.Add(example, evaluator.Grade{Failure: evaluator.Failure{Missing: "lost"}})
 	}
@@ -155,4 +155,23 @@ func TestCalibrationNeedsVerdictsOfBothKinds(t *testing.T) {
 	}))}, plenty)
 	_, err := audit.LoadCalibration(dir, named("judge"))
 	refused(t, err, "4 of not met")
+}
+
+func TestCalibratedScoreCountsAClusterOnce(t *testing.T) {
+	c, err := audit.LoadCalibration(seesOnlyPlain(t, madeUp(3000)), named("judge"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	clusters := dataset.Clusters{}
+	apart, joined := c.NewTally(nil), c.NewTally(clusters)
+	for i := range 100 {
+		example := &dataset.Example{ID: fmt.Sprint(i), Rubric: []dataset.Criterion{{Text: "new", Points: 1}}}
+		clusters[example.ID] = fmt.Sprint(i % 10)
+		grade := evaluator.Grade{Verdicts: []evaluator.Verdict{verdict(i%2 == 0)}}
+		apart.Add(example, grade)
+		joined.Add(example, grade)
+	}
+	if a, j := apart.Result(), joined.Result(); j.High-j.Low < 2*(a.High-a.Low) {
+		t.Errorf("100 examples give %+v, and 10 clusters of copies %+v", a, j)
+	}
 }

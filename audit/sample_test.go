@@ -207,7 +207,7 @@ func TestAnotherJudgeCanBeTriedOnYourOwnLabels(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tally := c.NewTally()
+	tally := c.NewTally(nil)
 	tally.Add(&dataset.Example{Rubric: []dataset.Criterion{{Text: "new", Points: 1}}},
 		evaluator.Grade{Verdicts: []evaluator.Verdict{verdict(true)}})
 	if score := tally.Result(); score.Covered != 1 || score.Score != 1 || score.Low > 0.98 {

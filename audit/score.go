@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -124,6 +125,7 @@ type CalibratedScore struct {
 // Tally averages the calibrated scores of graded answers. Each example counts once, however often it was answered.
 type Tally struct {
 	calibration     *Calibration
+	clusters        dataset.Clusters
 	examples        []*exampleScore
 	byID            map[string]*exampleScore
 	points, covered float64
@@ -147,9 +149,9 @@ type verdictOn struct {
 	met      float64
 }
 
-// NewTally starts an empty Tally.
-func (c *Calibration) NewTally() *Tally {
-	return &Tally{calibration: c, byID: map[string]*exampleScore{}}
+// NewTally starts an empty Tally for examples with these clusters. One that is in none stands alone.
+func (c *Calibration) NewTally(clusters dataset.Clusters) *Tally {
+	return &Tally{calibration: c, clusters: clusters, byID: map[string]*exampleScore{}}
 }
 
 // Add counts an answer's grade, unless it has no score.
@@ -159,7 +161,7 @@ func (t *Tally) Add(example *dataset.Example, grade evaluator.Grade) {
 	}
 	e := t.byID[example.ID]
 	if e == nil {
-		e = &exampleScore{cluster: example.Cluster()}
+		e = &exampleScore{cluster: cmp.Or(t.clusters[example.ID], example.ID)}
 		t.byID[example.ID], t.examples = e, append(t.examples, e)
 	}
 	e.answers++

@@ -31,7 +31,7 @@ func FindClusters(examples []*Example) Clusters {
 
 	names := make([]string, len(examples)) // the least of each cluster's names
 	for i, e := range examples {
-		if root, name := joined.find(i), e.Cluster(); names[root] == "" || name < names[root] {
+		if root, name := joined.find(i), e.ownCluster(); names[root] == "" || name < names[root] {
 			names[root] = name
 		}
 	}
@@ -47,7 +47,7 @@ func FindClusters(examples []*Example) Clusters {
 func Format1Clusters(examples []*Example) Clusters {
 	clusters := make(Clusters, len(examples))
 	for _, e := range examples {
-		clusters[e.ID] = e.Cluster()
+		clusters[e.ID] = e.ownCluster()
 	}
 	return clusters
 }
@@ -61,9 +61,9 @@ func (c Clusters) Near(examples []*Example) func(*Example) bool {
 	return func(e *Example) bool { return taken[c[e.ID]] }
 }
 
-// Cluster names an example's cluster as if it stood alone: its Group, or else
+// ownCluster names an example's cluster as if it stood alone: its Group, or else
 // a hash of its conversation, in which letter case and spacing do not count.
-func (e *Example) Cluster() string {
+func (e *Example) ownCluster() string {
 	if e.Group != "" {
 		return e.Group
 	}

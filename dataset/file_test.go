@@ -175,7 +175,7 @@ func TestAMissingIDIsStable(t *testing.T) {
 	}
 	// The id is in users' run folders, so it may never change.
 	if len(got) != 2 || got[1].ID != "6f7bdcb1c21bf04c" || got[0].ID == got[1].ID ||
-		got[0].Cluster() != got[1].Cluster() {
+		got[0].ownCluster() != got[1].ownCluster() {
 		t.Errorf("got %d examples, with ids %s and %s", len(got), got[0].ID, got[len(got)-1].ID)
 	}
 }

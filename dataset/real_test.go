@@ -101,11 +101,11 @@ func TestRealRepeatsCountOnceAndNeverStraddleASplit(t *testing.T) {
 		training, held := Split(examples, 80, seed)
 		inTraining := map[string]bool{}
 		for _, e := range training {
-			inTraining[e.Cluster()] = true
+			inTraining[e.ownCluster()] = true
 		}
 		heldOut := map[string]bool{}
 		for _, e := range held {
-			heldOut[e.Cluster()] = true
+			heldOut[e.ownCluster()] = true
 		}
 		if got := len(inTraining) + len(heldOut); got != 183 || len(held) < 79 {
 			t.Errorf("seed %d: %d conversations on the two sides, and %d examples held out", seed, got, len(held))

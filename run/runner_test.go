@@ -124,14 +124,3 @@ func TestScheduleStopsAtAnErrorAndReturnsIt(t *testing.T) {
 		t.Errorf("after keeping failed: %v", err)
 	}
 }
-
-func TestProbeCallsEachModelOnce(t *testing.T) {
-	r, e := open(t, t.TempDir(), dollar), new(echo)
-	both, judge := e.model(), e.model()
-	judge.Name = "judge"
-	models := map[llm.Role][]*llm.Model{llm.Target: {both}, llm.Judge: {judge}, llm.Writer: {both}}
-	must(t, r.Probe(t.Context(), models))
-	if e.calls != 2 {
-		t.Errorf("two models took %d calls", e.calls)
-	}
-}

@@ -49,7 +49,7 @@ func (t *tally) calibrated(calibration *audit.Calibration, c *column, shared []b
 	if calibration == nil {
 		return nil
 	}
-	sums := calibration.NewTally()
+	sums := calibration.NewTally(t.grid.clusters)
 	for i, answers := range c.answers {
 		for _, m := range answers {
 			if shared[i] && !math.IsNaN(m.score) {
