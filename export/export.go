@@ -1,4 +1,4 @@
-// Package export turns a run of any kind into files for other tools: a search's prompt as text,
+// Package export turns a run of any kind into files for other tools: the prompt that a search recommends,
 // answers with their verdicts as JSON Lines, tables as CSV, and the reference harness's result format.
 //
 // It reads only the run's plain files, so it calls no model and works while the run is live.
@@ -78,8 +78,8 @@ func Open(dir string, selection Selection) (*Run, error) {
 }
 
 func (r *Run) offer(dir string) (files []File, err error) {
-	var raw json.RawMessage
-	if err := run.ReadResult(dir, &raw); err != nil {
+	raw, err := readResult(dir)
+	if err != nil {
 		return nil, err
 	}
 	result := gjson.ParseBytes(raw)
@@ -92,7 +92,9 @@ func (r *Run) offer(dir string) (files []File, err error) {
 		files = append(files, File{Name: audit.VerdictsFile, Format: JSONL, write: func(w io.Writer) error { return copyFile(w, path) }})
 	}
 	// What follows reads every answer, which a prompt or a table of results need not wait for.
-	if r.selection.Format != "" && r.selection != (Selection{Format: CSV}) && slices.ContainsFunc(files, r.selection.matches) || !exists(filepath.Join(dir, evaluator.EvaluationsFile)) {
+	narrow := r.selection.Format != "" && r.selection != Selection{Format: CSV}
+	if narrow && slices.ContainsFunc(files, r.selection.matches) ||
+		!exists(filepath.Join(dir, evaluator.EvaluationsFile)) {
 		return files, nil
 	}
 
@@ -110,6 +112,18 @@ func (r *Run) offer(dir string) (files []File, err error) {
 		files = append(files, allResults(r.stored, comparison)...)
 	}
 	return files, nil
+}
+
+// readResult returns a run's result as JSON. That of a search is in today's form, with its recommendation.
+func readResult(dir string) (raw json.RawMessage, err error) {
+	if err := run.ReadResult(dir, &raw); err != nil || gjson.GetBytes(raw, "kind").String() != search.Kind {
+		return raw, err
+	}
+	result, err := search.ReadResult(dir)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(result)
 }
 
 // Save writes the selected files into a folder, privately since they may hold conversations.

@@ -186,7 +186,9 @@ func TestASearch(t *testing.T) {
 	holdout := table(t, r.Dir(), "holdout")[0]
 	same(t, "holdout", []string{holdout["target"], holdout["gain"], holdout["verdict"]}, []string{"ada", number(result.Holdout.Gain), string(result.Holdout.Verdict)})
 	same(t, "directives", len(table(t, r.Dir(), "directive-search-estimates")), len(result.Search.Directives))
-	same(t, "answers", strings.Count(exported(t, r.Dir(), export.Selection{Format: export.JSONL}), "\n"), 2*result.Holdout.N)
+	same(t, "rounds", table(t, r.Dir(), "rounds")[0]["candidate"], result.Candidate)
+	answers := exported(t, r.Dir(), export.Selection{Format: export.JSONL})
+	same(t, "answers", strings.Count(answers, `"prompt_name":"winner"`), result.Holdout.N)
 }
 
 func TestAnAudit(t *testing.T) {
@@ -245,4 +247,17 @@ func TestAMissingVerdictIsNotExportedAsNotMet(t *testing.T) {
 	if line := exported(t, dir, export.Selection{Format: export.JSONL}); !strings.Contains(line, `"score":null`) || !strings.Contains(line, `"criteria_met":null`) {
 		t.Errorf("got %s", line)
 	}
+}
+
+func TestAnOldSearchThatLostExportsItsBaseline(t *testing.T) {
+	const dir = "../search/testdata/format-1/directives-worse"
+	var old search.Result
+	same(t, "reading", run.ReadResult(dir, &old), nil)
+	lost := old.Results[0]
+	if lost.Prompt == lost.BaselinePrompt {
+		t.Fatal("the folder should hold the loser as its prompt")
+	}
+	same(t, "prompt", exported(t, dir, export.Selection{Format: export.Prompt}), lost.BaselinePrompt+"\n")
+	holdout := table(t, dir, "holdout")[0]
+	same(t, "holdout", []string{holdout["verdict"], holdout["recommendation.use"]}, []string{"worse", "baseline"})
 }

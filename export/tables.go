@@ -38,7 +38,9 @@ var (
 		{"outputs", []string{"outputs"}, nil},
 	}
 	searchTables = []table{
-		{"holdout", []string{"results.holdout", "results.other_judges"}, []string{"target", "baseline"}},
+		{"holdout", []string{"results.holdout", "results.other_judges"}, []string{"target", "baseline", "recommendation"}},
+		{"rounds", []string{"results.rounds"}, []string{"target"}},
+		{"seeds", []string{"results.holdout.seeds"}, []string{"target"}},
 		{"tags", []string{"results.holdout.by_tag", "results.other_judges.by_tag"}, []string{"target", "judge"}},
 		{"directive-search-estimates", []string{"results.search_estimates.directives"}, []string{"target"}},
 		{"leaderboard", []string{"across.leaderboard"}, nil},

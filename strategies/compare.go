@@ -120,7 +120,7 @@ func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Resu
 // onlyTabulates reports whether the run's evaluations will be exactly those of one stored file.
 func (g *grid) onlyTabulates() bool {
 	return g.stored != nil && len(g.stored.files) == 1 && len(g.order) == len(g.stored.examples) &&
-		len(g.judges) == len(g.stored.judges) && !g.stored.merged && !g.buys()
+		len(g.judges) == len(g.stored.judges) && !g.stored.rearranged && !g.buys()
 }
 
 func (g *grid) describe() evaluator.Provenance {

@@ -11,7 +11,6 @@ import (
 	"hone/internal/fault"
 	"hone/llm"
 	"hone/run"
-	"hone/strategies/prompts"
 )
 
 // grid is a checked Config, laid out as the entrants, judges and examples of a run.
@@ -204,9 +203,22 @@ func (g *grid) judgeModels() []*llm.Model {
 	return evaluator.Models(callable)
 }
 
+// seen returns a function that reports whether any of the prompts was searched on an example, or on its cluster.
+func (g *grid) seen(prompts []Prompt) func(*dataset.Example) bool {
+	clusters := map[string]bool{}
+	for _, prompt := range prompts {
+		for _, id := range prompt.Seen {
+			if cluster, known := g.clusters[id]; known {
+				clusters[cluster] = true
+			}
+		}
+	}
+	return func(example *dataset.Example) bool { return clusters[g.clusters[example.ID]] }
+}
+
 // draw takes the sample from the examples that every entrant can be scored on.
 func (g *grid) draw(c Config) error {
-	seen := prompts.Seen(c.Prompts, c.Examples)
+	seen := g.seen(c.Prompts)
 	for _, example := range dataset.Shuffle(c.Examples, c.Seed) {
 		switch {
 		case seen(example):

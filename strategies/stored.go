@@ -26,7 +26,7 @@ type Stored struct {
 	simulated     bool
 	look          int // the highest that a source's run has taken
 	served        evaluator.ServedModels
-	merged        bool // whether any answer has its grades in several records
+	rearranged    bool // whether lines of the files were joined or left out
 	prompts       []Prompt
 	targets       []*llm.Model
 	entrants      []Entrant
@@ -193,7 +193,7 @@ func (s *Stored) load(into *exampleResult) (err error) {
 			}
 		}
 	}
-	if s.merged {
+	if s.rearranged {
 		into.lines = nil
 	}
 	return nil

@@ -34,12 +34,14 @@ type header struct {
 
 // source is a source of answers, with what it says of the prompts and models that it names.
 type source struct {
-	name     string
-	prompts  []Prompt
-	targets  []*llm.Model
-	judges   []evaluator.Judge
-	entrants map[int]judgeSet // those that it has answers of, each with the judges that it has grades of
-	met      map[string]bool  // the judges that were checked against those of other sources
+	name         string
+	prompts      []Prompt
+	targets      []*llm.Model
+	judges       []evaluator.Judge
+	isComparison bool
+	skipped      map[Entrant]bool
+	entrants     map[int]judgeSet // those that it has answers of, each with the judges that it has grades of
+	met          map[string]bool  // the judges that were checked against those of other sources
 }
 
 // add indexes the line of an evaluation, whose example must be known. One that is not numbered by its source may be
@@ -48,6 +50,10 @@ func (s *Stored) add(from *source, line []byte, at entry, numbered bool) error {
 	var h header
 	if _, err := json.Parse(line, &h, json.DontCopyRawMessage); err != nil {
 		return err
+	}
+	if from.skipped[Entrant{h.Prompt, h.Target}] {
+		s.rearranged = true
+		return nil
 	}
 	example := s.byID[h.ExampleID]
 	if example == nil {
@@ -98,7 +104,7 @@ func (s *Stored) add(from *source, line []byte, at entry, numbered bool) error {
 	case same >= 0:
 		first := &entrants[e][same]
 		first.askedOf, first.gradedBy = first.askedOf|at.askedOf, first.gradedBy|at.gradedBy
-		first.more, s.merged = append(first.more, at), true
+		first.more, s.rearranged = append(first.more, at), true
 	case slices.ContainsFunc(entrants[e], func(other entry) bool { return other.repeat == at.repeat }):
 		return fmt.Errorf("is a second answer to %q with the same prompt name, target and repeat", example.ID)
 	case len(entrants[e]) == MaxRepeats:

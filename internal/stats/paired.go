@@ -88,8 +88,14 @@ func (p *Paired) AddCutOff(a, b int) { p.CutOff.Add(a, b) }
 
 // Withheld says why no verdict may be given, or returns "".
 func (p *Paired) Withheld() string {
-	if reason := Withhold(p.complete, p.Missing.A, p.Missing.B, p.Missing.Both); reason != "" {
-		return reason
+	// Results seldom go missing at random: dropping the hard cases of one side would flatter it.
+	missing := p.Missing
+	switch pairs := p.complete + missing.Total(); {
+	case float64(missing.Total()) > mostMissing*float64(pairs):
+		return fmt.Sprintf("%d of %d pairs are missing", missing.Total(), pairs)
+	case missing.Lopsided(pairs):
+		return fmt.Sprintf("missing results fall mostly on one side (%d against %d)",
+			max(missing.A, missing.B), min(missing.A, missing.B))
 	}
 	// A side that leads although it is cut off more often would only lead further under a higher cap.
 	cut := p.CutOff

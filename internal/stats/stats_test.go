@@ -43,7 +43,7 @@ func TestMatchesSciPy(t *testing.T) {
 		"holm":            {Holm([]float64{0.01, 0.04, 0.03, 0.005, 0.6, 0.04}), []float64{0.05, 0.12, 0.12, 0.03, 0.6, 0.12}},
 		"kappa":           {defined(Kappa(41, 9, 14, 36)), 0.54},
 		"sign test":       {signTest(3, 12), 0.03515625},
-		"detectable":      {Detectable(462, 0.23), 0.03 * math.Sqrt(461.3397088300742/462)},
+		"detectable":      {DetectableAt(Alpha, 462, 0.23), 0.03 * math.Sqrt(461.3397088300742/462)},
 	} {
 		if diff := cmp.Diff(c.want, c.got, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
@@ -94,7 +94,8 @@ func TestWithhold(t *testing.T) {
 		{92, 8, 0, 0, "mostly on one side (8 against 0)"},
 		{4990, 10, 0, 0, ""}, // no chance, but too few to matter
 	} {
-		if got := Withhold(c.complete, c.a, c.b, c.both); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+		p := Paired{complete: c.complete, Missing: Sides{c.a, c.b, c.both}}
+		if got := p.Withheld(); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

@@ -2,7 +2,6 @@ package stats
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -14,7 +13,7 @@ const (
 	Better     = "better"
 	Worse      = "worse"
 	NoEvidence = "no evidence"
-	Withheld   = "withheld" // see Withhold
+	Withheld   = "withheld" // see Paired.Withheld
 )
 
 // Tuning constants. Each is a guess unless it says otherwise.
@@ -79,25 +78,6 @@ func ascending(values []float64) []int {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 	return order
 }
-
-// Withhold says why no verdict may be given on paired results, or returns "".
-// It takes the number of complete pairs, and of those that lack one side, the other, or both.
-// Results seldom go missing at random: dropping the hard cases of one side would flatter it.
-func Withhold(complete, missingA, missingB, missingBoth int) string {
-	missing := missingA + missingB + missingBoth
-	pairs := complete + missing
-	switch {
-	case float64(missing) > mostMissing*float64(pairs):
-		return fmt.Sprintf("%d of %d pairs are missing", missing, pairs)
-	case Sides{A: missingA, B: missingB}.Lopsided(pairs):
-		return fmt.Sprintf("missing results fall mostly on one side (%d against %d)",
-			max(missingA, missingB), min(missingA, missingB))
-	}
-	return ""
-}
-
-// Detectable is [DetectableAt] at Alpha.
-func Detectable(pairs int, sd float64) float64 { return DetectableAt(Alpha, pairs, sd) }
 
 // DetectableAt returns the least true gain that this many pairs show four times in five at the level alpha,
 // when sd is the standard deviation of one pair's difference.
