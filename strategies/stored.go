@@ -26,7 +26,7 @@ type Stored struct {
 	simulated     bool
 	look          int // the highest that a source's run has taken
 	served        evaluator.ServedModels
-	rearranged    bool // whether lines of the files were joined or left out
+	rearranged    bool // whether lines of the files were joined
 	prompts       []Prompt
 	targets       []*llm.Model
 	entrants      []Entrant

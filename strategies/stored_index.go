@@ -34,14 +34,12 @@ type header struct {
 
 // source is a source of answers, with what it says of the prompts and models that it names.
 type source struct {
-	name         string
-	prompts      []Prompt
-	targets      []*llm.Model
-	judges       []evaluator.Judge
-	isComparison bool
-	skipped      map[Entrant]bool
-	entrants     map[int]judgeSet // those that it has answers of, each with the judges that it has grades of
-	met          map[string]bool  // the judges that were checked against those of other sources
+	name     string
+	prompts  []Prompt
+	targets  []*llm.Model
+	judges   []evaluator.Judge
+	entrants map[int]judgeSet // those that it has answers of, each with the judges that it has grades of
+	met      map[string]bool  // the judges that were checked against those of other sources
 }
 
 // add indexes the line of an evaluation, whose example must be known. One that is not numbered by its source may be
@@ -50,10 +48,6 @@ func (s *Stored) add(from *source, line []byte, at entry, numbered bool) error {
 	var h header
 	if _, err := json.Parse(line, &h, json.DontCopyRawMessage); err != nil {
 		return err
-	}
-	if from.skipped[Entrant{h.Prompt, h.Target}] {
-		s.rearranged = true
-		return nil
 	}
 	example := s.byID[h.ExampleID]
 	if example == nil {

@@ -35,12 +35,6 @@ func (s *Stored) readRun(from *source, dir string) error {
 		return err
 	}
 
-	if !from.isComparison {
-		if from.skipped, err = leftEarly(dir); err != nil {
-			return err
-		}
-	}
-
 	lines := bufio.NewScanner(file)
 	lines.Buffer(make([]byte, 1<<20), math.MaxInt32)
 	lines.Split(wholeLines)
@@ -53,25 +47,6 @@ func (s *Stored) readRun(from *source, dir string) error {
 		at.offset += int64(len(lines.Bytes()))
 	}
 	return lines.Err()
-}
-
-// leftEarly returns the prompts of a search that were beaten before its confirmation ended.
-// Their few answers would shrink the examples that all others are compared on.
-func leftEarly(dir string) (map[Entrant]bool, error) {
-	answers, most := map[Entrant]int{}, map[string]int{}
-	for e, err := range evaluator.ReadEvaluations(dir) {
-		if err != nil {
-			return nil, err
-		}
-		entrant := Entrant{e.Prompt, e.Target}
-		answers[entrant]++
-		most[e.Target] = max(most[e.Target], answers[entrant])
-	}
-	left := map[Entrant]bool{}
-	for entrant, n := range answers {
-		left[entrant] = n < most[entrant.Target]
-	}
-	return left, nil
 }
 
 // shareWith makes the one stored file a run's evaluations. Where it can it links the file, which may
@@ -116,7 +91,7 @@ func (s *Stored) describeRun(from *source, dir string) error {
 	}
 	s.task, s.simulated = head.Provenance.Task, s.simulated || head.Simulated
 	from.targets, from.judges = head.Provenance.Targets, head.Provenance.Judges
-	if from.isComparison = IsKind(head.Kind); !from.isComparison {
+	if !IsKind(head.Kind) {
 		return nil
 	}
 	var result Result

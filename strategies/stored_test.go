@@ -278,20 +278,3 @@ func TestTheSameAnswersUnderTwoJudgesAreNoRepeats(t *testing.T) {
 	_, err := ReadStored(nil, answersFile(t, "a.jsonl", first), answersFile(t, "b.jsonl", other))
 	refused(t, err, `has answers by "m"`)
 }
-
-func TestASeedThatLeftASearchEarlyShrinksNoSample(t *testing.T) {
-	g := newRig(t)
-	config := g.config(4)
-	config.Targets, config.Prompts = config.Targets[:1], append(config.Prompts, Prompt{Name: "beaten", Text: "No."})
-	g.must(Compare, config, plenty)
-	lines := strings.SplitAfter(contents(t, g.dir, evaluator.EvaluationsFile), "\n")
-	for name, content := range map[string]string{
-		evaluator.EvaluationsFile: strings.Join(lines[:11], ""), // without its last answer
-		"result.json":             strings.Replace(contents(t, g.dir, "result.json"), `"compare"`, `"search"`, 1),
-	} {
-		same(t, name, os.WriteFile(filepath.Join(g.dir, name), []byte(content), 0o600), nil)
-	}
-	rows := g.must(Grade, Config{Stored: storedAt(t, nil, g.next())}, budget.Amount{}).Rows
-	same(t, "rows and examples", []int{len(rows), rows[0].N}, []int{2, 4})
-	same(t, "answers kept", strings.Count(contents(t, g.dir, evaluator.EvaluationsFile), "\n"), 8)
-}
