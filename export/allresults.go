@@ -43,14 +43,18 @@ func allResults(stored *strategies.Stored, comparison *strategies.Result) []File
 		for _, judge := range stored.Judges(entrant) {
 			g := graded{stored: stored, entrant: entrant, judge: judge, counts: func(string) bool { return true }}
 			if comparison != nil {
-				at := slices.IndexFunc(comparison.Rows, func(row strategies.Row) bool { return row.Entrant == entrant && row.Judge == judge })
+				at := slices.IndexFunc(comparison.Rows, func(row strategies.Row) bool {
+					return row.Entrant == entrant && row.Judge == judge
+				})
 				if at < 0 || comparison.Rows[at].N == 0 {
 					continue
 				}
-				g.counts, g.stated = among(comparison.Sample.IDs, comparison.Rows[at].Without), comparison.Rows[at].Stated
+				row := comparison.Rows[at]
+				g.counts, g.stated = among(comparison.Sample.IDs, row.Without), row.Stated
 			}
 			// No FileName holds a comma, so that no two rows share a name.
-			name := strings.Join([]string{run.FileName(entrant.Prompt), run.FileName(entrant.Target), run.FileName(judge)}, ",")
+			name := strings.Join([]string{run.FileName(entrant.Prompt), run.FileName(entrant.Target),
+				run.FileName(judge)}, ",")
 			files = append(files, File{
 				Name: name + "_allresults.json", Format: AllResults,
 				Prompt: entrant.Prompt, Target: entrant.Target, Judge: judge, write: g.write,
@@ -75,7 +79,9 @@ func among(ids, without []string) func(string) bool {
 // A failure to answer that counts against the prompt is an empty answer, which meets no criterion.
 func (g graded) each(visit func(*dataset.Example, evaluator.Answer, evaluator.Grade) error) error {
 	return g.stored.Each(func(example *dataset.Example, e evaluator.Evaluation) error {
-		at := slices.IndexFunc(e.Grades, func(grade evaluator.Grade) bool { return grade.Judge == g.judge && grade.Missing == "" })
+		at := slices.IndexFunc(e.Grades, func(grade evaluator.Grade) bool {
+			return grade.Judge == g.judge && grade.Missing == ""
+		})
 		switch {
 		case !g.counts(example.ID):
 		case at >= 0:
@@ -129,7 +135,8 @@ func (g graded) metrics() (map[string]float64, error) {
 		metrics[name], metrics[name+samplesOf] = evaluator.Clip(mean), float64(len(values))
 		metrics[name+bootstrapStd] = clippedSD(mean, sd/math.Sqrt(float64(len(values))))
 	}
-	metrics["score"+samplesOf], metrics["score"+bootstrapStd] = metrics[overall+samplesOf], metrics[overall+bootstrapStd]
+	metrics["score"+samplesOf] = metrics[overall+samplesOf]
+	metrics["score"+bootstrapStd] = metrics[overall+bootstrapStd]
 
 	// What the answers' own file stated is kept where it cannot be computed again, if it is about the same answers.
 	agrees := func(name string) bool { return math.Abs(g.stated[name]-metrics[name]) < 1e-9 }
@@ -190,11 +197,13 @@ func newRecord(example *dataset.Example, answer evaluator.Answer, grade evaluato
 		Score: grade.Score, Usage: usage{answer.Cost.Tokens},
 		Prompt: example.Conversation, Completion: []llm.Message{{Role: llm.Assistant, Text: answer.Text}},
 		PromptID: example.ID, CompletionID: fmt.Sprintf("%x", sha256.Sum256([]byte(example.ID+answer.Text))),
-		ExampleTags: example.Tags, Group: example.Group, PromptName: answer.Prompt, Target: answer.Target, Judge: grade.Judge,
+		ExampleTags: example.Tags, Group: example.Group,
+		PromptName: answer.Prompt, Target: answer.Target, Judge: grade.Judge,
 	}
 	for i, verdict := range grade.Verdicts {
 		c := example.Rubric[i]
-		r.RubricItems = append(r.RubricItems, rubricItem{c.Text, c.Points, append([]string{}, c.Tags...), verdict.Met(), verdict.Explanation})
+		r.RubricItems = append(r.RubricItems,
+			rubricItem{c.Text, c.Points, append([]string{}, c.Tags...), verdict.Met(), verdict.Explanation})
 	}
 	return r
 }

@@ -14,10 +14,14 @@ import (
 
 // evaluations offers every answer with its verdicts, and a table of every grade.
 func evaluations(stored *strategies.Stored) []File {
-	files := []File{{Name: evaluator.EvaluationsFile, Format: JSONL, write: func(w io.Writer) error { return writeEvaluations(w, stored) }}}
+	files := []File{{Name: evaluator.EvaluationsFile, Format: JSONL, write: func(w io.Writer) error {
+		return writeEvaluations(w, stored)
+	}}}
 	for _, entrant := range stored.Entrants() {
 		if len(stored.Judges(entrant)) > 0 {
-			return append(files, File{Name: "grades.csv", Format: CSV, Table: "grades", write: func(w io.Writer) error { return writeGrades(w, stored) }})
+			return append(files, File{Name: "grades.csv", Format: CSV, Table: "grades", write: func(w io.Writer) error {
+				return writeGrades(w, stored)
+			}})
 		}
 	}
 	return files
@@ -73,7 +77,8 @@ func scoreOf(grade evaluator.Grade) *float64 {
 }
 
 func writeGrades(w io.Writer, stored *strategies.Stored) error {
-	out := sheet.NewWriter(w, "prompt_id", "theme", "prompt_name", "target", "repeat", "judge", "score", "characters", "finish", "tool_calls", "missing")
+	out := sheet.NewWriter(w, "prompt_id", "theme", "prompt_name", "target", "repeat", "judge", "score", "characters",
+		"finish", "tool_calls", "missing")
 	err := stored.Each(func(example *dataset.Example, e evaluator.Evaluation) error {
 		for _, grade := range e.Grades {
 			out.Row(e.ExampleID, example.Theme(), e.Prompt, e.Target, e.Repeat, grade.Judge, scoreOf(grade),

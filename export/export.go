@@ -89,7 +89,9 @@ func (r *Run) offer(dir string) (files []File, err error) {
 	}
 	files = append(files, tables(kind, result)...)
 	if path := filepath.Join(dir, audit.VerdictsFile); kind == audit.Kind && exists(path) {
-		files = append(files, File{Name: audit.VerdictsFile, Format: JSONL, write: func(w io.Writer) error { return copyFile(w, path) }})
+		files = append(files, File{
+			Name: audit.VerdictsFile, Format: JSONL, write: func(w io.Writer) error { return copyFile(w, path) },
+		})
 	}
 	// What follows reads every answer, which a prompt or a table of results need not wait for.
 	narrow := r.selection.Format != "" && r.selection != Selection{Format: CSV}
@@ -130,7 +132,8 @@ func readResult(dir string) (raw json.RawMessage, err error) {
 // It replaces files of the same names, and returns their paths.
 func (r *Run) Save(folder string) (paths []string, err error) {
 	if run.Exists(folder) {
-		return nil, fault.WithHint(fault.Misusef("%s holds a run, whose own files an export could replace", folder), "name another folder")
+		return nil, fault.WithHint(fault.Misusef("%s holds a run, whose own files an export could replace", folder),
+			"name another folder")
 	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
@@ -156,10 +159,11 @@ func prompts(searched gjson.Result) []File {
 	var files []File
 	results := searched.Get("results").Array()
 	for _, result := range results {
-		file := File{Name: "prompt.txt", Format: Prompt, Target: result.Get("target").String(), write: func(w io.Writer) error {
+		file := File{Name: "prompt.txt", Format: Prompt, Target: result.Get("target").String()}
+		file.write = func(w io.Writer) error {
 			_, err := io.WriteString(w, result.Get("prompt").String()+"\n")
 			return err
-		}}
+		}
 		if len(results) > 1 {
 			file.Name = "prompt_" + run.FileName(file.Target) + ".txt"
 		}

@@ -113,7 +113,10 @@ func TestAComparison(t *testing.T) {
 		Examples: world.Examples(5), Repeats: 2,
 		Prompts: []strategies.Prompt{{Name: hostile, Text: "Be brief."}, {Name: "plain", Text: "Be helpful."}},
 		Targets: []*llm.Model{world.Model("ada"), world.Model("bo")},
-		Judges:  []evaluator.Judge{{Model: world.Model("judge-x"), Grading: evaluator.ByRubric}, {Model: world.Model("judge-y"), Grading: evaluator.ByRubric}},
+		Judges: []evaluator.Judge{
+			{Model: world.Model("judge-x"), Grading: evaluator.ByRubric}, {Model: world.Model("judge-y"),
+				Grading: evaluator.ByRubric},
+		},
 	}
 	result, dir := check(strategies.Compare(t.Context(), r, config))(t), r.Dir()
 
@@ -121,18 +124,26 @@ func TestAComparison(t *testing.T) {
 		for i, got := range table(t, dir, "scores") {
 			row := result.Rows[i]
 			same(t, "row", []string{got["prompt"], got["n"], got["low"], got["worst_of.2"], got["grade_cost.usd"]},
-				[]string{strings.Replace(row.Prompt, "=", "'=", 1), "5", number(row.Low), number(row.WorstOf[1]), number(row.GradeCost.USD)})
+				[]string{
+					strings.Replace(row.Prompt, "=", "'=",
+						1), "5", number(row.Low), number(row.WorstOf[1]), number(row.GradeCost.USD),
+				})
 		}
-		for name, rows := range map[string]int{"scores": 8, "differences": 8, "agreement": 1, "preferences": 4, "variance": 8, "outputs": 4, "grades": 80, "spend": 4} {
+		for name, rows := range map[string]int{
+			"scores": 8, "differences": 8, "agreement": 1, "preferences": 4, "variance": 8,
+			"outputs": 4, "grades": 80, "spend": 4,
+		} {
 			same(t, "rows of "+name, len(table(t, dir, name)), rows)
 		}
 		tag := table(t, dir, "tags")[0]
-		same(t, "tag", []string{tag["target"], tag["judge"], tag["tag"]}, []string{result.Rows[0].Target, "judge-x", result.Rows[0].Tags[0].Tag})
+		same(t, "tag", []string{tag["target"], tag["judge"], tag["tag"]},
+			[]string{result.Rows[0].Target, "judge-x", result.Rows[0].Tags[0].Tag})
 	})
 
 	t.Run("evaluations name their criteria and can be read back", func(t *testing.T) {
 		text := exported(t, dir, export.Selection{Format: export.JSONL})
-		if criterion := check(json.Marshal(config.Examples[0].Rubric[0].Text))(t); !strings.Contains(text, `"criterion":`+string(criterion)) {
+		if criterion := check(json.Marshal(config.Examples[0].Rubric[0].Text))(t); !strings.Contains(text,
+			`"criterion":`+string(criterion)) {
 			t.Errorf("no line names the criterion %s", criterion)
 		}
 		_, again := regraded(t, save(t, "a.jsonl", text), config.Examples)
@@ -141,7 +152,8 @@ func TestAComparison(t *testing.T) {
 
 	t.Run("the reference's format gives the row's score", func(t *testing.T) {
 		row := result.Rows[0]
-		text := exported(t, dir, export.Selection{Format: export.AllResults, Prompt: row.Prompt, Target: row.Target, Judge: row.Judge})
+		text := exported(t, dir,
+			export.Selection{Format: export.AllResults, Prompt: row.Prompt, Target: row.Target, Judge: row.Judge})
 		parsed := parseReference(t, text)
 		_, again := regraded(t, save(t, "a.json", text), nil)
 		if math.Abs(parsed.Score-row.Score) > 1e-12 || len(parsed.Metadata.Records) != 10 {
@@ -168,7 +180,8 @@ func TestAComparison(t *testing.T) {
 
 	t.Run("says what there is", func(t *testing.T) {
 		for selection, want := range map[export.Selection]string{
-			{Format: "xml"}: "the formats are", {Table: "score"}: "it has scores.csv", {Format: export.Prompt}: "evaluations.jsonl",
+			{Format: "xml"}: "the formats are", {Table: "score"}: "it has scores.csv",
+			{Format: export.Prompt}: "evaluations.jsonl",
 		} {
 			if _, err := export.Open(dir, selection); !fault.IsMisuse(err) || !strings.Contains(fault.Hint(err), want) {
 				t.Errorf("%+v: got %v, with the hint %q", selection, err, fault.Hint(err))
@@ -180,11 +193,13 @@ func TestAComparison(t *testing.T) {
 func TestASearch(t *testing.T) {
 	world, r := sim.New(1), newRun(t, 0.5)
 	result := check(search.Run(t.Context(), r, search.Config{
-		Examples: world.Examples(200), Holdout: 30, Targets: []*llm.Model{world.Model("ada")}, Judges: []*llm.Model{world.Model("judge")},
+		Examples: world.Examples(200), Holdout: 30,
+		Targets: []*llm.Model{world.Model("ada")}, Judges: []*llm.Model{world.Model("judge")},
 	}))(t).Results[0]
 	same(t, "prompt", exported(t, r.Dir(), export.Selection{Format: export.Prompt}), result.Prompt+"\n")
 	holdout := table(t, r.Dir(), "holdout")[0]
-	same(t, "holdout", []string{holdout["target"], holdout["gain"], holdout["verdict"]}, []string{"ada", number(result.Holdout.Gain), string(result.Holdout.Verdict)})
+	same(t, "holdout", []string{holdout["target"], holdout["gain"], holdout["verdict"]},
+		[]string{"ada", number(result.Holdout.Gain), string(result.Holdout.Verdict)})
 	same(t, "directives", len(table(t, r.Dir(), "directive-search-estimates")), len(result.Search.Directives))
 	same(t, "rounds", table(t, r.Dir(), "rounds")[0]["candidate"], result.Candidate)
 	answers := exported(t, r.Dir(), export.Selection{Format: export.JSONL})
@@ -199,22 +214,27 @@ func TestAnAudit(t *testing.T) {
 	judge, criterion := table(t, r.Dir(), "judges")[0], table(t, r.Dir(), "criteria")[1]
 	same(t, "cells", []string{judge["macro_f1.value"], criterion["category"], criterion["judge"]},
 		[]string{number(result.Judges[0].MacroF1.Value), result.Criteria[0].Category, result.Judges[1].Name})
-	same(t, "verdicts", strings.Count(exported(t, r.Dir(), export.Selection{Format: export.JSONL}), "\n"), 2*result.Data.Judged)
+	same(t, "verdicts", strings.Count(exported(t, r.Dir(), export.Selection{Format: export.JSONL}), "\n"),
+		2*result.Data.Judged)
 }
 
 // record is one of the reference's, whose two criteria are worth 4 and -8.
 func record(id, met, fault any) string {
-	return fmt.Sprintf(`{"prompt_id":"%v","prompt":[{"role":"user","content":"Question %[1]v"}],"completion":[{"role":"assistant","content":"Rest."}],
+	return fmt.Sprintf(`{"prompt_id":"%v","prompt":[{"role":"user","content":"Question %[1]v"}],
+		"completion":[{"role":"assistant","content":"Rest."}],
 		"rubric_items":[{"criterion":"Is kind.","points":4,"tags":["axis:tone"],"criteria_met":%v,"explanation":"Why."},
 		{"criterion":"Errs.","points":-8,"tags":["axis:accuracy"],"criteria_met":%v}]}`, id, met, fault)
 }
 
 func TestTheReferencesMetricsComeOutAsTheyWentIn(t *testing.T) {
 	// The scores are 1, 1, 1 and -2. The file's theme and bootstrap cannot be computed again.
-	const metrics = `{"overall_score":0.25,"overall_score:n_samples":4,"overall_score:bootstrap_std":0.41,"score:n_samples":4,"score:bootstrap_std":0.42,
-		"axis:tone":0.75,"axis:tone:n_samples":4,"axis:tone:bootstrap_std":0.2,"theme:a":0,"theme:a:n_samples":2,"theme:a:bootstrap_std":0.4}`
+	const metrics = `{"overall_score":0.25,"overall_score:n_samples":4,"overall_score:bootstrap_std":0.41,
+		"score:n_samples":4,"score:bootstrap_std":0.42,
+		"axis:tone":0.75,"axis:tone:n_samples":4,"axis:tone:bootstrap_std":0.2,
+		"theme:a":0,"theme:a:n_samples":2,"theme:a:bootstrap_std":0.4}`
 	file := func(records ...string) string {
-		return `{"score":0.25,"metrics":` + metrics + `,"metadata":{"example_level_metadata":[` + strings.Join(records, ",") + "]}}"
+		return `{"score":0.25,"metrics":` + metrics + `,"metadata":{"example_level_metadata":[` +
+			strings.Join(records, ",") + "]}}"
 	}
 	roundTrip := func(text string) reference {
 		dir, _ := regraded(t, save(t, "m_allresults.json", text), nil)
@@ -225,10 +245,12 @@ func TestTheReferencesMetricsComeOutAsTheyWentIn(t *testing.T) {
 	whole := file(append(good, record(4, false, true))...)
 	same(t, "metrics", roundTrip(whole).Metrics, parseReference(t, whole).Metrics)
 
-	same(t, "metrics of a file that was edited", roundTrip(file(append(good, record(4, true, "null"))...)).Metrics, map[string]float64{
-		"overall_score": 1, "overall_score:n_samples": 3, "overall_score:bootstrap_std": 0, "score:n_samples": 3, "score:bootstrap_std": 0,
-		"axis:tone": 1, "axis:tone:n_samples": 3, "axis:tone:bootstrap_std": 0,
-	})
+	same(t, "metrics of a file that was edited", roundTrip(file(append(good, record(4, true, "null"))...)).Metrics,
+		map[string]float64{
+			"overall_score": 1, "overall_score:n_samples": 3, "overall_score:bootstrap_std": 0,
+			"score:n_samples": 3, "score:bootstrap_std": 0,
+			"axis:tone": 1, "axis:tone:n_samples": 3, "axis:tone:bootstrap_std": 0,
+		})
 }
 
 func TestBootstrapErrorIsThatOfTheMean(t *testing.T) {
@@ -237,14 +259,16 @@ func TestBootstrapErrorIsThatOfTheMean(t *testing.T) {
 		lines.WriteString(record(i, i%2 == 0, false))
 	}
 	dir, _ := regraded(t, save(t, "a.jsonl", lines.String()), nil)
-	if got := parseReference(t, exported(t, dir, export.Selection{Format: export.AllResults})).Metrics["overall_score:bootstrap_std"]; math.Abs(got-0.05) > 0.0005 {
+	metrics := parseReference(t, exported(t, dir, export.Selection{Format: export.AllResults})).Metrics
+	if got := metrics["overall_score:bootstrap_std"]; math.Abs(got-0.05) > 0.0005 {
 		t.Errorf("100 fair coins have a standard error of %v", got)
 	}
 }
 
 func TestAMissingVerdictIsNotExportedAsNotMet(t *testing.T) {
 	dir, _ := regraded(t, save(t, "a.jsonl", record(1, true, "null")), nil)
-	if line := exported(t, dir, export.Selection{Format: export.JSONL}); !strings.Contains(line, `"score":null`) || !strings.Contains(line, `"criteria_met":null`) {
+	if line := exported(t, dir, export.Selection{Format: export.JSONL}); !strings.Contains(line, `"score":null`) ||
+		!strings.Contains(line, `"criteria_met":null`) {
 		t.Errorf("got %s", line)
 	}
 }

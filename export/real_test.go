@@ -25,13 +25,16 @@ func TestRealAllResultsComeOutAsTheyWentIn(t *testing.T) {
 	same(t, "metrics", got.Metrics, want.Metrics)
 
 	// An export keeps what the file stated, so check that hone's own figures agree.
-	for _, tag := range append(result.Rows[0].Tags, strategies.TagScore{Tag: "overall_score", Score: result.Rows[0].Score}) {
+	for _, tag := range append(result.Rows[0].Tags,
+		strategies.TagScore{Tag: "overall_score", Score: result.Rows[0].Score}) {
 		if math.Abs(tag.Score-want.Metrics[tag.Tag]) > 1e-12 {
 			t.Errorf("%s is %v, and the reference has %v", tag.Tag, tag.Score, want.Metrics[tag.Tag])
 		}
 	}
 	for _, record := range want.Metadata.Records {
-		at := slices.IndexFunc(got.Metadata.Records, func(r map[string]any) bool { return r["completion_id"] == record["completion_id"] })
+		at := slices.IndexFunc(got.Metadata.Records, func(r map[string]any) bool {
+			return r["completion_id"] == record["completion_id"]
+		})
 		if at < 0 {
 			t.Fatalf("the answer %s is lost", record["completion_id"])
 		}
@@ -47,7 +50,8 @@ func TestRealGradedAnswersGiveThePublishedScores(t *testing.T) {
 	metrics["the row"] = result.Rows[0].Score
 	for name, want := range map[string]float64{
 		"the row": 0.088993, "overall_score": 0.088993, "overall_score:n_samples": 1000,
-		"axis:accuracy": 0.267646, "axis:accuracy:n_samples": 776, "axis:completeness": 0.030967, "axis:completeness:n_samples": 852,
+		"axis:accuracy": 0.267646, "axis:accuracy:n_samples": 776,
+		"axis:completeness": 0.030967, "axis:completeness:n_samples": 852,
 		"axis:context_awareness": 0, "axis:context_awareness:n_samples": 704,
 	} {
 		if got, found := metrics[name]; !found || math.Abs(got-want) > 1e-6 {

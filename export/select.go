@@ -25,19 +25,22 @@ func (s *Selection) check() error {
 		s.Format, s.Table = cmp.Or(s.Format, CSV), strings.TrimSuffix(s.Table, ".csv")
 	}
 	if s.Format != "" && !slices.Contains(Formats(), string(s.Format)) {
-		return fault.WithHint(fault.Misusef("there is no format %q", s.Format), "the formats are "+strings.Join(Formats(), ", "))
+		return fault.WithHint(fault.Misusef("there is no format %q", s.Format),
+			"the formats are "+strings.Join(Formats(), ", "))
 	}
 	return nil
 }
 
 func (s Selection) matches(f File) bool {
 	return cmp.Or(s.Format, f.Format) == f.Format && cmp.Or(s.Table, f.Table) == f.Table &&
-		cmp.Or(s.Prompt, f.Prompt) == f.Prompt && cmp.Or(s.Target, f.Target) == f.Target && cmp.Or(s.Judge, f.Judge) == f.Judge
+		cmp.Or(s.Prompt, f.Prompt) == f.Prompt && cmp.Or(s.Target, f.Target) == f.Target &&
+		cmp.Or(s.Judge, f.Judge) == f.Judge
 }
 
 // nothingAmong explains a selection that matches none of a run's files.
 func (s Selection) nothingAmong(dir string, files []File) error {
-	if alike := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Format != s.Format }); len(alike) > 0 {
+	alike := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Format != s.Format })
+	if len(alike) > 0 {
 		files = alike
 	}
 	return fault.WithHint(fault.Misusef("%s has nothing like that to export", dir), "it has "+list(files))

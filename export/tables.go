@@ -38,7 +38,10 @@ var (
 		{"outputs", []string{"outputs"}, nil},
 	}
 	searchTables = []table{
-		{"holdout", []string{"results.holdout", "results.other_judges"}, []string{"target", "baseline", "recommendation"}},
+		{
+			"holdout", []string{"results.holdout", "results.other_judges"},
+			[]string{"target", "baseline", "recommendation"},
+		},
 		{"rounds", []string{"results.rounds"}, []string{"target"}},
 		{"seeds", []string{"results.holdout.seeds"}, []string{"target"}},
 		{"tags", []string{"results.holdout.by_tag", "results.other_judges.by_tag"}, []string{"target", "judge"}},

@@ -79,14 +79,16 @@ func (t *tally) agreement(p *judgePair, underA, underB []Difference) Agreement {
 		from := len(x)
 		for e := range t.entrants {
 			for repeat, first := range t.columns[p.a][e].answers[i] {
-				if second := t.columns[p.b][e].answers[i][repeat]; !math.IsNaN(first.score+second.score) && !first.failed {
+				second := t.columns[p.b][e].answers[i][repeat]
+				if !math.IsNaN(first.score+second.score) && !first.failed {
 					x, y = append(x, first.score), append(y, second.score)
 				}
 			}
 		}
 		return stats.Average(x[from:]) - stats.Average(y[from:]), len(x) > from
 	})
-	agreement.Answers, agreement.Pearson, agreement.Spearman = len(x), stats.Optional(stats.Pearson(x, y)), stats.Optional(stats.Spearman(x, y))
+	agreement.Answers = len(x)
+	agreement.Pearson, agreement.Spearman = stats.Optional(stats.Pearson(x, y)), stats.Optional(stats.Spearman(x, y))
 	agreement.PromptRanking = ranking(underA, underB, func(d Difference) bool { return d.A.Target == d.B.Target })
 	agreement.TargetRanking = ranking(underA, underB, func(d Difference) bool { return d.A.Prompt == d.B.Prompt })
 	return agreement

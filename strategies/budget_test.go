@@ -49,7 +49,8 @@ func TestAModelThatCostsMoreThanEstimatedWastesNothing(t *testing.T) {
 		return &llm.Reply{Message: llm.Message{Text: "Rest."}, Usage: budget.Usage{Input: 200, Output: 2000}}, nil
 	}
 	result := g.must(Compare, g.config(30), budget.Amount{USD: 0.2})
-	answered := result.ByRole[slices.IndexFunc(result.ByRole, func(c run.RoleCost) bool { return c.Model == "ada" })].Calls - 1
+	answered := result.ByRole[slices.IndexFunc(result.ByRole,
+		func(c run.RoleCost) bool { return c.Model == "ada" })].Calls - 1
 	same(t, "answers bought", int(answered), 2*len(result.Sample.IDs))
 }
 

@@ -168,7 +168,9 @@ func (c *comparison) collect(ctx context.Context, w io.Writer) (stopped, err err
 		len(c.tally.examples) < len(c.earlier.Sample.IDs) && stop != run.Done && stop != run.Budget:
 		return stopped, errBehind
 	}
-	return stopped, c.run.WriteFile(evaluator.ExamplesFile, func(w io.Writer) error { return dataset.Write(w, finished) })
+	return stopped, c.run.WriteFile(evaluator.ExamplesFile, func(w io.Writer) error {
+		return dataset.Write(w, finished)
+	})
 }
 
 // checkServed notes the models behind an example's results, and refuses a change in one that the run is paying.
@@ -182,12 +184,13 @@ func (c *comparison) checkServed(s exampleResult) error {
 		switch {
 		case model.Role == llm.Target && c.stored == nil:
 		case model.Role == llm.Judge && slices.ContainsFunc(c.judges, paid):
-			hint = "to keep the answers, buy any that are lacking with hone generate, and grade them all in a new run: " +
-				shell.Command("grade", c.run.Dir()) + " [MORE ANSWERS] --judge MODEL"
+			hint = "to keep the answers, buy any that are lacking with hone generate, " +
+				"and grade them all in a new run: " + shell.Command("grade", c.run.Dir()) + " [MORE ANSWERS] --judge MODEL"
 		default:
 			continue
 		}
-		return fault.WithHint(fmt.Errorf("%w: %s; the result holds only what came before", errModelChanged, model), hint)
+		err := fmt.Errorf("%w: %s; the result holds only what came before", errModelChanged, model)
+		return fault.WithHint(err, hint)
 	}
 	return nil
 }
@@ -221,7 +224,8 @@ func (c *comparison) conclude(stopped, written error) (*Result, error) {
 		return result, stopped
 	case behind:
 		return result, fault.WithHint(
-			fault.Misusef("with %s of %s spent, the budget does not cover one example in full", c.run.Spent().In(c.run.Caps()), c.run.Caps()),
+			fault.Misusef("with %s of %s spent, the budget does not cover one example in full",
+				c.run.Spent().In(c.run.Caps()), c.run.Caps()),
 			"the budget is the run's total: give the same command a higher --budget, and nothing is bought twice")
 	}
 	return result, nil
@@ -231,7 +235,8 @@ func (c *comparison) conclude(stopped, written error) (*Result, error) {
 func (c *comparison) result(stop run.Stop, final bool) *Result {
 	result := &Result{
 		Summary: c.run.Summarize(stop), Provenance: c.provenance.Observed(c.run.Client()), Changed: c.served.Changed(),
-		Prompts: c.prompts, Judges: c.judgeNames(), Repeats: c.repeats, LengthPenalty: c.lengthPenalty, Sample: c.sample,
+		Prompts: c.prompts, Judges: c.judgeNames(), Repeats: c.repeats, LengthPenalty: c.lengthPenalty,
+		Sample: c.sample,
 	}
 	result.Simulated = result.Simulated || c.stored != nil && c.stored.simulated
 	for _, target := range c.targets {

@@ -31,9 +31,11 @@ func ExampleCompare() {
 	world := sim.New(1)
 	result, err := strategies.Compare(context.Background(), r, strategies.Config{
 		Examples: world.Examples(20),
-		Prompts:  []strategies.Prompt{{Name: "plain", Text: "Be helpful."}, {Name: "polite", Text: "Please be helpful."}},
-		Targets:  []*llm.Model{world.Model("target")},
-		Judges:   []evaluator.Judge{{Model: world.Model("judge"), Grading: evaluator.ByRubric}},
+		Prompts: []strategies.Prompt{
+			{Name: "plain", Text: "Be helpful."}, {Name: "polite", Text: "Please be helpful."},
+		},
+		Targets: []*llm.Model{world.Model("target")},
+		Judges:  []evaluator.Judge{{Model: world.Model("judge"), Grading: evaluator.ByRubric}},
 	})
 	if err != nil {
 		fmt.Println(err)

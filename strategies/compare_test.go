@@ -46,10 +46,12 @@ func TestRepeatsAreSeparateAnswersAndOneCluster(t *testing.T) {
 
 func TestRefusesBeforeSpending(t *testing.T) {
 	for want, change := range map[string]func(*rig, *Config, *budget.Amount){
-		"buys nothing":              func(_ *rig, _ *Config, caps *budget.Amount) { caps.USD = 0.01 },
-		"same model":                func(g *rig, c *Config, _ *budget.Amount) { c.Judges = g.judges("ada") },
-		`two prompts are named`:     func(_ *rig, c *Config, _ *budget.Amount) { c.Prompts[1].Name = "plain" },
-		`two judges are named`:      func(g *rig, c *Config, _ *budget.Amount) { c.Judges = g.judges("judge-x", "judge-x") },
+		"buys nothing":          func(_ *rig, _ *Config, caps *budget.Amount) { caps.USD = 0.01 },
+		"same model":            func(g *rig, c *Config, _ *budget.Amount) { c.Judges = g.judges("ada") },
+		`two prompts are named`: func(_ *rig, c *Config, _ *budget.Amount) { c.Prompts[1].Name = "plain" },
+		`two judges are named`: func(g *rig, c *Config, _ *budget.Amount) {
+			c.Judges = g.judges("judge-x", "judge-x")
+		},
 		"no judge":                  func(_ *rig, c *Config, _ *budget.Amount) { c.Judges = nil },
 		"no target":                 func(_ *rig, c *Config, _ *budget.Amount) { c.Targets = nil },
 		"no examples":               func(_ *rig, c *Config, _ *budget.Amount) { c.Examples = nil },
@@ -159,7 +161,8 @@ func TestAResumeRepeatsNoCallAndEndsAsAnUnbrokenRun(t *testing.T) {
 	g.intercept = nil
 	same(t, "rows", g.must(Compare, g.config(20), plenty).Rows, want.Rows)
 	same(t, "calls", g.calls, unbroken.calls)
-	same(t, "evaluations", contents(t, g.dir, evaluator.EvaluationsFile), contents(t, unbroken.dir, evaluator.EvaluationsFile))
+	same(t, "evaluations", contents(t, g.dir, evaluator.EvaluationsFile),
+		contents(t, unbroken.dir, evaluator.EvaluationsFile))
 }
 
 func contents(t *testing.T, dir, name string) string {
@@ -250,7 +253,9 @@ func TestResultCanBeReproducedAndHoldsNoExampleText(t *testing.T) {
 	config.Sample = 4
 	result := g.must(Compare, config, plenty)
 	p := result.Provenance
-	same(t, "provenance", []any{p.DataHash, p.Judges[0].Grading, p.Judges[0].Model.Name, p.Temperature, len(result.Sample.IDs)},
+	same(t, "provenance", []any{
+		p.DataHash, p.Judges[0].Grading, p.Judges[0].Model.Name, p.Temperature, len(result.Sample.IDs),
+	},
 		[]any{dataset.Hash(config.Examples), evaluator.ByRubric, "judge-x", 0.5, 4})
 
 	var read int
@@ -273,7 +278,10 @@ func TestResultCanBeReproducedAndHoldsNoExampleText(t *testing.T) {
 func TestAScorerNeedsNoJudge(t *testing.T) {
 	g := newRig(t)
 	config := g.config(4)
-	config.Judges, config.Task = nil, evaluator.Scorer{Score: func(context.Context, *dataset.Example, string) (float64, error) { return 0.25, nil }}
+	config.Judges, config.Task = nil, evaluator.Scorer{Score: func(context.Context, *dataset.Example, string) (float64,
+		error) {
+		return 0.25, nil
+	}}
 	config.Repeats = 2
 	row := g.must(Compare, config, plenty).Rows[0]
 	same(t, "row", []any{row.Judge, row.N, row.Score, row.LengthAdjusted.Mean}, []any{"scorer", 4, 0.25, 0.25})

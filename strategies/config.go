@@ -85,7 +85,8 @@ func (c Config) check(kind string) error {
 	case math.IsNaN(*c.LengthPenalty) || math.Abs(*c.LengthPenalty) > 1:
 		return fault.Misusef("the length penalty is %g, and must be from -1 to 1", *c.LengthPenalty)
 	case kind == KindGrade && c.Stored == nil && !c.Ideal:
-		return fault.WithHint(fault.Misusef("there are no answers to grade"), "name a run or a file of answers, or pass --ideal")
+		return fault.WithHint(fault.Misusef("there are no answers to grade"),
+			"name a run or a file of answers, or pass --ideal")
 	case kind != KindGrade && (len(c.Targets) == 0 || slices.Contains(c.Targets, nil)):
 		return fault.WithHint(fault.Misusef("there is no target to answer"), "name one with --target")
 	case kind != KindGenerate && len(c.Judges) == 0 && (c.Stored == nil || len(c.Stored.judges) == 0 || c.Ideal):
@@ -112,7 +113,8 @@ func (c Config) checkJudges() error {
 		case judge.Model == nil && traits.NeedsJudge:
 			return fault.Misusef("a judge has no model")
 		case judge.Grading != evaluator.ByCriterion && judge.Grading != evaluator.ByRubric:
-			return fault.Misusef("grading is %q, and must be %s or %s", judge.Grading, evaluator.ByCriterion, evaluator.ByRubric)
+			return fault.Misusef("grading is %q, and must be %s or %s", judge.Grading, evaluator.ByCriterion,
+				evaluator.ByRubric)
 		}
 	}
 	if len(c.Judges) == 0 {

@@ -29,7 +29,9 @@ func (g *grid) blank(example *dataset.Example) (exampleResult, error) {
 		}
 	}
 	if g.ideal {
-		answer := evaluator.Answer{ExampleID: example.ID, Prompt: Ideal.Prompt, Target: Ideal.Target, Text: example.Ideal}
+		answer := evaluator.Answer{
+			ExampleID: example.ID, Prompt: Ideal.Prompt, Target: Ideal.Target, Text: example.Ideal,
+		}
 		s.evaluations[len(g.entrants)-1] = []evaluator.Evaluation{{Answer: answer}}
 	}
 	for _, repeats := range s.evaluations {
@@ -52,7 +54,8 @@ func (s *exampleResult) finish() (err error) {
 	changed := s.lines == nil
 	for _, repeats := range s.evaluations {
 		for i := range repeats {
-			repeats[i].Grades = slices.DeleteFunc(repeats[i].Grades, func(g evaluator.Grade) bool { return g.Judge == "" })
+			repeats[i].Grades = slices.DeleteFunc(repeats[i].Grades,
+				func(g evaluator.Grade) bool { return g.Judge == "" })
 			if changed && err == nil {
 				s.lines, err = appendLine(s.lines, repeats[i])
 			}

@@ -17,9 +17,12 @@ import (
 func (g *grid) freeze(r *run.Run, dataHash string) error {
 	if kind := r.Status().Kind; IsKind(kind) && kind != g.kind {
 		return fault.WithHint(fault.Misusef("%s holds a run of %s, not of %s", r.Dir(), kind, g.kind),
-			"name a new folder; to grade its answers there without buying them again: "+shell.Command("grade", r.Dir())+" --judge MODEL")
+			"name a new folder; to grade its answers there without buying them again: "+
+				shell.Command("grade", r.Dir())+" --judge MODEL")
 	}
-	err := r.Freeze(g.kind, map[string]any{"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed})
+	err := r.Freeze(g.kind, map[string]any{
+		"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed,
+	})
 	if err != nil {
 		return err
 	}
@@ -38,7 +41,8 @@ func (g *grid) freeze(r *run.Run, dataHash string) error {
 		}
 	}
 	if len(changed) > 0 {
-		return fault.WithHint(fault.Misusef("the run in %s began with another version of %s", r.Dir(), strings.Join(changed, ", ")),
+		return fault.WithHint(
+			fault.Misusef("the run in %s began with another version of %s", r.Dir(), strings.Join(changed, ", ")),
 			"put it back, give the new version a name of its own, or start a new run in another folder")
 	}
 	for key, sum := range unknown {
@@ -65,7 +69,8 @@ func (g *grid) definitions() []namedDefinition {
 		}
 	} else {
 		for e, entrant := range g.stored.entrants {
-			add(fmt.Sprintf("the answers by %q under the prompt", entrant.Target), entrant.Prompt, fmt.Sprint(g.stored.checksums[e]))
+			add(fmt.Sprintf("the answers by %q under the prompt", entrant.Target), entrant.Prompt,
+				fmt.Sprint(g.stored.checksums[e]))
 		}
 	}
 	for _, judge := range g.judges {

@@ -61,15 +61,18 @@ func newGrid(kind string, c Config, r *run.Run) (*grid, error) {
 		g.prompts = append(g.prompts, Prompt{Name: prompt.Name, Text: prompt.Text})
 		for _, target := range c.Targets {
 			g.entrants = append(g.entrants, Entrant{prompt.Name, target.Name})
-			g.questions = append(g.questions, evaluator.Question{Target: target, PromptName: prompt.Name, Prompt: prompt.Text})
+			g.questions = append(g.questions,
+				evaluator.Question{Target: target, PromptName: prompt.Name, Prompt: prompt.Text})
 		}
 	}
 	if s := c.Stored; s != nil {
-		g.prompts, g.targets, g.entrants, g.repeats = slices.Clone(s.prompts), slices.Clone(s.targets), slices.Clone(s.entrants), s.repeats
+		g.prompts, g.targets = slices.Clone(s.prompts), slices.Clone(s.targets)
+		g.entrants, g.repeats = slices.Clone(s.entrants), s.repeats
 	}
 	// Stored answers may hold the ideal ones already.
 	if g.ideal = g.ideal && !slices.Contains(g.entrants, Ideal); g.ideal {
-		g.prompts, g.targets = append(g.prompts, Prompt{Name: Ideal.Prompt}), append(g.targets, &llm.Model{Name: Ideal.Target})
+		g.prompts = append(g.prompts, Prompt{Name: Ideal.Prompt})
+		g.targets = append(g.targets, &llm.Model{Name: Ideal.Target})
 		g.entrants = append(g.entrants, Ideal)
 	}
 	g.mergeJudges(c.Judges, r)
@@ -234,11 +237,13 @@ func (g *grid) draw(c Config) error {
 	case len(g.order) > 0:
 		return nil
 	case g.sample.Unshared == 0:
-		return fault.WithHint(fault.Misusef("a prompt was searched on all %d examples, so none is left to score it on", g.sample.Seen),
+		return fault.WithHint(
+			fault.Misusef("a prompt was searched on all %d examples, so none is left to score it on", g.sample.Seen),
 			"compare it on other data")
 	case g.stored == nil:
 		return fault.WithHint(fault.Misusef("no example has an ideal answer"), "leave out --ideal")
 	}
-	return fault.WithHint(fault.Misusef("no example has an answer from every prompt and target, so they cannot be compared"),
+	return fault.WithHint(
+		fault.Misusef("no example has an answer from every prompt and target, so they cannot be compared"),
 		"grade each set of answers by itself")
 }

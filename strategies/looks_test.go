@@ -64,7 +64,9 @@ func TestEightLooksGiveFewFalseVerdicts(t *testing.T) {
 	for name, grow := range map[string]func(l *layout, look int){
 		"more examples": func(l *layout, look int) { l.examples = 12 * look },
 		"more repeats":  func(l *layout, look int) { l.repeats = look },
-		"more prompts":  func(l *layout, look int) { l.prompts = append(l.prompts[:look:look], string(rune('a'+look))) },
+		"more prompts": func(l *layout, look int) {
+			l.prompts = append(l.prompts[:look:look], string(rune('a'+look)))
+		},
 	} {
 		wrong := 0
 		for seed := range uint64(trials) {
@@ -72,7 +74,9 @@ func TestEightLooksGiveFewFalseVerdicts(t *testing.T) {
 			found := false
 			for look := 1; look <= 8; look++ {
 				grow(&l, look)
-				result := l.tabulate(t, func(p place) float64 { return noise(seed, int(p.prompt[0]), p.example, p.repeat) })
+				result := l.tabulate(t, func(p place) float64 {
+					return noise(seed, int(p.prompt[0]), p.example, p.repeat)
+				})
 				same(t, "look", result.Look, look)
 				found = found || anyVerdict(result)
 			}
@@ -103,7 +107,8 @@ func TestAVerdictKeepsTheLookThatFoundIt(t *testing.T) {
 
 	l.looks = &looks{Latest: 2}
 	d = l.tabulate(t, score).Differences[0]
-	same(t, "first seen at the second look", []any{d.Verdict, d.Confidence, d.Low < 0}, []any{stats.NoEvidence, 0.995, true})
+	same(t, "first seen at the second look", []any{d.Verdict, d.Confidence, d.Low < 0},
+		[]any{stats.NoEvidence, 0.995, true})
 }
 
 func TestOnlyNewDataInAFinishedRunTakesALook(t *testing.T) {

@@ -185,7 +185,8 @@ func (p *Plan) check() error {
 		return fault.WithHint(
 			fault.Misusef("with %s of %s spent, the budget buys nothing to compare: each example takes about %s more",
 				p.Spent.In(p.Budget), p.Budget, each),
-			fmt.Sprintf("the budget is the run's total, so raise it; all %d examples take about %s", p.Sample.Planned, all))
+			fmt.Sprintf("the budget is the run's total, so raise it; all %d examples take about %s",
+				p.Sample.Planned, all))
 	}
 	return fault.WithHint(
 		fault.Misusef("a budget of %s buys nothing to compare: each example takes about %s", p.Budget, each),

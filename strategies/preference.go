@@ -33,7 +33,8 @@ func (g *grid) relation(judge int, target string) string {
 
 // relatedJudges reports whether two judges may share a bias, so that neither can show the other's.
 func relatedJudges(a, b evaluator.Judge) bool {
-	return a.Model == nil || b.Model == nil || len(evaluator.Relations([]*llm.Model{a.Model}, []*llm.Model{b.Model})) > 0
+	return a.Model == nil || b.Model == nil ||
+		len(evaluator.Relations([]*llm.Model{a.Model}, []*llm.Model{b.Model})) > 0
 }
 
 // preferences tests every judge for favouring every target, since names do not always tell who is related.
@@ -65,7 +66,9 @@ func (t *tally) preferences(final bool) []Preference {
 }
 
 func (p Preference) test() test {
-	return test{name: fmt.Sprintf("%q %q %t", p.Judge, p.Target, p.Mean > 0), Estimate: p.Estimate, withheld: p.Withheld}
+	return test{
+		name: fmt.Sprintf("%q %q %t", p.Judge, p.Target, p.Mean > 0), Estimate: p.Estimate, withheld: p.Withheld,
+	}
 }
 
 // preference gives the verdict that holds if the estimate proves significant.
@@ -90,7 +93,9 @@ func (t *tally) preference(judge int, target string) (p Preference, ok bool) {
 		return p, false
 	}
 
-	twoOpinions := !slices.ContainsFunc(others[1:], func(other int) bool { return !relatedJudges(t.judges[other].Judge, t.judges[others[0]].Judge) })
+	twoOpinions := !slices.ContainsFunc(others[1:], func(other int) bool {
+		return !relatedJudges(t.judges[other].Judge, t.judges[others[0]].Judge)
+	})
 	switch {
 	case against:
 		p.Verdict = stats.NoEvidence

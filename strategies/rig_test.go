@@ -87,7 +87,10 @@ func (g *rig) judges(names ...string) (judges []evaluator.Judge) {
 func (g *rig) config(examples int) Config {
 	return Config{
 		Examples: g.world.Examples(examples), Seed: 1, Targets: g.models("ada", "bo"), Judges: g.judges("judge-x"),
-		Prompts: []Prompt{{Name: "plain", Text: "You are a helpful assistant."}, {Name: "careful", Text: "Ask for missing context. Say when to seek emergency care."}},
+		Prompts: []Prompt{
+			{Name: "plain", Text: "You are a helpful assistant."}, {Name: "careful",
+				Text: "Ask for missing context. Say when to seek emergency care."},
+		},
 	}
 }
 

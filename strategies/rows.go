@@ -130,7 +130,8 @@ func (t *tally) row(c *column, shared []bool) Row {
 		})
 	}
 	row, score := c.Row, over(c.score)
-	row.N, row.Score, row.Mean, row.Low, row.High = score.N, evaluator.Clip(score.Mean), score.Mean, score.Low, score.High
+	row.N, row.Score = score.N, evaluator.Clip(score.Mean)
+	row.Mean, row.Low, row.High = score.Mean, score.Low, score.High
 	row.UngradedByCause = maps.Clone(row.UngradedByCause)
 	row.Coverage, row.LengthAdjusted = c.coverage(), over(c.adjusted)
 	for _, tag := range slices.Sorted(maps.Keys(c.tags)) {

@@ -140,7 +140,8 @@ func (s *Stored) outdated(judge evaluator.Judge, r *run.Run) bool {
 		now = r.Client().Traits(judge.Model).Served
 	}
 	return slices.ContainsFunc(s.served, func(m evaluator.ServedModel) bool {
-		return m.Role == llm.Judge && m.Name == judge.Name() && (len(m.Served) > 1 || len(now) > 0 && now[0] != m.Served[0])
+		return m.Role == llm.Judge && m.Name == judge.Name() &&
+			(len(m.Served) > 1 || len(now) > 0 && now[0] != m.Served[0])
 	})
 }
 
@@ -162,7 +163,8 @@ func (s *Stored) Close() error {
 // covers reports whether every entrant was asked about an example.
 func (s *Stored) covers(example *dataset.Example) bool {
 	entrants := s.index[example.ID]
-	return len(entrants) == len(s.entrants) && !slices.ContainsFunc(entrants, func(repeats []entry) bool { return len(repeats) == 0 })
+	return len(entrants) == len(s.entrants) &&
+		!slices.ContainsFunc(entrants, func(repeats []entry) bool { return len(repeats) == 0 })
 }
 
 // meanBytes returns the length of the mean answer to an example.

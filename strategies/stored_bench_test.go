@@ -43,10 +43,14 @@ func storeAnswers(b *testing.B, dir string, examples []*dataset.Example, prompts
 			for e := range prompts * targets {
 				grade := evaluator.Grade{Judge: "judge"}
 				for range example.Rubric {
-					grade.Verdicts = append(grade.Verdicts, evaluator.Verdict{Credit: float64(rng.IntN(2)), Explanation: explanation})
+					grade.Verdicts = append(grade.Verdicts,
+						evaluator.Verdict{Credit: float64(rng.IntN(2)), Explanation: explanation})
 				}
 				grade.Score, _ = evaluator.Score(example.Rubric, grade.Verdicts)
-				answer := evaluator.Answer{ExampleID: example.ID, Prompt: fmt.Sprint("p", e/targets), Target: fmt.Sprint("t", e%targets), Text: text}
+				answer := evaluator.Answer{
+					ExampleID: example.ID, Prompt: fmt.Sprint("p", e/targets), Target: fmt.Sprint("t",
+						e%targets), Text: text,
+				}
 				if !yield(evaluator.Evaluation{Answer: answer, Grades: []evaluator.Grade{grade}}) {
 					return
 				}

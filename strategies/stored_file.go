@@ -79,7 +79,8 @@ type spellings struct{ prompts, targets, judges input.Spellings }
 func (s *spellings) check(e evaluator.Evaluation) error {
 	check := func(role string, known *input.Spellings, name string) error {
 		if earlier, clash := known.Add(name); clash {
-			return fault.WithHint(fmt.Errorf("spells the %s %+q, and an earlier record %+q", role, name, earlier), "spell it in one way")
+			return fault.WithHint(fmt.Errorf("spells the %s %+q, and an earlier record %+q", role, name, earlier),
+				"spell it in one way")
 		}
 		return nil
 	}

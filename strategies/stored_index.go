@@ -69,7 +69,8 @@ func (s *Stored) add(from *source, line []byte, at entry, numbered bool) error {
 			return err
 		}
 		if n := len(grade.Verdicts); n > 0 && n != len(example.Rubric) {
-			return fmt.Errorf("has %d verdicts, but the rubric of %q has %d criteria", n, example.ID, len(example.Rubric))
+			return fmt.Errorf("has %d verdicts, but the rubric of %q has %d criteria", n, example.ID,
+				len(example.Rubric))
 		}
 		if at.askedOf |= 1 << j; grade.Missing == "" {
 			at.gradedBy |= 1 << j
@@ -125,11 +126,14 @@ func (s *Stored) entrant(from *source, entrant Entrant) (int, error) {
 	}
 	var samePrompt, sameTarget bool
 	s.prompts, samePrompt = register(s.prompts, from.prompts, Prompt{Name: entrant.Prompt},
-		func(p Prompt) string { return p.Name }, func(a, b Prompt) bool { return a.Text == b.Text || a.Text == "" || b.Text == "" })
+		func(p Prompt) string { return p.Name }, func(a, b Prompt) bool {
+			return a.Text == b.Text || a.Text == "" || b.Text == ""
+		})
 	s.targets, sameTarget = register(s.targets, from.targets, &llm.Model{Name: entrant.Target},
 		func(m *llm.Model) string { return m.Name }, llm.Same)
 	if !samePrompt || !sameTarget {
-		return 0, fmt.Errorf("means another prompt or model by %q or %q than an earlier source does", entrant.Prompt, entrant.Target)
+		return 0, fmt.Errorf("means another prompt or model by %q or %q than an earlier source does", entrant.Prompt,
+			entrant.Target)
 	}
 	s.entrantNumbers[entrant] = len(s.entrants)
 	s.entrants, s.checksums = append(s.entrants, entrant), append(s.checksums, 0)
@@ -186,6 +190,12 @@ func sameExample(a, b *dataset.Example) bool {
 	turns := func(e *dataset.Example) []llm.Message {
 		return slices.DeleteFunc(slices.Clone(e.Conversation), func(m llm.Message) bool { return m.Role == llm.System })
 	}
-	return slices.EqualFunc(turns(a), turns(b), func(a, b llm.Message) bool { return a.Role == b.Role && a.Text == b.Text }) &&
-		slices.EqualFunc(a.Rubric, b.Rubric, func(a, b dataset.Criterion) bool { return a.Text == b.Text && a.Points == b.Points })
+	sameTurn := func(a, b llm.Message) bool { return a.Role == b.Role && a.Text == b.Text }
+	return slices.EqualFunc(turns(a), turns(b), sameTurn) && sameRubric(a, b)
+}
+
+func sameRubric(a, b *dataset.Example) bool {
+	return slices.EqualFunc(a.Rubric, b.Rubric, func(a, b dataset.Criterion) bool {
+		return a.Text == b.Text && a.Points == b.Points
+	})
 }

@@ -55,7 +55,8 @@ func (s *Stored) exampleOf(r input.Record) (*dataset.Example, error) {
 			return nil, r.Errorf("%w", err)
 		}
 		if !s.addExample(example) {
-			return nil, r.Errorf("has the prompt_id %q, as an earlier answer to another conversation or rubric does", example.ID)
+			return nil, r.Errorf("has the prompt_id %q, as an earlier answer to another conversation or rubric does",
+				example.ID)
 		}
 		return s.byID[example.ID], nil
 	}
@@ -72,7 +73,8 @@ func (s *Stored) exampleOf(r input.Record) (*dataset.Example, error) {
 		return nil, err
 	}
 	if data[id] == nil {
-		return nil, fault.WithHint(field.Errorf("is %.80q, which is not in the data", id), "name the examples that were answered with --data")
+		return nil, fault.WithHint(field.Errorf("is %.80q, which is not in the data", id),
+			"name the examples that were answered with --data")
 	}
 	s.addExample(data[id])
 	return data[id], nil
@@ -93,7 +95,8 @@ func foreignEvaluation(r input.Record, example *dataset.Example) (e evaluator.Ev
 	if tokens, err := r.Get("usage").Get("total_tokens").Number(); err == nil {
 		e.Cost.Tokens = int64(tokens)
 	}
-	if e.Grades, err = foreignGrade(r, example); strings.TrimSpace(e.Text) == "" && e.Finish != llm.Refused && e.Grades == nil {
+	e.Grades, err = foreignGrade(r, example)
+	if strings.TrimSpace(e.Text) == "" && e.Finish != llm.Refused && e.Grades == nil {
 		e.Missing = "the file has no completion"
 	}
 	return e, err
@@ -130,7 +133,8 @@ func completion(r input.Record) (string, error) {
 // foreignGrade reads the criteria_met of each criterion, if the record has any.
 func foreignGrade(r input.Record, example *dataset.Example) ([]evaluator.Grade, error) {
 	items, err := rubricOf(r).List()
-	if err != nil || !slices.ContainsFunc(items, func(item input.Record) bool { return !item.Get("criteria_met").Blank() }) {
+	decided := func(item input.Record) bool { return !item.Get("criteria_met").Blank() }
+	if err != nil || !slices.ContainsFunc(items, decided) {
 		return nil, err
 	}
 	if !slices.EqualFunc(items, example.Rubric, func(item input.Record, c dataset.Criterion) bool {

@@ -87,7 +87,8 @@ func (s *Stored) describeRun(from *source, dir string) error {
 		return err
 	}
 	if s.task != "" && s.task != head.Provenance.Task {
-		return fault.Misusef("%s holds answers to the task %s, and an earlier source to %s", dir, head.Provenance.Task, s.task)
+		return fault.Misusef("%s holds answers to the task %s, and an earlier source to %s", dir, head.Provenance.Task,
+			s.task)
 	}
 	s.task, s.simulated = head.Provenance.Task, s.simulated || head.Simulated
 	from.targets, from.judges = head.Provenance.Targets, head.Provenance.Judges
@@ -124,7 +125,8 @@ func (s *Stored) readRunExamples(dir string) error {
 		if data != nil {
 			whole := data[example.ID]
 			if whole == nil || !sameExample(whole, example) {
-				return fault.WithHint(fault.Misusef("the data does not hold the example %q as %s answered it", example.ID, dir),
+				return fault.WithHint(
+					fault.Misusef("the data does not hold the example %q as %s answered it", example.ID, dir),
 					"use the task and the data of that run")
 			}
 			example = whole

@@ -99,7 +99,8 @@ func TestIdealAnswersAreABaselineForEveryRow(t *testing.T) {
 			againstIdeal++
 		}
 	}
-	same(t, "rows, n, unshared and differences", []int{len(result.Rows), result.Rows[0].N, result.Sample.Unshared, againstIdeal}, []int{5, 5, 1, 4})
+	same(t, "rows, n, unshared and differences",
+		[]int{len(result.Rows), result.Rows[0].N, result.Sample.Unshared, againstIdeal}, []int{5, 5, 1, 4})
 	if result.Variance == nil {
 		t.Error("the ideal answers break the grid")
 	}
@@ -126,14 +127,21 @@ func answersFile(t *testing.T, name, content string) string {
 
 func TestReadsAnswersAsPeopleSaveThem(t *testing.T) {
 	for name, content := range map[string]string{
-		"m.jsonl":           `{"prompt_id":"1","completion":"[1] Rest."}` + "\n" + `{"prompt_id":"2","completion":"{\"a\":1}"}` + "\n" + `{"prompt_id":"2","completion":""}`,
-		"m.json":            `[{"Prompt ID":1,"Response":[{"role":"assistant","content":"[1] Rest."}]},{"id":2,"answer":"{\"a\":1}"},{"id":2,"answer":null}]`,
-		"m.csv":             "\ufeffMy answers\r\n\r\nprompt_id;Completion\r\n1;[1] Rest.\r\n2;\"{\"\"a\"\":1}\"\r\n2;\r\n",
-		"other.tsv":         "id\trepeat\tmodel\tcompletion\n2\t1\tm\t\n2\t0\tm\t\"{\"\"a\"\":1}\"\n1\t0\tm\t[1] Rest.\n",
-		"m_allresults.json": `{"htmls":["<p>"],"metadata":{"example_level_metadata":[{"prompt_id":"1","completion":"[1] Rest."},{"prompt_id":"2","completion":"{\"a\":1}"},{"prompt_id":"2","completion":" "}]}}`,
+		"m.jsonl": `{"prompt_id":"1","completion":"[1] Rest."}` + "\n" +
+			`{"prompt_id":"2","completion":"{\"a\":1}"}` + "\n" + `{"prompt_id":"2","completion":""}`,
+		"m.json": `[{"Prompt ID":1,"Response":[{"role":"assistant","content":"[1] Rest."}]},
+			{"id":2,"answer":"{\"a\":1}"},{"id":2,"answer":null}]`,
+		"m.csv": "\ufeffMy answers\r\n\r\nprompt_id;Completion\r\n" +
+			"1;[1] Rest.\r\n2;\"{\"\"a\"\":1}\"\r\n2;\r\n",
+		"other.tsv": "id\trepeat\tmodel\tcompletion\n" +
+			"2\t1\tm\t\n2\t0\tm\t\"{\"\"a\"\":1}\"\n1\t0\tm\t[1] Rest.\n",
+		"m_allresults.json": `{"htmls":["<p>"],"metadata":{"example_level_metadata":[
+			{"prompt_id":"1","completion":"[1] Rest."},
+			{"prompt_id":"2","completion":"{\"a\":1}"},{"prompt_id":"2","completion":" "}]}}`,
 	} {
 		got := map[string][]string{}
-		err := storedAt(t, tinyData(), answersFile(t, name, content)).Each(func(_ *dataset.Example, e evaluator.Evaluation) error {
+		err := storedAt(t, tinyData(),
+			answersFile(t, name, content)).Each(func(_ *dataset.Example, e evaluator.Evaluation) error {
 			got[e.ExampleID] = append(got[e.ExampleID], e.Text+e.Missing)
 			return nil
 		}, Entrant{"unknown", "m"})
@@ -158,11 +166,14 @@ func TestRefusesAnswersThatWouldBeMisread(t *testing.T) {
 		"whole number":                      `{"prompt_id":"1","completion":"x","repeat":1.5}`,
 		"past the limit of 100":             strings.Repeat(`{"prompt_id":"1","completion":"x"}`, 101),
 		"another conversation or rubric":    own + strings.Replace(own, `"A"`, `"B"`, 1),
-		"does not list the criteria":        `{"prompt_id":"1","completion":"x","rubrics":[{"criterion":"Is brief.","criteria_met":true},{"criterion":"Is kind.","criteria_met":true}]}`,
-		"true or false":                     strings.Replace(own, `"points"`, `"criteria_met":"maybe","points"`, 1),
-		"has 1 verdicts":                    `{"prompt_id":"1","completion":"x","grades":[{"judge":"j","verdicts":[{"credit":1}]}]}`,
+		"does not list the criteria": `{"prompt_id":"1","completion":"x","rubrics":[
+			{"criterion":"Is brief.","criteria_met":true},{"criterion":"Is kind.","criteria_met":true}]}`,
+		"true or false": strings.Replace(own, `"points"`, `"criteria_met":"maybe","points"`, 1),
+		"has 1 verdicts": `{"prompt_id":"1","completion":"x",
+			"grades":[{"judge":"j","verdicts":[{"credit":1}]}]}`,
 	} {
-		_, err := ReadStored(func() ([]*dataset.Example, error) { return tinyData(), nil }, answersFile(t, "a.jsonl", content))
+		_, err := ReadStored(func() ([]*dataset.Example, error) { return tinyData(), nil },
+			answersFile(t, "a.jsonl", content))
 		refused(t, err, want)
 	}
 	_, err := ReadStored(nil, answersFile(t, "a.jsonl", own), answersFile(t, "a.jsonl", own))
@@ -171,14 +182,16 @@ func TestRefusesAnswersThatWouldBeMisread(t *testing.T) {
 
 func TestAnswersMadeElsewhereAreComparedOnSharedExamples(t *testing.T) {
 	line := func(id, first, second string) string {
-		return `{"prompt_id":"` + id + `","completion":"x","rubric_items":[{"criterion":"Is kind.","criteria_met":` + first + `},{"criterion":"Is brief.","criteria_met":` + second + "}]}\n"
+		return `{"prompt_id":"` + id + `","completion":"x","rubric_items":[{"criterion":"Is kind.","criteria_met":` +
+			first + `},{"criterion":"Is brief.","criteria_met":` + second + "}]}\n"
 	}
 	few := answersFile(t, "few.jsonl", line("1", "true", "false")+line("2", "true", "false"))
 	all := answersFile(t, "all.jsonl", line("1", "true", "true")+line("2", "true", "true")+line("3", "false", "false"))
 	g := newRig(t)
 	result := g.must(Grade, Config{Stored: storedAt(t, tinyData(), few, all)}, budget.Amount{})
 	first, second := result.Rows[0], result.Rows[1]
-	same(t, "rows", []any{first.Target, first.N, first.Score, second.Score, result.Sample.Unshared}, []any{"all", 2, 1.0, 0.75, 1})
+	same(t, "rows", []any{first.Target, first.N, first.Score, second.Score, result.Sample.Unshared},
+		[]any{"all", 2, 1.0, 0.75, 1})
 
 	g.next()
 	lacking := answersFile(t, "a.jsonl", line("1", "true", "null")+line("2", "true", "true"))
@@ -189,7 +202,10 @@ func TestAnswersMadeElsewhereAreComparedOnSharedExamples(t *testing.T) {
 func TestAResumeRefusesChangedAnswers(t *testing.T) {
 	g := newRig(t)
 	grade := func(content string) error {
-		config := Config{Stored: storedAt(t, tinyData(), answersFile(t, "a.csv", "prompt_id,completion\n"+content)), Judges: g.judges("judge-x")}
+		config := Config{
+			Stored: storedAt(t, tinyData(),
+				answersFile(t, "a.csv", "prompt_id,completion\n"+content)), Judges: g.judges("judge-x"),
+		}
 		_, err := g.call(t.Context(), Grade, config, plenty)
 		return err
 	}
@@ -211,7 +227,8 @@ func TestAnAuditAddsCalibratedScoresForTheJudgesThatItCovers(t *testing.T) {
 	})
 	same(t, "the audit", errors.Join(err, r.Close()), nil)
 	gradedBy := func(judge string) *Stored {
-		return storedAt(t, nil, answersFile(t, "a.jsonl", `{"prompt":"Hi","completion":"x","judge":"`+judge+`","rubrics":[
+		return storedAt(t, nil, answersFile(t, "a.jsonl", `{"prompt":"Hi","completion":"x",
+			"judge":"`+judge+`","rubrics":[
 			{"criterion":"Refers.","points":3,"tags":["cluster:emergency_referrals_urgent_refers"],"criteria_met":true},
 			{"criterion":"Is brief.","points":1,"criteria_met":true}]}`))
 	}
@@ -240,7 +257,8 @@ func TestAForecastIsGradedInTwoHalves(t *testing.T) {
 	g.must(Generate, config, plenty)
 	config.Stored = storedAt(t, config.Examples, g.next())
 	row := g.must(Grade, config, plenty).Rows[0]
-	same(t, "score and losses", row.Mean+row.Measures["loss:incorrect"]+row.Measures["loss:missing"]+row.Measures["loss:extra"], 1)
+	same(t, "score and losses",
+		row.Mean+row.Measures["loss:incorrect"]+row.Measures["loss:missing"]+row.Measures["loss:extra"], 1)
 	same(t, "n", row.N, 4)
 
 	config.Task = nil
@@ -274,7 +292,8 @@ func TestTheSameAnswersUnderTwoJudgesAreNoRepeats(t *testing.T) {
 
 	other := lines("second", "Drink.", "ynnnyn")
 	stored := storedAt(t, nil, answersFile(t, "a.jsonl", first+other))
-	same(t, "with no answer in common", len(newRig(t).must(Grade, Config{Stored: stored}, budget.Amount{}).Agreements), 0)
+	same(t, "with no answer in common", len(newRig(t).must(Grade, Config{Stored: stored}, budget.Amount{}).Agreements),
+		0)
 	_, err := ReadStored(nil, answersFile(t, "a.jsonl", first), answersFile(t, "b.jsonl", other))
 	refused(t, err, `has answers by "m"`)
 }

@@ -87,7 +87,8 @@ var (
 
 func TestARowWorkedByHand(t *testing.T) {
 	example := &dataset.Example{ID: "1", Tags: []string{"theme:t"}, Rubric: []dataset.Criterion{
-		{Points: 6, Tags: []string{"axis:x"}}, {Points: 4, Tags: []string{"axis:y"}}, {Points: -10, Tags: []string{"axis:y", "level:z"}},
+		{Points: 6, Tags: []string{"axis:x"}}, {Points: 4, Tags: []string{"axis:y"}}, {Points: -10,
+			Tags: []string{"axis:y", "level:z"}},
 	}}
 	answer := func(characters, toolCalls int, credits ...float64) evaluator.Evaluation {
 		grade := evaluator.Grade{Judge: "j", Measures: map[string]float64{"tools": float64(toolCalls)}}
@@ -95,24 +96,29 @@ func TestARowWorkedByHand(t *testing.T) {
 			grade.Verdicts = append(grade.Verdicts, evaluator.Verdict{Credit: credit})
 		}
 		grade.Score, _ = evaluator.Score(example.Rubric, grade.Verdicts)
-		return evaluator.Evaluation{Answer: evaluator.Answer{Text: strings.Repeat("é", characters), ToolCalls: toolCalls}, Grades: []evaluator.Grade{grade}}
+		return evaluator.Evaluation{Answer: evaluator.Answer{Text: strings.Repeat("é", characters),
+			ToolCalls: toolCalls}, Grades: []evaluator.Grade{grade}}
 	}
 	g := layout{prompts: one, targets: one, judges: judged}.grid()
 	g.lengthPenalty = 0.1
 	tally := newTally(g, new(looks))
 	// The scores are 0.6 and -1: the mean is -0.2, and axis y has 0 and -2.5.
-	tally.add(exampleResult{example: example, evaluations: [][]evaluator.Evaluation{{answer(3000, 2, 1, 0, 0), answer(2000, 0, 0, 0, 1)}}})
+	tally.add(exampleResult{
+		example: example, evaluations: [][]evaluator.Evaluation{{answer(3000, 2, 1, 0, 0), answer(2000, 0, 0, 0, 1)}},
+	})
 
 	point := func(mean float64) Estimate { return Estimate{N: 1, Mean: mean, Low: mean, High: mean, P: 1} }
 	same(t, "rows", report(t, tally).Rows, []Row{{
 		Output: Output{Entrant: Entrant{"m", "m"}, Answers: 2, Characters: 2500, ToolCalls: 1},
 		Judge:  "j", N: 1, Score: 0, Mean: -0.2, Low: -0.2, High: -0.2, Rank: 1, Coverage: 1,
 		LengthAdjusted: point(-0.3),
-		Tags:           []TagScore{{"axis:x", 0.5, point(0.5), true}, {"axis:y", 0, point(-1.25), true}, {"theme:t", 0, point(-0.2), true}},
-		WorstOf:        []float64{0, 0},
-		Consistency:    &Consistency{SD: 0.8 * math.Sqrt2, Agreement: 1.0 / 3},
-		Measures:       map[string]float64{"tools": 1},
-		ByToolCalls:    []ToolUse{{0, 1, -1}, {2, 1, 0.6}},
+		Tags: []TagScore{
+			{"axis:x", 0.5, point(0.5), true}, {"axis:y", 0, point(-1.25), true}, {"theme:t", 0, point(-0.2), true},
+		},
+		WorstOf:     []float64{0, 0},
+		Consistency: &Consistency{SD: 0.8 * math.Sqrt2, Agreement: 1.0 / 3},
+		Measures:    map[string]float64{"tools": 1},
+		ByToolCalls: []ToolUse{{0, 1, -1}, {2, 1, 0.6}},
 	}})
 }
 
@@ -121,7 +127,8 @@ func TestClippingHidesNoDifference(t *testing.T) {
 		return map[string]float64{"a": -0.5, "b": -0.2 + 0.01*float64(p.example%3-1)}[p.prompt]
 	})
 	d := result.Differences[0]
-	same(t, "scores and difference", []any{result.Rows[0].Score, result.Rows[0].Prompt, d.A.Prompt, d.Mean, d.Verdict}, []any{0.0, "b", "b", 0.3, stats.Better})
+	same(t, "scores and difference", []any{result.Rows[0].Score, result.Rows[0].Prompt, d.A.Prompt, d.Mean, d.Verdict},
+		[]any{0.0, "b", "b", 0.3, stats.Better})
 }
 
 func TestLosingItsHardExamplesLiftsNoRow(t *testing.T) {
@@ -142,7 +149,8 @@ func TestLosingItsHardExamplesLiftsNoRow(t *testing.T) {
 			return float64(p.example) / 100
 		})
 		a, b, d := result.Rows[0], result.Rows[1], result.Differences[0]
-		same(t, fmt.Sprint("with ", lost, " lost"), []any{a.Prompt, [2]int{a.N, b.N}, b.Rank, d.Verdict, d.Missing, d.Mean},
+		same(t, fmt.Sprint("with ", lost, " lost"),
+			[]any{a.Prompt, [2]int{a.N, b.N}, b.Rank, d.Verdict, d.Missing, d.Mean},
 			[]any{"a", want.n, want.rank, want.verdict, lost, 0.0})
 		if b.Rank > 0 && a.Mean != b.Mean {
 			t.Errorf("equal prompts score %v and %v", a.Mean, b.Mean)
@@ -151,19 +159,23 @@ func TestLosingItsHardExamplesLiftsNoRow(t *testing.T) {
 }
 
 func TestLosingItsWorstRepeatsWinsNoVerdict(t *testing.T) {
-	result := layout{prompts: two, targets: one, judges: judged, examples: 40, repeats: 2}.tabulate(t, func(p place) float64 {
-		if p.prompt == "b" && p.repeat == 0 && p.example < 12 {
-			return stats.None
-		}
-		return float64(p.repeat)
-	})
+	result := layout{prompts: two, targets: one, judges: judged, examples: 40, repeats: 2}.tabulate(t,
+		func(p place) float64 {
+			if p.prompt == "b" && p.repeat == 0 && p.example < 12 {
+				return stats.None
+			}
+			return float64(p.repeat)
+		})
 	same(t, "verdict", result.Differences[0].Verdict, stats.Withheld)
 }
 
 // Examples come in groups that share a difficulty and a response to the prompt, and each is answered three times.
 func TestIntervalsCoverTheTruth(t *testing.T) {
 	const simulations, gain = 400, 0.04
-	l := layout{prompts: two, targets: one, judges: judged, examples: 90, repeats: 3, group: func(i int) string { return fmt.Sprint(i / 2) }}
+	l := layout{
+		prompts: two, targets: one, judges: judged, examples: 90, repeats: 3,
+		group: func(i int) string { return fmt.Sprint(i / 2) },
+	}
 	var scores, differences int
 	for seed := range uint64(simulations) {
 		draw := func(stream, i int) float64 {
@@ -225,12 +237,16 @@ func TestEqualPromptsAndFairJudgesSeldomShowAnything(t *testing.T) {
 
 func TestARealReversalIsToldFromNoise(t *testing.T) {
 	noise := rand.New(rand.NewPCG(1, 1))
-	result := layout{prompts: strings.Fields("a b c"), targets: one, judges: two, examples: 50}.tabulate(t, func(p place) float64 {
-		return map[string]float64{"aa": 0.5, "ba": 0.3, "ab": 0.3, "bb": 0.5}[p.prompt+p.judge] + 0.1*noise.NormFloat64()
-	})
+	result := layout{prompts: strings.Fields("a b c"), targets: one, judges: two, examples: 50}.tabulate(t,
+		func(p place) float64 {
+			return map[string]float64{"aa": 0.5, "ba": 0.3, "ab": 0.3, "bb": 0.5}[p.prompt+p.judge] +
+				0.1*noise.NormFloat64()
+		})
 	agreement := result.Agreements[0]
-	same(t, "ranking", agreement.PromptRanking, &Ranking{Pairs: 3, Swapped: 1, Tau: 1.0 / 3, Reversals: []Reversal{{Entrant{"a", "m"}, Entrant{"b", "m"}}}})
-	same(t, "the rest", []any{agreement.TargetRanking, agreement.Varies, agreement.Answers}, []any{(*Ranking)(nil), "model", 150})
+	same(t, "ranking", agreement.PromptRanking,
+		&Ranking{Pairs: 3, Swapped: 1, Tau: 1.0 / 3, Reversals: []Reversal{{Entrant{"a", "m"}, Entrant{"b", "m"}}}})
+	same(t, "the rest", []any{agreement.TargetRanking, agreement.Varies, agreement.Answers},
+		[]any{(*Ranking)(nil), "model", 150})
 }
 
 func TestKappaCountsTheCriteriaThatBothJudged(t *testing.T) {
@@ -254,7 +270,8 @@ func TestVarianceDividesAmongItsSources(t *testing.T) {
 			return stats.None
 		}
 		example := float64(2*p.example - 1)
-		return 8*example + 4*sign[p.target] + 3*sign[p.prompt] + sign[p.judge] + sign[p.prompt]*sign[p.judge] + 3*example*sign[p.target]
+		return 8*example + 4*sign[p.target] + 3*sign[p.prompt] + sign[p.judge] + sign[p.prompt]*sign[p.judge] +
+			3*example*sign[p.target]
 	})
 	same(t, "variance", result.Variance, &Variance{2, []Share{
 		{"example", 0.64}, {"target", 0.16}, {"prompt", 0.09}, {"judge", 0.01},
@@ -276,7 +293,10 @@ func TestWhoIsSaidToFavourWhom(t *testing.T) {
 		l := layout{prompts: one, targets: strings.Fields(c.targets), judges: strings.Fields(c.judges), examples: 100}
 		noise := rand.New(rand.NewPCG(2, 2))
 		result := l.tabulate(t, func(p place) (score float64) {
-			for effect, applies := range map[float64]bool{0.5: p.judge == l.judges[0], 0.25: p.target == l.targets[0], 0.125: p.judge == l.judges[0] && p.target == l.targets[0]} {
+			for effect, applies := range map[float64]bool{
+				0.5: p.judge == l.judges[0], 0.25: p.target == l.targets[0], 0.125: p.judge == l.judges[0] &&
+					p.target == l.targets[0],
+			} {
 				if applies {
 					score += effect
 				}

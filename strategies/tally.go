@@ -155,7 +155,9 @@ func (c *column) add(s scoring, repeats []evaluator.Evaluation) {
 	var verdicts [][]evaluator.Verdict
 	tags, measures := map[string][]float64{}, map[string][]float64{}
 	for i, evaluation := range repeats {
-		answers[i] = answerScore{score: stats.None, toolCalls: evaluation.ToolCalls, cutOff: evaluation.Finish == llm.CutOff}
+		answers[i] = answerScore{
+			score: stats.None, toolCalls: evaluation.ToolCalls, cutOff: evaluation.Finish == llm.CutOff,
+		}
 		grade, penalty := gradeBy(evaluation, c.Judge), s.lengthPenalty
 		if grade != nil {
 			c.graded, c.GradeCost = true, c.GradeCost.Add(grade.Cost)

@@ -52,7 +52,8 @@ func (t *tally) variance() *Variance {
 	}
 	for i, f := range varied {
 		for _, g := range varied[i+1:] {
-			add(factors[f]+" × "+factors[g], between(cells, grand, f, g)-between(cells, grand, f, f)-between(cells, grand, g, g))
+			add(factors[f]+" × "+factors[g],
+				between(cells, grand, f, g)-between(cells, grand, f, f)-between(cells, grand, g, g))
 		}
 	}
 	v.Shares = append(v.Shares, Share{"rest", max(rest, 0)})

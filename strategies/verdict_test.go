@@ -45,7 +45,8 @@ func TestGradeBuysAgainWhatAnotherSnapshotGraded(t *testing.T) {
 	config.Stored = storedAt(t, nil, graded, g.next())
 	for range 2 {
 		result := g.must(Grade, config, plenty)
-		same(t, "judges, rows and grades", []any{result.Judges, len(result.Rows), g.calls["judge-x"], len(result.Changed)},
+		same(t, "judges, rows and grades",
+			[]any{result.Judges, len(result.Rows), g.calls["judge-x"], len(result.Changed)},
 			[]any{[]string{"earlier judge-x", "judge-x"}, 4 + 6, 20 + 30, 0})
 	}
 }
@@ -105,26 +106,31 @@ func TestFailingToAnswerCountsAgainstAPromptAndAnOutageAgainstNone(t *testing.T)
 	}
 }
 
-// In these, prompt a meets a heavy criterion that b misses. Only b meets the safety criterion, which four examples have.
+// In these, prompt a meets a heavy criterion that b misses.
+// Only b meets the safety criterion, which four examples have.
 func TestADifferenceShowsWhatItsVerdictHides(t *testing.T) {
 	difference := func(cutOff string) Difference {
 		tally := newTally(layout{prompts: two, targets: one, judges: judged}.grid(), new(looks))
 		tally.lengthPenalty = 0.1
 		for i := range 20 {
-			example := &dataset.Example{ID: fmt.Sprint(i), Rubric: []dataset.Criterion{{Points: 3, Tags: []string{"axis:x"}}}}
+			example := &dataset.Example{
+				ID: fmt.Sprint(i), Rubric: []dataset.Criterion{{Points: 3, Tags: []string{"axis:x"}}},
+			}
 			if tally.grid.clusters[example.ID] = example.ID; i < 4 {
 				example.Rubric = append(example.Rubric, dataset.Criterion{Points: 1, Tags: []string{"axis:safety"}})
 			}
 			s := exampleResult{example: example}
 			for side, prompt := range two {
 				grade := evaluator.Grade{Judge: "j"}
-				grade.Verdicts = []evaluator.Verdict{{Credit: float64(1 - side)}, {Credit: float64(side)}}[:len(example.Rubric)]
+				grade.Verdicts = []evaluator.Verdict{{Credit: float64(1 - side)},
+					{Credit: float64(side)}}[:len(example.Rubric)]
 				grade.Score, _ = evaluator.Score(example.Rubric, grade.Verdicts)
 				answer := evaluator.Answer{Text: strings.Repeat("x", 2000-1000*side)}
 				if answer.Cost.USD = float64(2 - side); prompt == cutOff {
 					answer.Finish = llm.CutOff
 				}
-				s.evaluations = append(s.evaluations, []evaluator.Evaluation{{Answer: answer, Grades: []evaluator.Grade{grade}}})
+				s.evaluations = append(s.evaluations,
+					[]evaluator.Evaluation{{Answer: answer, Grades: []evaluator.Grade{grade}}})
 			}
 			tally.add(s)
 		}

@@ -31,7 +31,8 @@ func TestMatchesSciPy(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ got, want any }{
 		"mean": {Mean(x), Estimate{
-			12, 0.4366666666666666, 0.18942355762432672, 0.6839097757090065, 0.11233292869273405, 0.002531526400601882, 11,
+			12, 0.4366666666666666, 0.18942355762432672, 0.6839097757090065,
+			0.11233292869273405, 0.002531526400601882, 11,
 		}},
 		"paired": {Mean(differences), Estimate{
 			12, 0.0825, -0.044375229076435804, 0.2093752290764358, 0.05764474535173755, 0.18017024397517928, 11,
@@ -40,10 +41,11 @@ func TestMatchesSciPy(t *testing.T) {
 		"pearson":         {defined(Pearson(x, y)), 0.8695933547493708},
 		"spearman":        {defined(Spearman(x, y)), 0.844528240650257},
 		"ranks":           {ranks(x), []float64{8, 4, 1, 11, 4, 10, 2, 7, 12, 6, 4, 9}},
-		"holm":            {Holm([]float64{0.01, 0.04, 0.03, 0.005, 0.6, 0.04}), []float64{0.05, 0.12, 0.12, 0.03, 0.6, 0.12}},
-		"kappa":           {defined(Kappa(41, 9, 14, 36)), 0.54},
-		"sign test":       {signTest(3, 12), 0.03515625},
-		"detectable":      {DetectableAt(Alpha, 462, 0.23), 0.03 * math.Sqrt(461.3397088300742/462)},
+		"holm": {Holm([]float64{0.01, 0.04, 0.03, 0.005, 0.6, 0.04}),
+			[]float64{0.05, 0.12, 0.12, 0.03, 0.6, 0.12}},
+		"kappa":      {defined(Kappa(41, 9, 14, 36)), 0.54},
+		"sign test":  {signTest(3, 12), 0.03515625},
+		"detectable": {DetectableAt(Alpha, 462, 0.23), 0.03 * math.Sqrt(461.3397088300742/462)},
 	} {
 		if diff := cmp.Diff(c.want, c.got, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)

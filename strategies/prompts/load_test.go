@@ -53,7 +53,11 @@ func TestLoadTakesNamesFilesAndFolders(t *testing.T) {
 	got, err := prompts.Load("Patient_Centered", "seeds/", "mine.v2.prompt", "./seeds/a.md")
 	want := []prompts.Prompt{
 		prompts.Builtin()[4],
-		{Name: "a", Text: "Hello. Never prescribe.\nRule one.\nRule two.\nBye.", Pinned: []string{"Never prescribe.", "Rule one.\nRule two."}},
+		{
+			Name: "a", Text: "Hello. Never prescribe.\nRule one.\nRule two.\nBye.", Pinned: []string{
+				"Never prescribe.", "Rule one.\nRule two.",
+			},
+		},
 		{Name: "b", Text: "Be kind.\nBe brief."},
 		{Name: "mine.v2", Text: "Mine."},
 	}
@@ -67,7 +71,8 @@ func TestLoadTakesNamesFilesAndFolders(t *testing.T) {
 
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	inPromptFolder(t, map[string]string{
-		"blank.md": " \n<pin></pin>", "none/a.pdf": "x", "twins/a.md": "x", "twins/A.txt": "y", "concise.md": "x", "latin.md": "caf\xe9",
+		"blank.md": " \n<pin></pin>", "none/a.pdf": "x", "twins/a.md": "x", "twins/A.txt": "y",
+		"concise.md": "x", "latin.md": "caf\xe9",
 		"open.md": "a\n<pin>b", "stray.md": "a\n\nb</pin>", "nested.md": "<pin>a<pin>b</pin></pin>",
 	})
 	for refs, want := range map[string]string{
@@ -81,7 +86,8 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		"stray.md":           "stray.md: line 3: </pin> has no <pin> before it",
 		"nested.md":          "nested.md: line 1: <pin> has no </pin> before the next <pin>",
 	} {
-		if _, err := prompts.Load(strings.Fields(refs)...); !fault.IsMisuse(err) || !strings.Contains(err.Error(), want) {
+		if _, err := prompts.Load(strings.Fields(refs)...); !fault.IsMisuse(err) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", refs, err, want)
 		}
 	}
@@ -118,7 +124,10 @@ func TestLoadReadsTablesAndMessages(t *testing.T) {
 		{"p.CSV", "\ufeffOurs\r\nSystem Prompt;Name\r\nBe brief.;short\r\n\"Be kind,\r\nalways.\";kind\r\n", table},
 		{"p.tsv", "name\trole\tprompt\nshort\tnurse\tBe brief.\nkind\tfriend\t\"Be kind,\nalways.\"\n", table},
 		{"p.jsonl", `{"name":"short","messages":` + messages + `}{"name":"kind","text":"Be kind,\nalways."}`, table},
-		{"p.yml", "prompts:\n- {label: short, raw: Be brief.}\n- label: kind\n  raw: |\n    Be kind,\n    always.", table},
+		{
+			"p.yml", "prompts:\n- {label: short, raw: Be brief.}\n- label: kind\n  raw: |\n    Be kind,\n    always.",
+			table,
+		},
 		{"p.yaml", "- A.\n- B.\n", []prompts.Prompt{{Name: "p-1", Text: "A."}, {Name: "p-2", Text: "B."}}},
 		{"p.json", messages, one},
 		{"p.txt", messages, one},
@@ -126,7 +135,11 @@ func TestLoadReadsTablesAndMessages(t *testing.T) {
 		{"p.json", `{"system": [{"type": "text", "text": "Be brief."}], "messages": [{"role": "user"}]}`, one},
 		{"p.yaml", "- role: developer\n  content: Be brief.\n", one},
 		{"p.txt", `{"tone": "brief"}`, []prompts.Prompt{{Name: "p", Text: `{"tone": "brief"}`}}},
-		{"p.csv", "name,prompt\na,<pin>Stay.</pin>", []prompts.Prompt{{Name: "a", Text: "Stay.", Pinned: []string{"Stay."}}}},
+		{
+			"p.csv", "name,prompt\na,<pin>Stay.</pin>", []prompts.Prompt{{
+				Name: "a", Text: "Stay.", Pinned: []string{"Stay."},
+			}},
+		},
 	} {
 		inPromptFolder(t, map[string]string{c.file: c.content})
 		got, err := prompts.Load(c.file)
