@@ -185,7 +185,8 @@ func (c *comparison) checkServed(s exampleResult) error {
 		case model.Role == llm.Target && c.stored == nil:
 		case model.Role == llm.Judge && slices.ContainsFunc(c.judges, paid):
 			hint = "to keep the answers, buy any that are lacking with hone generate, " +
-				"and grade them all in a new run: " + shell.Command("grade", c.run.Dir()) + " [MORE ANSWERS] --judge MODEL"
+				"and grade them all in a new run: " +
+				shell.Command("grade", c.run.Dir()) + " [MORE ANSWERS] --judge MODEL"
 		default:
 			continue
 		}

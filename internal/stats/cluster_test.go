@@ -85,7 +85,8 @@ func TestFalseVerdictsStayRareInEveryLayoutOfClusters(t *testing.T) {
 			for range trials {
 				for i, size := range sizes {
 					n := float64(size)
-					clusters[i] = cluster{size: n, sum: rng.NormFloat64() * math.Sqrt(n*n*rho+n*(1-rho))}
+					sum := rng.NormFloat64() * math.Sqrt(n*n*rho+n*(1-rho))
+					clusters[i] = cluster{size: n, sum: sum, weight: n, weighted: sum}
 					for range size - 1 {
 						clusters[i].squares += (1 - rho) * math.Pow(rng.NormFloat64(), 2)
 					}
@@ -98,6 +99,8 @@ func TestFalseVerdictsStayRareInEveryLayoutOfClusters(t *testing.T) {
 		}
 		if t.Logf("%s: %.3f", name, rates); slices.Max(rates) > mostFalse {
 			t.Errorf("%s has too many false verdicts", name)
+		} else if slices.Max(rates) == 0 {
+			t.Errorf("%s never gives a verdict", name)
 		}
 	}
 }
