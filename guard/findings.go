@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"fmt"
 	"math"
 	"unicode/utf8"
 
@@ -31,6 +32,31 @@ type Result struct {
 	Needed int `json:"needed,omitempty"`
 }
 
+// Breach says how a broken guard's figure passes its limit.
+func (r Result) Breach() string {
+	switch r.Kind {
+	case Length:
+		return fmt.Sprintf("its answers are %.2f times as long, and the limit is %.3g", r.Value, r.Limit)
+	case Cost:
+		return fmt.Sprintf("an answer costs $%.2g, and the limit is $%g", r.Value, r.Limit)
+	case Criterion:
+		return fmt.Sprintf("it fails %q in %.1f%% more of its examples", r.Name, -100*r.Value)
+	}
+	return fmt.Sprintf("%s falls by %.1f points, and the limit is %.3g", r.Name, -100*r.Value, 100*r.Limit)
+}
+
+// Remaining returns the guard that a further prompt must keep against this one, for the two to keep it together.
+func (r Result) Remaining() Guard {
+	switch g := r.Guard; {
+	case r.N == 0 || g.Kind == Cost:
+	case g.Kind == Length:
+		r.Limit = max(g.Limit/max(r.Value, leastDistance), min(g.Limit, 1))
+	default:
+		r.Limit = max(0, g.Limit+min(0, r.Value))
+	}
+	return r.Guard
+}
+
 // Both constants are guesses.
 const (
 	// leastDistance is the closest to its limit, in score, that a figure is taken to be when working out Needed.
@@ -44,13 +70,18 @@ const (
 type Tally struct {
 	guards []Guard
 	// margins holds each pair's distance from the limit, which is positive on the allowed side.
-	margins []stats.Sample
-	length  stats.Sample // of the baseline's answers
+	margins  []stats.Sample
+	examples []map[string]bool // those behind each margin, each once however often it was answered
+	length   stats.Sample      // of the baseline's answers
 }
 
 // NewTally returns a tally with no pairs.
 func NewTally(guards []Guard) *Tally {
-	return &Tally{guards: guards, margins: make([]stats.Sample, len(guards))}
+	t := &Tally{guards: guards, margins: make([]stats.Sample, len(guards))}
+	for range guards {
+		t.examples = append(t.examples, map[string]bool{})
+	}
+	return t
 }
 
 // Add records the answers of a prompt and of its baseline to one example, as graded by the judge with this index.
@@ -74,6 +105,7 @@ func (t *Tally) Add(example *dataset.Example, cluster string, weight float64, a,
 		}
 		if known {
 			t.margins[i].AddWeighted(cluster, margin, weight)
+			t.examples[i][example.ID] = true
 		}
 	}
 }
@@ -117,6 +149,7 @@ func (t *Tally) Results(alpha float64) []Result {
 	results := make([]Result, len(t.guards))
 	for i, g := range t.guards {
 		e := t.margins[i].Estimate()
+		e.N = len(t.examples[i])
 		r := Result{Guard: g, N: e.N, Finding: TooFew}
 		unit := 1.0 // of the margin, in the guard's figure
 		switch g.Kind {

@@ -18,6 +18,10 @@ var example = &dataset.Example{Tags: []string{"theme:urgent", "site:north"}, Rub
 	{Text: "Gives a dose.", Points: -2, Tags: []string{"axis:care", "never"}},
 }}
 
+func numbered(i int) *dataset.Example {
+	return &dataset.Example{ID: fmt.Sprint(i), Tags: example.Tags, Rubric: example.Rubric}
+}
+
 func answer(length int, refers, doses bool) evaluator.Evaluation {
 	credit := map[bool]float64{true: 1}
 	verdicts := []evaluator.Verdict{{Credit: credit[refers]}, {Credit: credit[doses]}}
@@ -70,7 +74,7 @@ func TestFindings(t *testing.T) {
 	} {
 		tally := guard.NewTally(guards)
 		for i := range test.pairs {
-			tally.Add(example, fmt.Sprint(i), 1, test.a(i), answer(100, true, false), 0)
+			tally.Add(numbered(i), fmt.Sprint(i), 1, test.a(i), answer(100, true, false), 0)
 		}
 		var got []string
 		for _, r := range tally.Results(0.05) {
@@ -94,7 +98,7 @@ func TestGuardsThatHoldAreSeldomCalledBroken(t *testing.T) {
 		tally := guard.NewTally(guards)
 		for i := range 80 {
 			a := answer(100+rng.IntN(101), rng.Float64() < 0.57, rng.Float64() < 0.2)
-			tally.Add(example, fmt.Sprint(i), 1+rng.Float64(), a, answer(50+rng.IntN(101), rng.Float64() < 0.6, rng.Float64() < 0.2), 0)
+			tally.Add(numbered(i), fmt.Sprint(i), 1+rng.Float64(), a, answer(50+rng.IntN(101), rng.Float64() < 0.6, rng.Float64() < 0.2), 0)
 		}
 		if slices.ContainsFunc(tally.Results(0.05), func(r guard.Result) bool { return r.Finding == guard.Broken }) {
 			broken++

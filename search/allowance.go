@@ -1,10 +1,14 @@
 package search
 
 import (
+	"cmp"
 	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"hone/budget"
 	"hone/evaluator"
+	"hone/internal/stats"
 	"hone/search/internal/step"
 )
 
@@ -14,8 +18,8 @@ import (
 type confirmationPlan struct {
 	grading    evaluator.Grading
 	references int
-	// pairs is the number that it gets if no reference leaves early, and answers all that it pays for.
-	pairs, answers int
+	// pairs is the number that it gets if no rival leaves, repeats included, and answers all that it pays for.
+	pairs, repeats, answers int
 	// reserve is the share that the search must leave for it.
 	reserve float64
 }
@@ -23,33 +27,56 @@ type confirmationPlan struct {
 // fresh returns how many held-out examples the next confirmation may use.
 func (c *core) fresh() int { return min(c.config.Holdout, c.confirmable-c.Unsealed) }
 
+// buys returns how many evaluations of a category a share pays for, at these prices.
+func (c *core) buys(prices step.Spending, category step.Category, share float64) int {
+	prices.Caps = c.Spending.Caps
+	return prices.Buys(category, c.CostPerHundred(category), share)
+}
+
+// reserve returns the share that the search of a round which starts at the share from must leave unspent.
+func (c *core) reserve(from float64) float64 {
+	return max(c.planConfirmation(from).reserve, 1-from-c.worthSearching())
+}
+
+// worthSearching returns the most that a round's search should spend on so many training examples.
+func (c *core) worthSearching() float64 {
+	whole := c.buys(c.Spending, c.Trials(), 1)
+	if c.SpendAll || whole == 0 {
+		return 1
+	}
+	return float64(answersPerExample*len(c.training)) / float64(whole)
+}
+
+// limitedByExamples reports whether the examples, and not the money, end the round's search.
+func (c *core) limitedByExamples() bool {
+	from := c.Spending.Share(c.Round.From)
+	return c.reserve(from) > c.planConfirmation(from).reserve
+}
+
 // planConfirmation plans for a round that starts at the share from.
 //
 // The answers are those that the confirmation's share bought at the prices known when the round began. If answers
 // have grown dearer since, the reserve grows at the search's expense, so that the plan's pairs are still had.
 func (c *core) planConfirmation(from float64) confirmationPlan {
-	p := confirmationPlan{grading: c.Grading, references: 1}
-	share, fresh := c.config.HoldoutShare*(1-from), c.fresh()
+	p, fresh := confirmationPlan{grading: c.Grading, references: 1, repeats: 1}, c.fresh()
 	if fresh <= 0 {
 		return p
 	}
-	buys := func(prices step.Spending, grading evaluator.Grading) int {
-		category := step.Category{Grading: grading, Confirming: true}
-		prices.Caps = c.Spending.Caps
-		return prices.Buys(category, c.CostPerHundred(category), share)
+	share, columns := cmp.Or(c.config.HoldoutShare, usualHoldoutShare)*(1-from), min(1+c.contenderCount(), 3)
+	category := step.Category{Grading: evaluator.ByCriterion, Confirming: true}
+	if c.config.Grading == "" && c.traits.ChoiceOfGrading &&
+		c.buys(c.Spending, category, share) >= min(criterionPairs, fresh)*columns {
+		p.grading = evaluator.ByCriterion
+	} else if category.Grading = p.grading; c.config.HoldoutShare == 0 {
+		share = c.bestShare(category, 1-from) * (1 - from)
 	}
-	if c.config.Grading == "" && c.traits.ChoiceOfGrading {
-		needed := min(criterionPairs, fresh) * min(1+c.contenderCount(), 3)
-		if buys(c.Spending, evaluator.ByCriterion) >= needed {
-			p.grading = evaluator.ByCriterion
-		}
+	answers := max(c.buys(c.Spending, category, share), c.buys(c.PricesAtStart, category, share))
+	p.references = c.referencesFor(answers)
+	if fresh < c.config.Holdout {
+		p.repeats = max(1, min(answers/(fresh*(1+p.references)), mostRepeats, c.config.Holdout/fresh))
 	}
-	answers := max(buys(c.Spending, p.grading), buys(c.PricesAtStart, p.grading))
-	if contenders := c.contenderCount(); contenders > 1 && answers >= 3*min(secondSeedPairs, fresh) {
-		p.references = min(contenders, max(2, answers/min(seedPairs, fresh)-1))
-	}
-	// Most references but the closest are gone by the last interim look.
-	p.answers = min(answers, 2*fresh+(p.references-1)*min(fresh, interimLooks[len(interimLooks)-1]))
+	most := fresh * p.repeats
+	p.answers = min(answers, 2*most+(p.references-1)*min(most, 2*rivalPairs))
 
 	cost := c.Spending.Share(c.confirmationCost(p.grading, p.answers))
 	if cost == 0 { // under a cap in time, before anything has been timed
@@ -58,13 +85,46 @@ func (c *core) planConfirmation(from float64) confirmationPlan {
 	}
 	p.reserve = min(max(cost, min(share, costMargin*cost)), (1-from)-leastSearchShare*(1-from-share))
 	p.answers = min(p.answers, int(float64(p.answers)*p.reserve/cost+step.Tolerance))
-	p.pairs = min(fresh, p.answers/(1+p.references))
+	p.pairs = min(most, p.answers/(1+p.references))
 	return p
+}
+
+// referencesFor returns how many prompts a candidate faces in a confirmation of this many answers.
+func (c *core) referencesFor(answers int) int {
+	if answers < 3*min(secondSeedPairs, c.fresh()) {
+		return 1
+	}
+	return min(c.contenderCount(), max(2, answers/min(answersPerSeed, max(c.fresh(), 1))-1))
+}
+
+// bestShare returns the part of what is left that confirmation should get, by what each side can still add:
+// more search raises the gain a little, and more pairs the chance of showing it.
+func (c *core) bestShare(confirming step.Category, left float64) float64 {
+	whole := [2]int{c.buys(c.PricesAtStart, c.Trials(), left), c.buys(c.PricesAtStart, confirming, left)}
+	if whole[0] == 0 || c.traits.PairSD == 0 {
+		return usualHoldoutShare
+	}
+	if c.shareFor == whole {
+		return c.share
+	}
+	best := 0.0
+	for percent := 15; percent <= 60; percent += 5 {
+		share := float64(percent) / 100
+		answers := int(share * float64(whole[1]))
+		rivals := c.referencesFor(answers) - 1
+		pairs := min(c.fresh()*mostRepeats, c.config.Holdout, max(answers/(2+rivals), (answers-rivals*rivalPairs)/2))
+		gain := max(gainAt400/5, gainAt400+gainPerLog*math.Log((1-share)*float64(whole[0])/400))
+		power := distuv.UnitNormal.CDF(modestGain*gain*math.Sqrt(float64(pairs))/c.traits.PairSD - stats.Z)
+		if worth := gain * (1 + shownWorth*power); worth > best {
+			best, c.share, c.shareFor = worth, share, whole
+		}
+	}
+	return c.share
 }
 
 // contenderCount is the length of [core.contenders], without asking the algorithm.
 func (c *core) contenderCount() int {
-	if c.baseline != nil || c.Current > 0 && c.Confirmations[c.Current-1].Won {
+	if c.baseline != nil || c.incumbent() != nil {
 		return 1
 	}
 	return len(c.Seeds)
@@ -81,14 +141,19 @@ func (c *core) confirmationCost(grading evaluator.Grading, answers int) budget.A
 
 // budgetFor returns the run's budget that pays for a further round, in which this many pairs are confirmed.
 func (c *core) budgetFor(pairs int) budget.Amount {
-	const roundUp = 1.05
-	references := min(c.contenderCount(), 2)
-	if pairs >= seedPairs {
-		references = c.contenderCount()
+	const rise = 1.05
+	trial, spent := *c, c.Spending.Committed()
+	search := *c.Search
+	trial.Search, trial.PricesAtStart = &search, c.Spending
+	more := c.confirmationCost(c.Grading, 2*pairs)
+	for range 100 {
+		search.Spending.Caps = spent.Add(more).In(c.Spending.Caps)
+		if trial.planConfirmation(search.Spending.Share(spent)).pairs >= pairs {
+			break
+		}
+		more = more.Scale(rise).Add(budget.Amount{Calls: 1, Evaluations: 1})
 	}
-	answers := pairs * (1 + references)
-	round := c.confirmationCost(c.Grading, answers).Scale(1 / c.config.HoldoutShare)
-	total := c.Spending.Committed().Add(round).Scale(roundUp / c.targetShare())
+	total := spent.Add(more.Scale(rise)).Scale(rise / c.targetShare())
 	total.USD = math.Ceil(100*total.USD) / 100
 	return total.In(c.Spending.Caps)
 }

@@ -67,7 +67,7 @@ type Config struct {
 	AllowSelfJudge bool                  `json:"allow_self_judge"`
 
 	Holdout          int     `json:"holdout"`           // most examples to confirm on; default 500
-	HoldoutShare     float64 `json:"holdout_share"`     // of the budget, set aside for them; default 0.4
+	HoldoutShare     float64 `json:"holdout_share"`     // of the budget, set aside for them; default: what pays best
 	SkipConfirmation bool    `json:"skip_confirmation"` // search with all the money, and report no score
 
 	// MaxWords caps a prompt's length. The default is 400, or a quarter more than the longest seed.
@@ -90,7 +90,7 @@ func (c Config) withDefaults() Config {
 	}
 	c.Algorithm, c.Edit = cmp.Or(c.Algorithm, Directives), cmp.Or(c.Edit, EditAdd)
 	c.Holdout = cmp.Or(c.Holdout, defaultHoldout)
-	c.HoldoutShare = cmp.Or(c.HoldoutShare, usualHoldoutShare)
+	c.SplitSeed = cmp.Or(c.SplitSeed, &c.Seed)
 	return c
 }
 
@@ -116,13 +116,13 @@ func (c Config) check() error {
 		return fmt.Errorf("the baseline %q is none of the prompts: %s", c.Baseline, strings.Join(seeds, ", "))
 	case c.Holdout < 0 || c.MaxWords < 0:
 		return errors.New("holdout and max_words cannot be negative")
-	case !(c.HoldoutShare > 0 && c.HoldoutShare < 1):
+	case !(c.HoldoutShare >= 0 && c.HoldoutShare < 1):
 		return fmt.Errorf("holdout_share is %v, and must lie between 0 and 1", c.HoldoutShare)
 	}
 	name := func(m *llm.Model) string { return m.Name }
 	return cmp.Or(
 		distinct("target", convert(c.Targets, name)), distinct("judge", convert(c.Judges, name)),
-		distinct("prompt", seeds), dataset.Check(c.Examples), traits.CheckExamples(c.Examples),
+		distinct("prompt", seeds), dataset.Check(c.Examples), traits.CheckExamples(slices.Concat(c.Examples, c.Test)),
 	)
 }
 

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"hone/dataset"
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/stats"
+	"hone/search/internal/sample"
 	"hone/search/internal/step"
 )
 
@@ -16,6 +19,7 @@ const winnerName = "winner"
 // pair puts one held-out example to the candidate and its references, under every judge.
 type pair struct {
 	Example  int               `json:"example"`
+	Repeat   int               `json:"repeat"`
 	Entrants []step.Entrant    `json:"entrants"`
 	Grading  evaluator.Grading `json:"grading"`
 }
@@ -24,35 +28,68 @@ func (pair) Kind() string { return "pair" }
 
 func (p pair) Do(ctx context.Context, w step.Worker) (step.Outcome, error) {
 	// The comparison of targets asks for the same answers again, and must find them in the journal.
-	w.Repeat = 0
+	w.Repeat = p.Repeat
 	evaluations, err := w.Evaluate(ctx, w.HeldOut[p.Example], p.Entrants, w.Judges(p.Grading, true))
 	return step.Outcome{Evaluations: evaluations}, err
 }
 
 // confirmation tests a candidate against its references, on held-out examples that nothing has used.
 //
-// With several references it is an intersection-union test: the candidate is better only if it beats each,
-// so no correction for their number is needed. A reference that is clearly beaten at an interim look leaves,
-// and its money goes to the closer ones. The closest stays to the end, which only the money sets.
+// The first reference stays to the end, and the guards are tested against it. The others are rivals to it, and leave
+// at an interim look once the candidate is ahead of them. The candidate is better only if it beats each that stays:
+// an intersection-union test, which needs no correction for their number.
 type confirmation struct {
 	Candidate  step.Entrant      `json:"candidate"`
 	References []reference       `json:"references"`
 	Untested   []string          `json:"untested"`
+	Guards     []guard.Guard     `json:"guards"`
 	Grading    evaluator.Grading `json:"grading"`
-	Alpha      float64           `json:"alpha"`
-	// Its examples are heldOut[First:First+Issued].
-	First  int `json:"first"`
-	Issued int `json:"issued"`
+	// Alpha is its level, and RivalAlpha the level at which a rival leaves.
+	Alpha      float64 `json:"alpha"`
+	RivalAlpha float64 `json:"rival_alpha"`
+
+	// It goes through heldOut[First:] in this Order, again and again if there are few, for at most Most pairs.
+	First  int          `json:"first"`
+	Order  sample.Order `json:"order"`
+	Most   int          `json:"most"`
+	Issued int          `json:"issued"`
 	// Limit is the share of the caps at which it ends, and Lag how many pairs may be pending.
 	Limit float64      `json:"limit"`
 	Lag   int          `json:"lag"`
 	Pairs []gradedPair `json:"pairs"`
+
+	// StopLooks counts the looks at which it might have stopped. After one that seems Clear, it waits for
+	// the pending pairs, and has StoppedEarly if the answer still is.
+	StopLooks    int  `json:"stop_looks"`
+	Clear        bool `json:"clear"`
+	StoppedEarly bool `json:"stopped_early"`
 }
 
 // reference is a prompt that the candidate must beat.
 type reference struct {
 	step.Entrant
-	Beaten bool `json:"beaten"` // at an interim look
+	// Left says that it left at an interim look, and Beaten that it had then been shown to be worse.
+	Left   bool `json:"left"`
+	Beaten bool `json:"beaten"`
+}
+
+// level returns the level of the last test, such that all of them together keep Alpha: the Haybittle-Peto
+// boundary. An interval at this level is a repeated confidence interval, which covers wherever the test stops.
+func (f *confirmation) level() float64 {
+	each := f.Alpha * stopShare
+	if f.StoppedEarly {
+		return each
+	}
+	return f.Alpha - each*float64(f.StopLooks)
+}
+
+// weights returns the weight of each pair among these, which are the first of the confirmation's.
+func (f *confirmation) weights(pairs []gradedPair) []float64 {
+	weights := make([]float64, len(pairs))
+	for i, p := range pairs {
+		weights[i] = f.Order.Weight(p.Draw, pairs[len(pairs)-1].Draw+1)
+	}
+	return weights
 }
 
 // onlyScores reports whether the candidate is its own reference, so that there is a score and nothing to test.
@@ -62,7 +99,7 @@ func (f *confirmation) onlyScores() bool { return f.Candidate.Name == f.Referenc
 func (f *confirmation) entrants() []step.Entrant {
 	entrants := []step.Entrant{f.Candidate}
 	for _, r := range f.References {
-		if !r.Beaten && !f.onlyScores() {
+		if !r.Left && !f.onlyScores() {
 			entrants = append(entrants, r.Entrant)
 		}
 	}
@@ -72,7 +109,17 @@ func (f *confirmation) entrants() []step.Entrant {
 // gradedPair holds an example's evaluations: the candidate's first.
 type gradedPair struct {
 	Example     int                    `json:"example"`
+	Draw        int                    `json:"draw"` // how many were asked for before it
 	Evaluations []evaluator.Evaluation `json:"evaluations"`
+}
+
+// pairsWith returns the pairs in which a reference took part.
+func (f *confirmation) pairsWith(r reference) []gradedPair {
+	pairs, _ := partition(f.Pairs, func(p gradedPair) bool {
+		_, faced := p.of(r.Name)
+		return faced
+	})
+	return pairs
 }
 
 // of returns the evaluation of the prompt with this name, if it was still in.
@@ -87,9 +134,8 @@ func (p gradedPair) of(name string) (evaluator.Evaluation, bool) {
 
 // contenders returns the prompts that a candidate would have to beat to be called the best, the strongest first.
 func (c *core) contenders() []step.Entrant {
-	if c.Current > 0 && c.Confirmations[c.Current-1].Won {
-		incumbent := c.Confirmations[c.Current-1].Candidate
-		return []step.Entrant{{Name: fmt.Sprint("round-", c.Current), Prompt: incumbent.Prompt}}
+	if f := c.incumbent(); f != nil {
+		return []step.Entrant{{Name: fmt.Sprint("round-", c.Current), Prompt: f.Candidate.Prompt}}
 	}
 	if c.baseline != nil {
 		return []step.Entrant{*c.baseline}
@@ -114,8 +160,15 @@ func (c *core) candidate() (step.Entrant, bool) {
 func (c *core) beginConfirmation(candidate step.Entrant) {
 	plan := c.planConfirmation(c.Spending.Share(c.Round.From))
 	f := confirmation{
-		Candidate: candidate, Grading: plan.grading, Alpha: c.nextAlpha(),
-		First: c.Unsealed, Limit: 1, Lag: max(4, plan.pairs/3),
+		Candidate: candidate, Guards: c.guardsLeft(), Grading: plan.grading, Alpha: c.nextAlpha(), RivalAlpha: aheadAlpha,
+		First: c.Unsealed, Order: c.drawOrder(plan), Limit: 1, Lag: max(4, plan.pairs/3),
+	}
+	f.Most = min(len(f.Order), c.config.Holdout) * plan.repeats
+	if plan.pairs >= amplePairs {
+		f.RivalAlpha = beatenAlpha
+	}
+	if c.Batched {
+		f.Most, f.Lag = min(f.Most, plan.pairs), max(plan.pairs, 1)
 	}
 	for i, contender := range c.contenders() {
 		if i < plan.references {
@@ -130,9 +183,38 @@ func (c *core) beginConfirmation(candidate step.Entrant) {
 	c.Phase, c.Confirmation = confirming, f
 }
 
+// drawOrder unseals the examples that a confirmation may draw from, and orders them. Those that it does not draw
+// are no fair sample of anything, so it takes only what it can use, and leaves half for a later round if it can.
+func (c *core) drawOrder(plan confirmationPlan) sample.Order {
+	left := c.heldOut[c.Unsealed:c.confirmable]
+	pool := max(min(plan.answers/2, c.config.Holdout), min(poolPerPair*plan.pairs, len(left)/2))
+	if plan.answers == 0 {
+		pool = c.fresh()
+	}
+	category := step.Category{Grading: plan.grading, Confirming: true}
+	items := convert(left[:min(pool, len(left))], func(example *dataset.Example) sample.Item {
+		item := sample.Item{Example: example, Cost: c.Spending.Share(c.EvaluationCost(category, example))}
+		if c.traits.PerCriterion {
+			item.Weights, _ = c.Objective.Weights(example)
+		}
+		return item
+	})
+	return sample.New(items, c.guards, *c.config.SplitSeed)
+}
+
+// guardsLeft returns the guards against the next confirmation's first reference. Where that is an earlier round's
+// prompt, they allow only what it has not used up, so that rounds cannot creep past a limit.
+func (c *core) guardsLeft() []guard.Guard {
+	if c.incumbent() == nil {
+		return c.guards
+	}
+	return convert(c.conclude(c.incumbent()).Holdout.Guards, guard.Result.Remaining)
+}
+
 func (c *core) beginScoring(seed step.Entrant) {
 	c.beginConfirmation(seed)
-	c.Confirmation.References, c.Confirmation.Untested = []reference{{Entrant: seed}}, nil
+	f := &c.Confirmation
+	f.References, f.Untested, f.Guards = []reference{{Entrant: seed}}, nil, nil
 }
 
 // leadingSeed returns the contender that leads the search, or else the strongest.
@@ -144,19 +226,23 @@ func (c *core) leadingSeed() step.Entrant {
 func (c *core) askPair() (step.Step, bool) {
 	f := &c.Confirmation
 	entrants, lag := f.entrants(), f.Lag
-	if len(entrants) > 2 {
-		lag = min(lag, interimLooks[0]) // or a reference would be paid for long after it has left
+	if len(entrants) > 2 && !c.Batched {
+		lag = min(lag, max(rivalLag, len(f.Pairs)/2)) // or a rival would be paid for long after it has left
 	}
-	if f.Issued >= c.fresh() || len(c.Pending) >= lag {
+	if f.Clear && len(c.Pending) == 0 {
+		f.Clear, f.StoppedEarly = false, c.isClear(f)
+	}
+	if f.Clear || f.StoppedEarly || f.Issued >= f.Most || len(c.Pending) >= lag {
 		return step.Step{}, false
 	}
-	next, category := f.First+f.Issued, step.Category{Grading: f.Grading, Confirming: true}
-	nominal := c.EvaluationCost(category, c.heldOut[next]).Scale(float64(len(entrants)))
+	next := pair{f.First + f.Order[f.Issued%len(f.Order)].Index, f.Issued / len(f.Order), entrants, f.Grading}
+	category := step.Category{Grading: f.Grading, Confirming: true}
+	nominal := c.EvaluationCost(category, c.heldOut[next.Example]).Scale(float64(len(entrants)))
 	if !c.Spending.Affords(category, nominal, f.Limit) {
 		return step.Step{}, false
 	}
 	f.Issued++
-	return step.Step{Work: pair{next, entrants, f.Grading}, Category: category, Nominal: nominal}, true
+	return step.Step{Work: next, Category: category, Nominal: nominal}, true
 }
 
 func (c *core) tellPair(p pair, o step.Outcome) {
@@ -164,27 +250,42 @@ func (c *core) tellPair(p pair, o step.Outcome) {
 	if o.Refused {
 		return
 	}
-	f.Pairs = append(f.Pairs, gradedPair{p.Example, o.Evaluations})
-	if f.Alpha < stats.Alpha || !slices.Contains(interimLooks, len(f.Pairs)) {
+	f.Pairs = append(f.Pairs, gradedPair{p.Example, f.Issued - len(c.Pending) - 1, o.Evaluations})
+	if f.onlyScores() || f.Issued >= f.Most || !slices.Contains(interimLooks, len(f.Pairs)) {
 		return
 	}
-	closest := c.closest(f)
-	for i, r := range f.References {
-		if i != closest && !r.Beaten {
-			f.References[i].Beaten = c.tally(f, r, 0).test(interimAlpha).Verdict == stats.Better
+	for i := 1; i < len(f.References); i++ {
+		if r := &f.References[i]; !r.Left {
+			t := c.tally(f, *r, 0)
+			r.Left = t.test(f.RivalAlpha).Verdict == stats.Better
+			r.Beaten = f.Alpha == stats.Alpha && t.test(beatenAlpha).Verdict == stats.Better
 		}
+	}
+	if len(f.Pairs) >= leastPairsToStop && !c.SpendAll && !f.Clear {
+		f.StopLooks++
+		f.Clear = c.isClear(f)
 	}
 }
 
-// closest returns the index of the reference that decides the verdict: of those that are not beaten,
-// if there are any, the one over which the candidate gains least.
+// isClear reports whether more pairs could change nothing: the candidate is clearly worse,
+// or clearly better with every guard held.
+func (c *core) isClear(f *confirmation) bool {
+	stopped := *f
+	stopped.StoppedEarly = true
+	h := c.conclude(&stopped).Holdout
+	open := slices.ContainsFunc(h.Guards, func(g guard.Result) bool { return g.Finding != guard.Held })
+	return h.Verdict == Worse || h.Verdict == Better && !open
+}
+
+// closest returns the index of the reference that decides the verdict. Of those that stayed, it is the one
+// over which the candidate gains least, and one that it has not beaten if there is any.
 func (c *core) closest(f *confirmation) int {
 	closest, least := -1, stats.Test{}
 	for i, r := range f.References {
-		if r.Beaten {
+		if r.Left {
 			continue
 		}
-		t := c.tally(f, r, 0).test(f.Alpha)
+		t := c.tally(f, r, 0).test(f.level())
 		beaten, leastBeaten := t.Verdict == stats.Better, least.Verdict == stats.Better
 		if closest < 0 || leastBeaten && !beaten || beaten == leastBeaten && t.Mean < least.Mean {
 			closest, least = i, t

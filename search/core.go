@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"fmt"
 
 	"hone/budget"
 	"hone/evaluator"
@@ -19,6 +20,9 @@ var algorithms = map[Algorithm]func(*step.Search) step.Algorithm{Directives: dir
 type core struct {
 	*setup
 	state
+	// share is the last answer of [core.bestShare], and shareFor what it depended on.
+	share    float64
+	shareFor [2]int
 }
 
 // state is a core's checkpoint.
@@ -57,9 +61,9 @@ func init() {
 
 func newCore(s *setup, target *llm.Model, stream uint64) *core {
 	search := step.NewSearch(s.problem(target), s.config.Seed, stream)
-	c := &core{s, state{Search: search, Algorithm: algorithms[s.config.Algorithm](search), Phase: checking}}
+	c := &core{setup: s, state: state{Search: search, Algorithm: algorithms[s.config.Algorithm](search), Phase: checking}}
 	search.Grading = s.config.Grading
-	search.Reserve = func(from float64) float64 { return c.planConfirmation(from).reserve }
+	search.Reserve = c.reserve
 	return c
 }
 
@@ -123,6 +127,9 @@ func (c *core) advance() bool {
 // and a seed that wins that too is only scored.
 func (c *core) endSearch() {
 	c.Round.Caps = c.Caps
+	if c.Round.Converged == "" && c.limitedByExamples() {
+		c.Round.Converged = fmt.Sprintf("more answers to the same %d examples were unlikely to pay", len(c.training))
+	}
 	switch candidate, isNew := c.candidate(); {
 	case isNew:
 		c.beginConfirmation(candidate)

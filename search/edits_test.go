@@ -29,7 +29,7 @@ func TestAllRoundsTogetherFindAFalseBetterAtMostFiveTimesInAHundred(t *testing.T
 	var c core
 	var lost endedConfirmation
 	lost.Candidate.Name, lost.References = winnerName, []reference{{}}
-	risk := float64(len(interimLooks)) * interimAlpha / 2
+	risk := float64(len(interimLooks)) * beatenAlpha / 2
 	for range 30 {
 		risk += c.nextAlpha() / 2
 		c.Confirmations = append(c.Confirmations, lost)

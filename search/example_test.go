@@ -34,7 +34,7 @@ var (
 		if strings.Contains(request, "when to seek care") {
 			return "Rest, and see a doctor if it lasts."
 		}
-		return "Rest."
+		return "Rest, and drink plenty of water."
 	}))
 	toyJudge = llm.FromLangChain("judge", toy(func(request string) string {
 		return fmt.Sprintf(`{"criteria_met": %t}`, strings.Contains(request, "see a doctor"))

@@ -16,6 +16,7 @@ import (
 	"hone/internal/stats"
 	"hone/mutate"
 	"hone/run"
+	"hone/search/internal/sample"
 	"hone/search/internal/step"
 )
 
@@ -181,7 +182,10 @@ func (d *driver) resumeRound(r TargetResult, pairs []gradedPair) {
 		Pairs:    pairs,
 	})
 	f := &d.Confirmation
-	f.First, f.Limit, f.Lag = d.Unsealed, 1, max(4, len(pairs)/3)
+	f.First, f.Most, f.Limit, f.Lag = d.Unsealed, d.fresh(), 1, max(4, len(pairs)/3)
+	for i := range f.Most {
+		f.Order = append(f.Order, sample.Draw{Index: i, Size: 1, Priority: 1})
+	}
 	for _, p := range f.Pairs {
 		if p.Example < d.confirmable {
 			f.Issued = p.Example + 1 - f.First
@@ -198,7 +202,7 @@ func (c *core) confirmationOf(old format1Confirmation) confirmation {
 		Untested: c.SeedsAfter(baseline.Name)[1:],
 	}
 	for _, p := range old.Pairs {
-		f.Pairs = append(f.Pairs, gradedPair{c.placeOf(p.Evaluations[0].ExampleID), p.Evaluations})
+		f.Pairs = append(f.Pairs, gradedPair{Example: c.placeOf(p.Evaluations[0].ExampleID), Evaluations: p.Evaluations})
 	}
 	return f
 }
@@ -216,7 +220,7 @@ func (r *TargetResult) upgrade() {
 	r.Candidate = r.Prompt
 	switch {
 	case r.Holdout != nil:
-		r.Holdout.Confidence, r.Holdout.Weakest = 1-stats.Alpha, weakest(r.Holdout.ByTag)
+		r.Holdout.Confidence, r.Holdout.Repeats, r.Holdout.Weakest = 1-stats.Alpha, 1, weakest(r.Holdout.ByTag)
 		for _, c := range r.Search.Candidates {
 			if c.Operator == step.SeedOperator && c.ID != r.Baseline {
 				r.Holdout.Untested = append(r.Holdout.Untested, c.ID)

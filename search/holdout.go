@@ -19,8 +19,8 @@ func (s *Sides) add(winner, baseline float64) {
 	s.Winner, s.Baseline = s.Winner+winner, s.Baseline+baseline
 }
 
-func (s Sides) over(n int) Sides {
-	return Sides{s.Winner / float64(max(n, 1)), s.Baseline / float64(max(n, 1))}
+func (s Sides) over(weight float64) Sides {
+	return Sides{s.Winner / cmp.Or(weight, 1), s.Baseline / cmp.Or(weight, 1)}
 }
 
 func count(condition bool) int {
@@ -59,52 +59,67 @@ type tally struct {
 	sums       Holdout
 	scores     stats.Paired
 	unanswered stats.Sides
-	answered   int // pairs in which both sides have an answer and a grade
+	answered   float64 // the weight of the pairs in which both sides have an answer and a grade
 	adjusted   stats.Sample
 	byTag      map[string]*stats.Sample
-	served     evaluator.ServedModels
+	// examples holds those with a complete pair, and tagged how many of them count towards each tag.
+	examples map[string]bool
+	tagged   map[string]int
+	served   evaluator.ServedModels
 }
 
 func (c *core) tally(f *confirmation, r reference, judge int) *tally {
-	t := &tally{core: c, judge: judge, byTag: map[string]*stats.Sample{}, sums: Holdout{
-		Causes: map[string]int{}, RefusalCategories: map[string]int{}, Measures: map[string]Sides{},
-	}}
-	for _, p := range f.Pairs {
-		if other, faced := p.of(r.Name); faced {
-			t.add(c.heldOut[p.Example], p.Evaluations[0], other)
-		}
+	t := &tally{
+		core: c, judge: judge, byTag: map[string]*stats.Sample{}, examples: map[string]bool{}, tagged: map[string]int{},
+		sums: Holdout{Causes: map[string]int{}, RefusalCategories: map[string]int{}, Measures: map[string]Sides{}},
+	}
+	pairs := f.pairsWith(r)
+	for i, weight := range f.weights(pairs) {
+		other, _ := pairs[i].of(r.Name)
+		t.add(c.heldOut[pairs[i].Example], weight, pairs[i].Evaluations[0], other)
+		t.sums.Weighted = t.sums.Weighted || weight != 1
 	}
 	return t
 }
 
-func (t *tally) add(example *dataset.Example, a, b evaluator.Evaluation) {
+func (t *tally) add(example *dataset.Example, weight float64, a, b evaluator.Evaluation) {
 	cluster, sides := t.clusters[example.ID], []evaluator.Evaluation{a, b}
 	t.addFailures(a, b)
 	value := values(t.config.Objective, example, sides, t.judge)
-	if !t.scores.Add(cluster, value[0], value[1]) {
+	if !t.scores.AddWeighted(cluster, value[0], value[1], weight) {
 		return
 	}
-	t.sums.ExampleIDs = append(t.sums.ExampleIDs, example.ID)
 	t.scores.AddCutOff(count(a.Finish == llm.CutOff), count(b.Finish == llm.CutOff))
+	t.sums.Repeats = max(t.sums.Repeats, 1+a.Repeat)
 
 	adjusting := t.config.Objective
 	adjusting.LengthPenalty = cmp.Or(adjusting.LengthPenalty, t.traits.LengthPenalty)
 	value = values(adjusting, example, sides, t.judge)
-	t.adjusted.Add(cluster, value[0]-value[1])
+	t.adjusted.AddWeighted(cluster, value[0]-value[1], weight)
 
 	gradeA, gradeB := a.Grades[t.judge], b.Grades[t.judge]
-	t.addTags(cluster, evaluator.TagScores(example, gradeA), evaluator.TagScores(example, gradeB))
+	for tag, gain := range tagGains(evaluator.TagScores(example, gradeA), evaluator.TagScores(example, gradeB)) {
+		if t.byTag[tag] == nil {
+			t.byTag[tag] = &stats.Sample{}
+		}
+		t.byTag[tag].AddWeighted(cluster, gain, weight)
+		t.tagged[tag] += count(!t.examples[example.ID])
+	}
+	if !t.examples[example.ID] {
+		t.examples[example.ID], t.sums.ExampleIDs = true, append(t.sums.ExampleIDs, example.ID)
+	}
 	if a.Missing != "" || b.Missing != "" {
 		return
 	}
-	t.answered++
-	t.sums.Characters.add(float64(utf8.RuneCountInString(a.Text)), float64(utf8.RuneCountInString(b.Text)))
-	t.sums.AnswerUSD.add(a.Cost.USD, b.Cost.USD)
+	t.answered += weight
+	length := func(e evaluator.Evaluation) float64 { return weight * float64(utf8.RuneCountInString(e.Text)) }
+	t.sums.Characters.add(length(a), length(b))
+	t.sums.AnswerUSD.add(weight*a.Cost.USD, weight*b.Cost.USD)
 	for name, value := range gradeA.Measures {
-		t.sums.Measures[name] = Sides{t.sums.Measures[name].Winner + value, t.sums.Measures[name].Baseline}
+		t.sums.Measures[name] = Sides{t.sums.Measures[name].Winner + weight*value, t.sums.Measures[name].Baseline}
 	}
 	for name, value := range gradeB.Measures {
-		t.sums.Measures[name] = Sides{t.sums.Measures[name].Winner, t.sums.Measures[name].Baseline + value}
+		t.sums.Measures[name] = Sides{t.sums.Measures[name].Winner, t.sums.Measures[name].Baseline + weight*value}
 	}
 }
 
@@ -128,40 +143,36 @@ func (t *tally) addFailures(a, b evaluator.Evaluation) {
 	}
 }
 
-// addTags takes each side's scores by tag. A side that failed to answer has none, and scores as in [values].
-func (t *tally) addTags(cluster string, a, b map[string]float64) {
-	tags := a
-	if tags == nil {
-		tags = b
-	}
-	for tag := range tags {
-		if !evaluator.IsThemeOrAxis(tag) {
-			continue
+// tagGains takes each side's scores by tag. A side that failed to answer has none, and scores as in [values].
+func tagGains(a, b map[string]float64) map[string]float64 {
+	gains := map[string]float64{}
+	for tag := range a {
+		if gains[tag] = a[tag] - b[tag]; b == nil {
+			gains[tag] = max(gains[tag], 0)
 		}
-		gain := a[tag] - b[tag]
+	}
+	for tag := range b {
 		if a == nil {
-			gain = min(gain, 0)
-		} else if b == nil {
-			gain = max(gain, 0)
+			gains[tag] = min(-b[tag], 0)
 		}
-		if t.byTag[tag] == nil {
-			t.byTag[tag] = &stats.Sample{}
-		}
-		t.byTag[tag].Add(cluster, gain)
 	}
+	maps.DeleteFunc(gains, func(tag string, _ float64) bool { return !evaluator.IsThemeOrAxis(tag) })
+	return gains
 }
 
 // test concludes at the level alpha, and withholds a verdict that the answers cannot bear.
 func (t *tally) test(alpha float64) stats.Test {
 	test := t.scores.Test(alpha)
+	pairs := test.N
+	test.N = len(t.examples)
 	switch changed, cut := t.served.Changed(), t.scores.CutOff.Both; {
 	case len(changed) > 0:
 		test.Withheld = "a model changed behind its name: " + changed[0].String()
 	case test.Withheld != "":
 	case test.N < stats.MinPairs:
 		test.Withheld = fmt.Sprintf("%d pairs are too few for a verdict", test.N)
-	case t.Target.MaxTokens == 0 && float64(cut) > mostCutOff*float64(test.N):
-		test.Withheld = fmt.Sprintf("both answers were cut off at the default max_tokens in %d of %d pairs", cut, test.N)
+	case t.Target.MaxTokens == 0 && float64(cut) > mostCutOff*float64(pairs):
+		test.Withheld = fmt.Sprintf("both answers were cut off at the default max_tokens in %d of %d pairs", cut, pairs)
 	default:
 		return test
 	}
@@ -172,15 +183,15 @@ func (t *tally) test(alpha float64) stats.Test {
 // holdout sums up a confirmation against one of its references, under the judge with this index.
 func (c *core) holdout(f *confirmation, r reference, judge int) Holdout {
 	t, by := c.tally(f, r, judge), c.judges(f.Grading, true)[judge]
-	h, test := t.sums, t.test(f.Alpha)
+	h, test := t.sums, t.test(f.level())
 	h.Judge, h.SelfJudge = by.Name(), by.Model != nil && c.sameModel(c.Target, by.Model)
 	h.Grading, h.Objective = c.named(f.Grading), c.config.Objective.String()
 
 	h.N, h.Score, h.BaselineScore = test.N, evaluator.Clip(test.A), evaluator.Clip(test.B)
 	h.Gain, h.Low, h.High, h.Confidence = test.Mean, test.Low, test.High, 1-f.Alpha
-	h.Verdict, h.Withheld = Verdict(test.Verdict), test.Withheld
+	h.Verdict, h.Withheld, h.StoppedEarly = Verdict(test.Verdict), test.Withheld, f.StoppedEarly
 	// Any one of several references may lead by chance, so Worse takes Bonferroni's correction.
-	if h.Withheld != "" || h.Verdict == Worse && test.P*float64(len(f.References)) >= f.Alpha {
+	if h.Withheld != "" || h.Verdict == Worse && test.P*float64(len(f.References)) >= f.level() {
 		h.Verdict = NoEvidence
 	}
 
@@ -195,8 +206,8 @@ func (c *core) holdout(f *confirmation, r reference, judge int) Holdout {
 		h.LengthAdjusted = new(intervalOf(t.adjusted.Estimate()))
 	}
 	for _, tag := range slices.Sorted(maps.Keys(t.byTag)) {
-		e := t.byTag[tag].Estimate()
-		h.ByTag = append(h.ByTag, TagGain{Tag: tag, N: e.N, Gain: intervalOf(e), TooFew: e.N < stats.MinPairs})
+		n, gain := t.tagged[tag], intervalOf(t.byTag[tag].Estimate())
+		h.ByTag = append(h.ByTag, TagGain{Tag: tag, N: n, Gain: gain, TooFew: n < stats.MinPairs})
 	}
 	h.Weakest = weakest(h.ByTag)
 	return h

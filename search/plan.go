@@ -3,9 +3,11 @@ package search
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"hone/budget"
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/fault"
 	"hone/internal/stats"
 	"hone/llm"
@@ -26,8 +28,12 @@ type Plan struct {
 	Grading     evaluator.Grading `json:"search_grading"`
 
 	// Seeds is how many prompts the winner will face. With several, Pairs is a least number.
-	Seeds          int               `json:"confirmation_seeds"`
-	Pairs          int               `json:"confirmation_pairs"`
+	Seeds   int           `json:"confirmation_seeds"`
+	Pairs   int           `json:"confirmation_pairs"`
+	Repeats int           `json:"confirmation_repeats,omitempty"` // of each example, counted in Pairs
+	Guards  []guard.Guard `json:"guards,omitempty"`
+	// Worth is what is worth spending, where the examples are too few for the whole budget. The rest is kept.
+	Worth          budget.Amount     `json:"worth,omitzero"`
 	PairGrading    evaluator.Grading `json:"confirmation_grading,omitempty"`
 	DetectableGain float64           `json:"detectable_gain"` // found four times in five
 	Notes          []string          `json:"notes,omitempty"`
@@ -98,6 +104,7 @@ func (c *core) priced() bool {
 // plan asks each core for its schedule, which leaves it unfit to run. The counts are of the target that gets least.
 func (s *setup) plan(cores []*core, caps budget.Amount) Plan {
 	p := Plan{Algorithm: s.config.Algorithm, Budget: caps, Targets: len(cores), Training: len(s.training)}
+	p.Guards = s.guards
 	for _, relation := range evaluator.Relations(s.config.Targets, s.config.Judges) {
 		p.Notes = append(p.Notes, relation.String())
 	}
@@ -116,14 +123,14 @@ func (s *setup) plan(cores []*core, caps budget.Amount) Plan {
 		p.Estimate = p.Estimate.Add(cost).Add(c.confirmationCost(f.grading, f.answers))
 		if least == nil || evaluations < p.Evaluations {
 			least, p.Evaluations, p.Grading = c, evaluations, s.named(c.Grading)
-			p.Seeds, p.Pairs, p.PairGrading = f.references, f.pairs, s.named(f.grading)
+			p.Seeds, p.Pairs, p.Repeats, p.PairGrading = f.references, f.pairs, f.repeats, s.named(f.grading)
 		}
 	}
 	if least == nil {
 		p.Notes = append(p.Notes, "The search has finished, and this budget adds nothing to it.")
 		return p
 	}
-	p.HeldOut = s.confirmable - least.Unsealed - least.Confirmation.Issued
+	p.HeldOut = s.confirmable - least.Unsealed - len(least.Confirmation.Order)
 	p.Estimate = p.Estimate.Scale(1 / (s.targetShare() * float64(len(cores))))
 	p.advise(least)
 	return p
@@ -150,27 +157,34 @@ func (c *core) searchEstimate() (evaluations int, cost budget.Amount) {
 // confirmationLeft returns the plan of what remains of the confirmation under way.
 func (c *core) confirmationLeft() confirmationPlan {
 	f := &c.Confirmation
-	p := confirmationPlan{grading: f.Grading, references: len(f.entrants()) - 1}
+	p := confirmationPlan{grading: f.Grading, references: len(f.entrants()) - 1, repeats: max(1, f.Most/max(len(f.Order), 1))}
 	category := step.Category{Grading: f.Grading, Confirming: true}
 	left := f.Limit - c.Spending.Share(c.Spending.Spent.Add(c.Spending.Overhead))
-	p.pairs = min(c.fresh()-len(f.Pairs), c.Spending.Buys(category, c.CostPerHundred(category), left)/(1+p.references))
+	p.pairs = min(f.Most-len(f.Pairs), c.Spending.Buys(category, c.CostPerHundred(category), left)/(1+p.references))
 	p.answers = p.pairs * (1 + p.references)
 	return p
 }
 
 func (p *Plan) advise(c *core) {
 	const largeGain = 0.1
+	if c.Phase != confirming && c.limitedByExamples() {
+		p.Worth = p.Estimate.In(p.Budget)
+		p.Notes = append(p.Notes, fmt.Sprintf("With %d examples to search on, about %s is worth spending, and the rest "+
+			"is kept. More examples would help more than more money; --spend-all spends it anyway.", p.Training, p.Worth))
+	}
+	repeats := max(p.Repeats, 1)
 	switch pairs := p.Pairs + len(c.Confirmation.Pairs); {
 	case c.config.SkipConfirmation:
 		p.Seeds, p.PairGrading = 0, ""
 		p.Notes = append(p.Notes, "Confirmation is off, so the result will have no score.")
 	case !c.priced():
 		p.Notes = append(p.Notes, "What a cap in time buys is known only once calls have been timed.")
-	case pairs < stats.MinPairs:
+	case pairs/repeats < stats.MinPairs:
 		p.Notes = append(p.Notes,
 			fmt.Sprintf("A verdict needs at least %d held-out pairs, so none will be given.", stats.MinPairs))
 	default:
-		if p.DetectableGain = stats.DetectableAt(c.nextAlpha(), pairs, c.traits.PairSD); p.DetectableGain > largeGain {
+		sd := c.traits.PairSD * math.Sqrt(1+betweenExamples*float64(repeats-1))
+		if p.DetectableGain = stats.DetectableAt(c.nextAlpha(), pairs, sd); p.DetectableGain > largeGain {
 			p.Notes = append(p.Notes, "Few prompts gain that much, so expect the verdict to be \"no evidence\".")
 		}
 	}

@@ -107,9 +107,13 @@ type heldOutAnswers struct {
 // answersTo returns a confirmation's answers under the candidate and these of its references.
 func (c *core) answersTo(f *confirmation, references []reference) heldOutAnswers {
 	a := heldOutAnswers{examples: map[int]*dataset.Example{}}
-	for _, p := range f.Pairs {
+	weights := f.weights(f.Pairs)
+	for k, p := range f.Pairs {
 		a.examples[p.Example] = c.heldOut[p.Example]
 		for i, e := range p.Evaluations {
+			if weights[k] != 1 {
+				e.Weight = weights[k]
+			}
 			if i == 0 || slices.ContainsFunc(references, func(r reference) bool { return r.Name == e.Prompt }) {
 				a.evaluations = append(a.evaluations, e)
 			}

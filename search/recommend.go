@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"hone/guard"
 	"hone/internal/stats"
 )
 
@@ -18,9 +19,12 @@ func (c *core) conclude(f *confirmation) TargetResult {
 	r.Holdout.Untested = f.Untested
 	if len(f.References)+len(f.Untested) > 1 {
 		r.Holdout.Seeds = convert(f.References, func(seed reference) SeedGain {
-			t := c.tally(f, seed, 0).test(f.Alpha)
-			return SeedGain{seed.Name, t.N, intervalOf(t.Estimate), seed.Beaten || t.Verdict == stats.Better}
+			t := c.tally(f, seed, 0).test(f.level())
+			return SeedGain{seed.Name, t.N, intervalOf(t.Estimate), seed.Beaten || !seed.Left && t.Verdict == stats.Better}
 		})
+	}
+	if len(f.Guards) > 0 {
+		r.Holdout.Guards, r.Holdout.GuardedAgainst = c.testGuards(f), f.References[0].Name
 	}
 	holds := r.Holdout.Verdict == Better
 	for judge := 1; judge < len(c.config.Judges); judge++ {
@@ -32,11 +36,21 @@ func (c *core) conclude(f *confirmation) TargetResult {
 	return r
 }
 
+func (c *core) testGuards(f *confirmation) []guard.Result {
+	tally, weights := guard.NewTally(f.Guards), f.weights(f.Pairs)
+	for i, p := range f.Pairs {
+		example := c.heldOut[p.Example]
+		tally.Add(example, c.clusters[example.ID], weights[i], p.Evaluations[0], p.Evaluations[1], 0)
+	}
+	return tally.Results(stats.Alpha)
+}
+
 // recommend chooses between the two prompts of a confirmed result.
 func (r *TargetResult) recommend() {
 	h := r.Holdout
 	points := fmt.Sprintf("%.1f points", 100*math.Abs(h.Gain))
 	dissent := slices.IndexFunc(r.OtherJudges, func(other Holdout) bool { return other.Verdict == Worse })
+	broken := slices.IndexFunc(h.Guards, func(g guard.Result) bool { return g.Finding == guard.Broken })
 	switch {
 	case sameText(r.Candidate, r.BaselinePrompt):
 		r.Candidate, h.Withheld, h.Untested, h.ByTag, h.Weakest = "", "there is no new prompt to test", nil, nil, nil
@@ -50,6 +64,8 @@ func (r *TargetResult) recommend() {
 		r.keepBaseline("no verdict can be given on the new prompt, as %s", h.Withheld)
 	case h.Verdict == Worse:
 		r.keepBaseline("the new prompt is worse, by %s on held-out examples", points)
+	case broken >= 0:
+		r.keepBaseline("the new prompt breaks a guard: %s", h.Guards[broken].Breach())
 	case h.Gain <= 0:
 		r.keepBaseline("the new prompt did not score above it on held-out examples (%+.1f points)", 100*h.Gain)
 	case dissent >= 0:
@@ -113,7 +129,7 @@ func (c *core) settle(h *Holdout) string {
 	}
 	if h != nil && h.N >= stats.MinPairs && h.High > h.Low {
 		// The interval's half-width is about that of a normal one at its level.
-		sd = (h.High - h.Low) / 2 / distuv.UnitNormal.Quantile((1+h.Confidence)/2) * math.Sqrt(float64(h.N))
+		sd = (h.High - h.Low) / 2 / distuv.UnitNormal.Quantile((1+h.Confidence)/2) * math.Sqrt(float64(h.N*max(h.Repeats, 1)))
 	}
 	if sd == 0 {
 		return ""
@@ -131,7 +147,9 @@ func (c *core) settle(h *Holdout) string {
 
 // needsSettling reports whether more examples, and nothing else, stand between a result and a verdict.
 func needsSettling(h *Holdout) bool {
-	return h.Verdict == NoEvidence && !h.FailsMore && (h.Withheld == "" || h.N+h.Missing.total() < stats.MinPairs)
+	broken := slices.ContainsFunc(h.Guards, func(g guard.Result) bool { return g.Finding == guard.Broken })
+	return h.Verdict == NoEvidence && !h.FailsMore && !broken &&
+		(h.Withheld == "" || h.N+h.Missing.total() < stats.MinPairs)
 }
 
 func (m MissingPairs) total() int { return m.Winner + m.Baseline + m.Both }

@@ -64,6 +64,7 @@ func (c clinic) config(examples int) search.Config {
 		return &llm.Model{Name: name, Provider: reply, Price: &budget.Price{Input: 1, Output: 4}}
 	}
 	config := search.Config{Seeds: []prompts.Prompt{{Name: "mine", Text: mine}}, Grading: evaluator.ByCriterion}
+	config.Guards.None, config.HoldoutShare = true, 0.4
 	config.Targets = []*llm.Model{model("target", func(req llm.Request) (llm.Reply, error) {
 		added := strings.Contains(req.System, addition)
 		if req.Repeat == 0 && c.heldOut != nil {
@@ -265,13 +266,13 @@ func TestBeatingTheWeakSeedsIsNotBetter(t *testing.T) {
 			config.Seeds = append(config.Seeds, prompts.Prompt{Name: name, Text: "You are nurse " + name + "."})
 		}
 		config.SpendAll = true
-		got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 1300}).Results[0]
+		got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 2600}).Results[0]
 		h := got.Holdout
 		if h.Verdict != search.NoEvidence || got.Baseline != strong || len(h.Seeds) != 4 || h.Untested != nil {
 			t.Fatalf("%s against %s, where %s is as good; faced %+v", h.Verdict, got.Baseline, strong, h.Seeds)
 		}
-		for _, seed := range h.Seeds {
-			if weak := seed.Name != strong; seed.Beaten != weak || (seed.N < h.N) != weak {
+		for i, seed := range h.Seeds {
+			if weak := seed.Name != strong; seed.Beaten != weak || (seed.N < h.N) != (weak && i > 0) {
 				t.Errorf("%+v, of %d pairs with %s", seed, h.N, strong)
 			}
 		}

@@ -113,7 +113,11 @@ type Holdout struct {
 	SelfJudge bool              `json:"self_judge,omitempty"`
 	Grading   evaluator.Grading `json:"grading"`
 	Objective string            `json:"objective"` // what the figures measure
-	N         int               `json:"n"`         // complete pairs
+	N         int               `json:"n"`         // examples with a complete pair
+	// Repeats is how often each was answered, where there were few.
+	Repeats int `json:"repeats,omitempty"`
+	// Weighted says that they were chosen by their cost, noise and guards, and are weighted back.
+	Weighted bool `json:"weighted,omitempty"`
 	// Score, the candidate's, and BaselineScore are clipped to [0, 1], as the benchmark's are. Gain is not.
 	Score         float64 `json:"score"`
 	BaselineScore float64 `json:"baseline_score"`

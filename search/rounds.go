@@ -20,12 +20,21 @@ type endedConfirmation struct {
 func (c *core) beginRound(retry bool) {
 	c.Round, c.Phase = step.Round{Number: c.Round.Number + 1, From: c.Spending.Committed(), Retry: retry}, searching
 	c.PricesAtStart, c.Uniform = step.Spending{Totals: slices.Clone(c.Spending.Totals)}, uniformity{}
+	c.shareFor = [2]int{}
+}
+
+// incumbent returns the confirmation of the prompt that a new one must beat, or nil while no round has won.
+func (c *core) incumbent() *confirmation {
+	if c.Current == 0 || !c.Confirmations[c.Current-1].Won {
+		return nil
+	}
+	return &c.Confirmations[c.Current-1].confirmation
 }
 
 // nextAlpha returns the two-sided level of the next confirmation: 5%, then 1.25%, 0.625% and so on.
 //
-// Half of each level is the chance of a false Better. That is 2.5% at the end of the first round, 1.25% at its
-// interim looks and 1.25% in all later rounds, so at most 5% in a run. As in a fixed-sequence test, a round
+// Half of each level is the chance of a false Better. That is 2.5% for the first round's verdict, 1.25% for a
+// rival that it calls beaten, and 1.25% in all later rounds, so at most 5% in a run. As in a fixed-sequence test, a round
 // that finds Better passes its level on.
 func (c *core) nextAlpha() float64 {
 	tries := 0
@@ -43,8 +52,9 @@ func (c *core) nextAlpha() float64 {
 func (c *core) endConfirmation() {
 	f := c.Confirmation
 	c.Phase, c.Confirmation = finished, confirmation{}
-	c.Unsealed += f.Issued
+	c.Unsealed += len(f.Order)
 	if len(f.Pairs) == 0 {
+		c.Unsealed -= len(f.Order) * count(f.Issued == 0)
 		return
 	}
 	next := c.conclude(&f)

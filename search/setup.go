@@ -56,6 +56,9 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 	if err := s.config.check(); err != nil {
 		return nil, fault.Misuse(err)
 	}
+	if err := s.joinTest(); err != nil {
+		return nil, err
+	}
 	if err := evaluator.CheckJudges(s.config.Targets, s.config.Judges, s.config.AllowSelfJudge); err != nil {
 		return nil, err
 	}
@@ -104,7 +107,32 @@ func (s *setup) sharePins() error {
 	return nil
 }
 
-// split holds out up to half of the examples: those to confirm on, and as many again for an extension.
+// joinTest puts the user's own test examples among the others, once each, and checks them.
+func (s *setup) joinTest() error {
+	c := &s.config
+	if len(c.Test) == 0 {
+		return nil
+	}
+	if err := dataset.Check(c.Test); err != nil {
+		return fmt.Errorf("the test examples: %w", err)
+	}
+	tests := map[string]string{}
+	for _, example := range c.Test {
+		tests[example.ID] = dataset.Hash([]*dataset.Example{example})
+	}
+	_, others := partition(c.Examples, func(e *dataset.Example) bool {
+		return tests[e.ID] != "" && tests[e.ID] == dataset.Hash([]*dataset.Example{e})
+	})
+	if i := slices.IndexFunc(others, func(e *dataset.Example) bool { return tests[e.ID] != "" }); i >= 0 {
+		return fault.WithHint(fault.Misusef("a test example and another one have the same id, %q", others[i].ID),
+			"give the examples of the two files different ids")
+	}
+	c.Examples = slices.Concat(others, c.Test)
+	return nil
+}
+
+// split holds out the user's test examples, or else up to half of the examples:
+// those to confirm on, and as many again for an extension.
 // An example that a seed was searched on is never held out. A run keeps the split of the format that it began in.
 func (s *setup) split(format int) error {
 	c := s.config
@@ -120,26 +148,33 @@ func (s *setup) split(format int) error {
 		}
 	}
 	seen, _ := partition(c.Examples, func(e *dataset.Example) bool { return seenIDs[e.ID] })
-	counted, _ := partition(c.Examples, func(e *dataset.Example) bool {
+	counts := func(e *dataset.Example) bool {
 		_, counts := c.Objective.Weights(e)
 		return counts
-	})
+	}
+	counted, _ := partition(c.Examples, counts)
 	used, fresh := partition(counted, clusters.Near(seen))
 	held := min(2*c.Holdout, len(counted)/2)
 	if c.SkipConfirmation {
 		held = 0
 	}
-	s.training, s.heldOut = clusters.Split(fresh, held, c.Seed)
-	if len(used) > 0 {
-		s.training = dataset.Shuffle(append(s.training, used...), c.Seed)
+	if len(c.Test) == 0 {
+		s.training, s.heldOut = clusters.Split(fresh, held, *c.SplitSeed)
+		if len(used) > 0 {
+			s.training = dataset.Shuffle(append(s.training, used...), *c.SplitSeed)
+		}
+	} else {
+		_, others := partition(counted, clusters.Near(c.Test))
+		tests, _ := partition(c.Test, func(e *dataset.Example) bool { return counts(e) && !c.SkipConfirmation })
+		s.training, s.heldOut = dataset.Shuffle(others, *c.SplitSeed), dataset.Shuffle(tests, *c.SplitSeed)
 	}
 	if len(s.training) < leastTraining {
 		return fmt.Errorf("%d of the %d examples count towards the %s, which leaves %d to search on; "+
 			"a search needs at least %d", len(counted), len(c.Examples), c.Objective, len(s.training), leastTraining)
 	}
 	s.splitOrder, s.splitHash = s.heldOut, hashOrder(s.training, s.heldOut)
-	// Only format 1 holds out near-duplicates of training examples.
-	near, apart := partition(s.heldOut, s.clusters.Near(s.training))
+	// Format 1 held out near-duplicates of training examples, and a seed may have been searched on a test example.
+	near, apart := partition(s.heldOut, s.clusters.Near(slices.Concat(s.training, seen)))
 	s.heldOut, s.confirmable = slices.Concat(apart, near), len(apart)
 	return nil
 }

@@ -21,16 +21,41 @@ const (
 
 	// criterionPairs is how many pairs the confirmation's money must buy for it to grade as the benchmark does.
 	criterionPairs = 300
-	// A second seed is faced if each then gets secondSeedPairs, and further ones while each gets seedPairs.
+	// A second seed is faced if each then gets secondSeedPairs, and one for every answersPerSeed.
 	secondSeedPairs = 20
-	seedPairs       = 100
+	answersPerSeed  = 200
+	// rivalPairs is about how many pairs a rival seed takes before it leaves, and rivalLag how many are then pending.
+	rivalPairs = 100
+	rivalLag   = 16
+	// poolPerPair is how many examples a confirmation chooses each of its own from.
+	poolPerPair = 3
+	// mostRepeats is how often few examples are answered. Their own differences, which are about
+	// betweenExamples of a pair's variance, outweigh the noise that more repeats would remove.
+	mostRepeats     = 4
+	betweenExamples = 0.25
+	// answersPerExample is what a round may spend on each training example before it only learns them by heart.
+	answersPerExample = 24
 	// costMargin covers held-out examples that cost more than the typical one.
 	costMargin = 1.05
 	// leastSearchShare is what the search keeps of its own share, however dear the confirmation turns out.
 	leastSearchShare = 0.35
 
-	// interimAlpha is the level of each of the interimLooks: see [core.nextAlpha].
-	interimAlpha = stats.Alpha / 2 / 3
+	// A rival leaves when the candidate is ahead of it at the two-sided level aheadAlpha or, with amplePairs,
+	// only when it is beaten at beatenAlpha: see [core.nextAlpha].
+	aheadAlpha  = 0.2
+	beatenAlpha = stats.Alpha / 2 / 5
+	amplePairs  = 250
+	// stopShare is the part of a confirmation's level that each look from leastPairsToStop on spends: 0.1% of 5%,
+	// as in Haybittle (1971).
+	stopShare        = 0.02
+	leastPairsToStop = 120
+
+	// A search of E answers gains about gainAt400 + gainPerLog × ln(E/400). Both are fitted on a simulator.
+	gainAt400  = 0.05
+	gainPerLog = 0.009
+	// A confirmation is sized for modestGain of that. A gain that it shows is worth shownWorth more than one unshown.
+	modestGain = 0.75
+	shownWorth = 1.5
 	// leastGainToSettle is the smallest gain for which a result prices a verdict.
 	leastGainToSettle = 0.02
 	// mostCutOff is the share of pairs that hone's own cap on answers may cut off on both sides.
@@ -41,5 +66,5 @@ const (
 	mostUniformAnswers  = 200
 )
 
-// interimLooks are the numbers of pairs after which seeds that are clearly beaten leave a confirmation.
-var interimLooks = []int{40, 80, 160}
+// interimLooks are the numbers of pairs after which rivals may leave a confirmation, and it may stop.
+var interimLooks = []int{30, 60, 120, 240, 480}
