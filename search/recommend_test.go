@@ -165,13 +165,13 @@ func TestTheRecommendationFollowsTheHeldOutAnswers(t *testing.T) {
 		},
 		"a little ahead": {
 			heldOut: func(req llm.Request, added bool) (llm.Reply, error) {
-				return advice(chance(0.5, req, "") || added && chance(0.06, req, "ahead")), nil
+				return advice(chance(0.5, req, "") || added && chance(0.1, req, "ahead")), nil
 			},
 			verdict: search.NoEvidence, use: search.UseCandidate, reason: "may be noise", settle: true,
 		},
 		"a little behind": {
 			heldOut: func(req llm.Request, added bool) (llm.Reply, error) {
-				return advice(chance(0.5, req, "") || !added && chance(0.06, req, "ahead")), nil
+				return advice(chance(0.5, req, "") || !added && chance(0.1, req, "ahead")), nil
 			},
 			verdict: search.NoEvidence, use: search.UseBaseline, reason: "did not score above", settle: true,
 		},
@@ -201,7 +201,7 @@ func TestTheRecommendationFollowsTheHeldOutAnswers(t *testing.T) {
 			r := got.Recommendation
 			if got.Holdout.Verdict != test.verdict || r.Use != test.use || !strings.Contains(r.Reason, test.reason) ||
 				strings.Contains(r.Settle, "budget of about") != test.settle {
-				t.Errorf("%s by %+.3f: %+v", got.Holdout.Verdict, got.Holdout.Gain, r)
+				t.Errorf("%s by %+.3f on %d: %+v", got.Holdout.Verdict, got.Holdout.Gain, got.Holdout.N, r)
 			}
 			want := map[search.Side]string{search.UseBaseline: mine, search.UseCandidate: mine + "\n\n" + addition}
 			checkHandedOver(t, dir, got, want[test.use])
