@@ -144,6 +144,7 @@ func TestASearchStopsWhenMoreIsUnlikelyToPay(t *testing.T) {
 		}
 		return reply, nil
 	}
+	config.Guards.None = true
 	caps := budget.Amount{Evaluations: 6000}
 	result := mustRun(t, t.TempDir(), config, caps)
 	got := result.Results[0]
