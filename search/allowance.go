@@ -108,7 +108,7 @@ func (c *core) bestShare(confirming step.Category, left float64) float64 {
 		return c.share
 	}
 	best := 0.0
-	for percent := 15; percent <= 60; percent += 5 {
+	for percent := leastHoldoutPercent; percent <= mostHoldoutPercent; percent += 5 {
 		share := float64(percent) / 100
 		answers := int(share * float64(whole[1]))
 		rivals := c.referencesFor(answers) - 1

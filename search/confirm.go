@@ -227,7 +227,7 @@ func (c *core) askPair() (step.Step, bool) {
 	f := &c.Confirmation
 	entrants, lag := f.entrants(), f.Lag
 	if len(entrants) > 2 && !c.Batched {
-		lag = min(lag, max(rivalLag, len(f.Pairs)/2)) // or a rival would be paid for long after it has left
+		lag = min(lag, max(rivalLag, len(f.Pairs)/4)) // or a rival would be paid for long after it has left
 	}
 	if f.Clear && len(c.Pending) == 0 {
 		f.Clear, f.StoppedEarly = false, c.isClear(f)

@@ -43,7 +43,7 @@ const (
 	// A rival leaves when the candidate is ahead of it at the two-sided level aheadAlpha or, with amplePairs,
 	// only when it is beaten at beatenAlpha: see [core.nextAlpha].
 	aheadAlpha  = 0.2
-	beatenAlpha = stats.Alpha / 2 / 5
+	beatenAlpha = stats.Alpha / 2 / 6
 	amplePairs  = 250
 	// stopShare is the part of a confirmation's level that each look from leastPairsToStop on spends: 0.1% of 5%,
 	// as in Haybittle (1971).
@@ -51,11 +51,14 @@ const (
 	leastPairsToStop = 120
 
 	// A search of E answers gains about gainAt400 + gainPerLog × ln(E/400). Both are fitted on a simulator.
-	gainAt400  = 0.05
-	gainPerLog = 0.009
-	// A confirmation is sized for modestGain of that. A gain that it shows is worth shownWorth more than one unshown.
-	modestGain = 0.75
-	shownWorth = 1.5
+	gainAt400  = 0.045
+	gainPerLog = 0.013
+	// A noisy judge sees modestGain of that. A gain that is shown is worth shownWorth more than one that is not.
+	modestGain = 0.85
+	shownWorth = 0.6
+	// The confirmation's share lies between these percentages. The least is for its other use: to catch harm.
+	leastHoldoutPercent = 25
+	mostHoldoutPercent  = 60
 	// leastGainToSettle is the smallest gain for which a result prices a verdict.
 	leastGainToSettle = 0.02
 	// mostCutOff is the share of pairs that hone's own cap on answers may cut off on both sides.
@@ -67,4 +70,4 @@ const (
 )
 
 // interimLooks are the numbers of pairs after which rivals may leave a confirmation, and it may stop.
-var interimLooks = []int{30, 60, 120, 240, 480}
+var interimLooks = []int{30, 60, 90, 120, 240, 480}
