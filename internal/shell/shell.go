@@ -17,11 +17,24 @@ func Word(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
+	return quote(path)
+}
+
+func quote(word string) string {
 	switch {
-	case plainWord.MatchString(path):
-		return path
+	case plainWord.MatchString(word):
+		return word
 	case runtime.GOOS == "windows":
-		return `"` + path + `"`
+		return `"` + word + `"`
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// Line writes a program and its arguments so that a reader sees where each ends.
+func Line(args []string) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = quote(arg)
+	}
+	return strings.Join(words, " ")
 }
