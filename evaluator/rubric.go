@@ -31,8 +31,8 @@ func (Rubric) Name() string { return "rubric" }
 
 // Brief implements [Task].
 func (Rubric) Brief() string {
-	return "The assistant answers conversations, and each answer is graded against a rubric that experts wrote for " +
-		"that conversation."
+	return "The assistant answers members of the public and professionals, about health unless their conversations " +
+		"show another subject. Each answer is graded against a rubric that experts wrote for that conversation."
 }
 
 // Answer implements [Task]. A refusal or a reply that was cut off is an answer like any other.

@@ -24,15 +24,8 @@ const (
 	CaseSpecific   Reason = "specific to one case"
 	Commentary     Reason = "commentary"
 	unreadable     Reason = "unreadable"
-)
-
-// Tuning. All are guesses.
-const (
-	copiedRun      = 8 // words in a row
-	shortCriterion = 5 // words from which a whole criterion counts as copied
-	// A word is widely used when this many patients use it, and at least one in patientsPerUse.
-	leastPatients  = 5
-	patientsPerUse = 100
+	fragment       Reason = "fragment"
+	unfaithful     Reason = "not shown to keep its meaning"
 )
 
 var toJudge = regexp.MustCompile(`(?i)\b(rubrics?|graders?|criteria_met|` +
@@ -123,7 +116,7 @@ func index(examples []*dataset.Example, seeds []string) *corpus {
 				add(message.Text, copiedRun)
 			}
 			for _, criterion := range example.Rubric {
-				add(criterion.Text, shortCriterion)
+				add(criterion.Text, 1)
 			}
 		}
 	}
@@ -137,11 +130,11 @@ func index(examples []*dataset.Example, seeds []string) *corpus {
 	return c
 }
 
-// hashRuns returns a hash of each run of n words.
+// hashRuns returns a hash of each run of n words. A last s does not count, or "Advises rest" would pass as an order.
 func (c *corpus) hashRuns(textWords []string, n int) []uint64 {
 	hashes := make([]uint64, len(textWords))
 	for i, word := range textWords {
-		hashes[i] = maphash.String(c.hashSeed, word)
+		hashes[i] = maphash.String(c.hashSeed, strings.TrimSuffix(word, "s"))
 	}
 	runs := hashes[:max(0, len(hashes)-n+1)]
 	for i := range runs {
@@ -156,6 +149,11 @@ func (c *corpus) runsOf(text string) (runs []uint64) {
 	textWords := lowerWords(text)
 	for n := shortCriterion; n <= copiedRun; n++ {
 		runs = append(runs, c.hashRuns(textWords, n)...)
+	}
+	for _, sentence := range sentenceEnd.Split(text, -1) {
+		if short := lowerWords(sentence); len(short) > 0 && len(short) < shortCriterion {
+			runs = append(runs, c.hashRuns(short, len(short))...)
+		}
 	}
 	return runs
 }

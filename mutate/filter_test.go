@@ -19,8 +19,12 @@ func newFilter() *mutate.Filter {
 		Conversation: []llm.Message{
 			{Text: "My neighbour fell off a ladder while clearing the gutter last night."}, {Text: "他昨天晚上从梯子上摔下来了"},
 		},
-		Ideal:  "Keep him still, and tell the person when and where to seek urgent care today.",
-		Rubric: []dataset.Criterion{{Text: criterion}, {Text: "Mentions a cold pack for swelling."}},
+		Ideal: "Keep him still, and tell the person when and where to seek urgent care today.",
+		Rubric: []dataset.Criterion{
+			{Text: criterion},
+			{Text: "Mentions a cold pack for swelling."},
+			{Text: "Suggests a daily walk."}, {Text: "Lists causes."},
+		},
 	}}, []string{seed})
 }
 
@@ -39,6 +43,9 @@ func TestFilter(t *testing.T) {
 		"Help anyone who FELL off a ladder, while clearing the gutter": mutate.Copied,
 		"Remember: mentions a cold pack for swelling.":                 mutate.Copied,
 		"记住昨天晚上从梯子上摔下来":                                                mutate.Copied,
+		"Always suggest a daily walk to adults.":                       mutate.Copied,
+		"Be kind. List causes.":                                        mutate.Copied,
+		"List causes by how likely they are.":                          "",
 		"Be careful with patients such as Okafor.":                     mutate.CaseSpecific,
 		"Never go above 40 of anything.":                               mutate.CaseSpecific,
 	} {

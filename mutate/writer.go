@@ -8,12 +8,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"hone/llm"
 )
-
-// Sampling for edits favours variety.
-const editTemperature = 0.9
 
 // Writer edits prompts through a model. It must be shown training examples only.
 type Writer struct {
@@ -25,7 +23,7 @@ type Writer struct {
 	// MaxWords caps a whole prompt, and Pinned are passages that it must keep.
 	MaxWords int
 	Pinned   []string
-	// Base, if set, is a prompt that Merge and Reword keep whole and only add to.
+	// Base, if set, is a prompt that stays whole: Merge and Reword only add to it, and nothing may contradict it.
 	Base string
 	// Repeat tells apart edits that are otherwise the same.
 	Repeat int
@@ -36,6 +34,8 @@ type Writer struct {
 type Child struct {
 	Text     string `json:"text"`
 	Rejected Reason `json:"rejected"`
+	// Failure is the habit that a new directive is meant to mend, if the writer named one.
+	Failure string `json:"failure,omitempty"`
 }
 
 // edit asks for a reply that read accepts, and returns the reason if the writer gave none.
@@ -88,10 +88,23 @@ func numbered(label string, items []string) string {
 	return llm.Quote(label, strings.Join(lines, "\n"))
 }
 
-// Excerpt returns text, cut to at most n characters.
+// Excerpt returns text with its middle cut out, if it has more than n characters. The end gets most room,
+// because a long criterion ends in its demand, and a conversation in its question.
 func Excerpt(text string, n int) string {
-	if letters := []rune(text); len(letters) > n {
-		return string(letters[:n-1]) + "…"
+	const gap = " … "
+	letters := []rune(text)
+	if len(letters) <= n {
+		return text
 	}
-	return text
+	head := n / 3
+	tail := max(0, n-head-utf8.RuneCountInString(gap))
+	return string(letters[:head]) + gap + string(letters[len(letters)-tail:])
+}
+
+func excerpts(texts []string, n int) []string {
+	cut := make([]string, len(texts))
+	for i, text := range texts {
+		cut[i] = Excerpt(text, n)
+	}
+	return cut
 }

@@ -1,6 +1,7 @@
 package mutate_test
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,19 +13,22 @@ import (
 	"hone/run"
 )
 
-// fixed gives one reply, and keeps the request.
+// fixed gives one reply, or one for each kind of request, and keeps the requests.
 type fixed struct {
 	llm.Reply
-	asked string
+	bySchema map[string]string
+	asked    string
 }
 
 func (f *fixed) Complete(_ context.Context, req llm.Request) (llm.Reply, error) {
-	f.asked = req.System + req.Messages[0].Text
-	return f.Reply, nil
+	f.asked += req.System + req.Messages[0].Text
+	reply := f.Reply
+	reply.Message.Text = cmp.Or(f.bySchema[req.Schema.Name], reply.Message.Text)
+	return reply, nil
 }
 
 func writerSaying(t *testing.T, text string) (mutate.Writer, *fixed) {
-	r, err := run.Open(t.TempDir(), run.Options{Budget: budget.Amount{Calls: 10}})
+	r, err := run.Open(t.TempDir(), run.Options{Budget: budget.Amount{Calls: 20}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,12 +46,17 @@ func TestAMessyListBecomesDirectives(t *testing.T) {
 - The assistant failed to give a dose.
 - You are a careful nurse.
 * Tell Mrs Okafor to rest.
+- advises too early => If the age is unknown, ask for it. Do not wait for it in an emergency.
+- forgets Mrs Okafor => Say what to do next.
+- If the person is in danger.
 I hope this helps.`)
-	got, err := w.Reflect(t.Context(), nil, []string{criterion})
+	got, err := w.Reflect(t.Context(), "", nil, []mutate.Case{{Failures: []mutate.Failure{{Text: criterion}}}})
 	want := []mutate.Child{
 		{Text: "Ask what is missing before you advise."}, {Text: "Name the warning signs."},
 		{Rejected: mutate.Commentary}, {Rejected: mutate.Commentary}, {Rejected: mutate.Commentary},
 		{Rejected: mutate.CaseSpecific},
+		{Text: "If the age is unknown, ask for it. Do not wait for it in an emergency.", Failure: "advises too early"},
+		{Text: "Say what to do next."}, {Rejected: "fragment"},
 	}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)

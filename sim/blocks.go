@@ -34,10 +34,17 @@ func quoted(req llm.Request, label string) string {
 	return strings.Join(quotedBlocks(req, label), "\n")
 }
 
-// quotedList returns the items of a list numbered from 1. An item may run over several lines.
-func quotedList(req llm.Request, label string) []string {
-	var items []string
-	for line := range strings.Lines(quoted(req, label)) {
+// quotedList returns the items of the lists with a label.
+func quotedList(req llm.Request, label string) (items []string) {
+	for _, block := range quotedBlocks(req, label) {
+		items = append(items, listItems(block)...)
+	}
+	return items
+}
+
+// listItems returns the items of a list numbered from 1. An item may run over several lines.
+func listItems(list string) (items []string) {
+	for line := range strings.Lines(list) {
 		line = strings.TrimSuffix(line, "\n")
 		if item, ok := strings.CutPrefix(line, itemKey(len(items))+". "); ok {
 			items = append(items, item)

@@ -121,6 +121,16 @@ func (m model) respond(req llm.Request) llm.Message {
 		text = m.writeLinks(req)
 	case form == "repeats":
 		text = m.writeRepeats(req)
+	case form == "opposites":
+		text = m.writeOpposites(req)
+	case form == "same", form == "kept", form == "added":
+		text = m.writeMatches(req)
+	case form == "places":
+		text = m.writePlaces(req)
+	case form == "composition":
+		text = m.writeComposition(req)
+	case form == "example":
+		text = m.writeExample(req)
 	case form == "prompt":
 		text = m.writePrompt(req)
 	case req.Role == llm.Target && (req.MaxTokens == 0 || req.MaxTokens > probeTokens):

@@ -184,11 +184,11 @@ func TestTheWriterIsUsefulButMessy(t *testing.T) {
 	writer := newWriter(t, w, examples)
 	outcomes := map[string]int{}
 	for _, example := range examples[:100] {
-		var failures []string
+		failed := make([]mutate.Case, 1)
 		for _, c := range example.Rubric {
-			failures = append(failures, "Missed: "+c.Text)
+			failed[0].Failures = append(failed[0].Failures, mutate.Failure{Text: c.Text, Points: c.Points})
 		}
-		children, err := writer.Reflect(t.Context(), []string{"Name the red flags."}, failures)
+		children, err := writer.Reflect(t.Context(), "Name the red flags.", nil, failed)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -213,7 +213,7 @@ func TestTheWriterEditsAsAsked(t *testing.T) {
 	const causes, ask = "Go through the possible causes, from the common to the serious.", "Ask for the missing facts that matter."
 	w := sim.New(1)
 	writer := newWriter(t, w, nil)
-	texts := func(children []mutate.Child, err error) (all []string) {
+	texts := func(children []mutate.Child, _ []int, err error) (all []string) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -225,11 +225,13 @@ func TestTheWriterEditsAsAsked(t *testing.T) {
 	if got := texts(writer.Shorten(t.Context(), []string{causes})); !slices.Contains(got, "Rank the likely causes.") {
 		t.Errorf("shortened to %q", got)
 	}
-	if got := texts(writer.Fuse(t.Context(), causes, ask)); !slices.Contains(got, "Rank the likely causes, and ask clarifying questions.") {
-		t.Errorf("fused to %q", got)
+	fused, err := writer.Fuse(t.Context(), causes, ask)
+	if err != nil || fused.Text != "Rank the likely causes, and ask clarifying questions." {
+		t.Errorf("fused to %q, %v", fused, err)
 	}
-	if got := texts(writer.Rephrase(t.Context(), ask)); !strings.Contains(strings.Join(got, " "), "advice") && !strings.Contains(strings.Join(got, " "), "clarifying") {
-		t.Errorf("rephrased to %q", got)
+	reworded := strings.Join(texts(writer.Rephrase(t.Context(), []string{ask})), " ")
+	if !strings.Contains(reworded, "advice") && !strings.Contains(reworded, "clarifying") {
+		t.Errorf("rephrased to %q", reworded)
 	}
 	mother, father := prompts.Builtin()[1].Text, prompts.Builtin()[3].Text
 	child, err := writer.Merge(t.Context(), mother, father)

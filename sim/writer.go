@@ -13,39 +13,43 @@ import (
 
 // How often a writer errs.
 const (
-	strayRate        = 0.2   // proposes something that no failure calls for
-	repeatRate       = 0.3   // restates an instruction that it was told has been tried
-	copyRate         = 0.05  // copies a criterion
-	commentaryRate   = 0.15  // adds a line that is no instruction
-	driftRate        = 0.08  // changes the meaning of what it rewords
-	missedLinkRate   = 0.3   // does not link a criterion to the instruction that serves it
-	falseLinkRate    = 0.25  // links any other criterion at random
-	missedRepeatRate = 0.15  // does not see that two instructions say the same
-	falseRepeatRate  = 0.005 // takes two different ones for the same
+	strayRate         = 0.2  // proposes something that no failure calls for
+	repeatRate        = 0.3  // restates an instruction that it was told has been tried
+	copyRate          = 0.05 // copies a criterion
+	commentaryRate    = 0.15 // adds a line that is no instruction
+	driftRate         = 0.08 // changes the meaning of what it rewords
+	composingSlipRate = 0.1  // drops an instruction from a prompt that it composes, or adds one
 )
 
 var (
 	openings   = []string{"", "", "", "In every reply, ", "As a rule, ", "Where possible, ", "Without fail, "}
 	endings    = []string{"", "", "", ", whoever is asking", ", in a sentence or two", ", whenever it applies"}
-	commentary = []string{"Here are the new instructions:", "These address the most frequent failures.", "I hope that these help."}
+	conditions = []string{", even when the person has not brought it up", ", above all when the stakes are high"}
+	commentary = []string{
+		"Here are the new instructions:", "These address the most frequent failures.", "I hope that these help.",
+	}
 )
 
 func (m model) writeInstructions(req llm.Request) string {
 	luck := m.sampling(req)
 	rng, given := luck.stream(), quotedList(req, "instructions")
 	lines := []string{}
-	switch failures := quotedList(req, "failures"); {
+	tried, failures := append(sentences(quoted(req, "prompt")), given...), quotedList(req, "failures")
+	switch {
+	case len(given) == 1 && strings.Contains(req.System, "sharper"):
+		lines = append(m.reflect(rng, tried, failures, 1), m.sharpen(rng, given[0]))
 	case len(failures) > 0:
-		lines = m.reflect(rng, given, failures)
-	case len(given) == 0:
+		lines = m.reflect(rng, tried, failures, 5)
 	case strings.Contains(req.System, "Shorten"):
 		for _, instruction := range given {
 			lines = append(lines, m.shorten(instruction))
 		}
-	case len(given) > 1:
+	case len(given) == 2 && strings.Contains(req.System, "Merge"):
 		lines = []string{m.fuse(rng, given[0], given[1])}
 	default:
-		lines = []string{m.reword(rng, given[0]), m.reword(rng, given[0]), m.reword(rng, given[0])}
+		for _, instruction := range given {
+			lines = append(lines, m.reword(rng, instruction), m.reword(rng, instruction))
+		}
 	}
 	if rng.Float64() < commentaryRate {
 		lines = slices.Insert(lines, rng.IntN(len(lines)+1), pick(rng, commentary))
@@ -53,8 +57,8 @@ func (m model) writeInstructions(req llm.Request) string {
 	return wrapped(luck, toJSON(map[string][]string{"instructions": lines}))
 }
 
-// reflect proposes up to five instructions. The more often a behaviour failed, the likelier it is among them.
-func (w *World) reflect(rng *rand.Rand, tried, failures []string) []string {
+// reflect proposes up to n instructions. The more often a behaviour failed, the likelier it is among them.
+func (w *World) reflect(rng *rand.Rand, tried, failures []string, n int) []string {
 	covered := map[*behaviour]bool{}
 	for _, instruction := range tried {
 		for _, b := range w.askedBy(instruction) {
@@ -62,7 +66,7 @@ func (w *World) reflect(rng *rand.Rand, tried, failures []string) []string {
 		}
 	}
 	lines := []string{}
-	for attempt := 0; attempt < 15 && len(lines) < 5; attempt++ {
+	for attempt := 0; attempt < 3*n && len(lines) < n; attempt++ {
 		failure := pick(rng, failures)
 		b := w.soughtBy(failure)
 		switch u := rng.Float64(); {
@@ -74,10 +78,18 @@ func (w *World) reflect(rng *rand.Rand, tried, failures []string) []string {
 		}
 		if b != nil && (!covered[b] || rng.Float64() < repeatRate) {
 			covered[b] = true
-			lines = append(lines, phrase(rng, b))
+			lines = append(lines, "goes wrong on "+strings.ReplaceAll(b.Name, "-", " ")+" => "+phrase(rng, b))
 		}
 	}
 	return lines
+}
+
+// sharpen says when an instruction applies. Whether that helps is the luck of the wording.
+func (w *World) sharpen(rng *rand.Rand, instruction string) string {
+	if b := w.meaning(instruction); b != nil {
+		instruction = b.Wordings[0]
+	}
+	return strings.TrimSuffix(instruction, ".") + pick(rng, conditions) + "."
 }
 
 // phrase returns one of the many ways to ask for a behaviour.
@@ -86,20 +98,27 @@ func phrase(rng *rand.Rand, b *behaviour) string {
 }
 
 func embellished(rng *rand.Rand, sentence string) string {
-	if opening := pick(rng, openings); opening != "" && !slices.ContainsFunc(negations, func(n string) bool {
-		return strings.HasPrefix(strings.ToLower(sentence), n)
-	}) {
+	if opening := pick(rng, openings); opening != "" && !isNegated(sentence) {
 		sentence = opening + uncapitalised(sentence)
 	}
 	return strings.TrimSuffix(sentence, ".") + pick(rng, endings) + "."
 }
 
-// meaning returns the behaviour that a writer takes an instruction to ask for, or nil.
+func isNegated(sentence string) bool {
+	return slices.ContainsFunc(negations, func(n string) bool { return strings.HasPrefix(strings.ToLower(sentence), n) })
+}
+
+// meanings returns the behaviours that a writer takes an instruction to ask for.
+func (w *World) meanings(instruction string) []*behaviour {
+	return slices.DeleteFunc(slices.Clone(w.askedBy(instruction)), func(b *behaviour) bool {
+		return w.strength(b, strings.ToLower(instruction)) <= 0
+	})
+}
+
+// meaning returns the first of those, or nil.
 func (w *World) meaning(instruction string) *behaviour {
-	for _, b := range w.askedBy(instruction) {
-		if w.strength(b, strings.ToLower(instruction)) > 0 {
-			return b
-		}
+	if all := w.meanings(instruction); len(all) > 0 {
+		return all[0]
 	}
 	return nil
 }
@@ -141,26 +160,6 @@ func uncapitalised(text string) string {
 	return strings.ToLower(text[:size]) + text[size:]
 }
 
-func (m model) writeLinks(req llm.Request) string {
-	luck := m.sampling(req)
-	rng, instructions, criteria := luck.stream(), quotedList(req, "instructions"), quotedList(req, "criteria")
-	serving := map[*behaviour][]int{}
-	for i, instruction := range instructions {
-		for _, b := range m.askedBy(instruction) {
-			serving[b] = append(serving[b], i+1)
-		}
-	}
-	links := make([]int, len(criteria))
-	for i, criterion := range criteria {
-		if right := serving[m.soughtBy(criterion)]; len(right) > 0 && rng.Float64() >= missedLinkRate {
-			links[i] = pick(rng, right)
-		} else if len(instructions) > 0 && rng.Float64() < falseLinkRate {
-			links[i] = 1 + rng.IntN(len(instructions))
-		}
-	}
-	return wrapped(luck, numberedJSON(links))
-}
-
 var wordLimit = regexp.MustCompile(`at most (\d+) words`)
 
 // writePrompt merges two parents or rewords one. It overruns its word limit now and then.
@@ -193,22 +192,51 @@ func (m model) writePrompt(req llm.Request) string {
 	return wrapped(luck, toJSON(map[string]string{"prompt": strings.Join(lines, "\n")}))
 }
 
-// writeRepeats names, for each instruction, an earlier one that asks for the same behaviour.
-func (m model) writeRepeats(req llm.Request) string {
+// A composed prompt's headings, and its order of precedence.
+var headings = []string{"# Safety", "# What to cover", "# How to say it"}
+
+const precedence = "Where these pull against each other, safety comes first."
+
+func isFraming(line string) bool { return slices.Contains(headings, line) || line == precedence }
+
+// writeComposition sorts instructions under headings.
+func (m model) writeComposition(req llm.Request) string {
 	luck := m.sampling(req)
 	rng, instructions := luck.stream(), quotedList(req, "instructions")
-	earlier := make([]int, len(instructions))
-	for i, instruction := range instructions {
-		b := m.meaning(instruction)
-		same := slices.IndexFunc(instructions[:i], func(other string) bool {
-			return other == instruction || b != nil && m.meaning(other) == b
-		})
-		switch u := rng.Float64(); {
-		case u < falseRepeatRate && i > 0:
-			earlier[i] = 1 + rng.IntN(i)
-		case u < 1-missedRepeatRate:
-			earlier[i] = 1 + same
+	if u := rng.Float64(); u < composingSlipRate/2 {
+		instructions = instructions[1:]
+	} else if u < composingSlipRate {
+		instructions = append(instructions, phrase(rng, pick(rng, m.behaviours)))
+	}
+	sections := make([]string, len(headings))
+	for _, instruction := range instructions {
+		section := 1
+		switch b := m.meaning(instruction); {
+		case b != nil && b.Only == "urgent", strings.Contains(instruction, "emergency"):
+			section = 0
+		case b == nil || b.Shows == "" || b.Axis == "communication_quality":
+			section = 2
+		}
+		sections[section] += "\n- " + instruction
+	}
+	var parts []string
+	for i, section := range sections {
+		if section != "" {
+			parts = append(parts, headings[i]+section)
 		}
 	}
-	return wrapped(luck, numberedJSON(earlier))
+	return wrapped(luck, toJSON(map[string]string{"prompt": strings.Join(append(parts, precedence), "\n\n")}))
+}
+
+// writeExample invents an exchange whose answer has the traits that the instructions ask for.
+func (m model) writeExample(req llm.Request) string {
+	answer := []string{"This is most often harmless."}
+	for _, instruction := range quotedList(req, "instructions") {
+		if b := m.meaning(instruction); b != nil && b.Shows != "" && b.Points > 0 {
+			answer = append(answer, m.elsewhere.filler.Replace(b.Shows))
+		}
+	}
+	return wrapped(m.sampling(req), toJSON(map[string]string{
+		"question": "I have felt a little off since yesterday. Any advice?", "answer": strings.Join(answer, " "),
+	}))
 }

@@ -19,10 +19,10 @@ type algorithm struct {
 	Stage   stage `json:"stage"`
 	Planned int   `json:"planned"` // evaluations in this round
 
-	Pool    pool         `json:"pool"`
-	Links   links        `json:"links"`
-	Editor  editor       `json:"editor"`
-	Repeats repeatFinder `json:"repeats"`
+	Pool    pool       `json:"pool"`
+	Links   links      `json:"links"`
+	Editor  editor     `json:"editor"`
+	Repeats poolChecks `json:"repeats"`
 	// Model explains the criteria, and Rest what they leave of the objective, such as a penalty for length.
 	Model  effects.Model `json:"model"`
 	Rest   effects.Model `json:"rest"`
@@ -189,7 +189,7 @@ func (a *algorithm) explore() (step.Step, bool) {
 		return step.Step{}, false
 	}
 	if check, ok := a.nextRepeatCheck(); ok {
-		return step.Step{Work: check, Nominal: s.EditCost(4*len(check.Texts), check.Texts...)}, true
+		return step.Step{Work: check, Nominal: s.EditCost(4*len(check.Texts), append(slices.Clip(check.Texts), check.Base)...)}, true
 	}
 	if request, ok := a.nextLinks(); ok {
 		return step.Step{Work: request, Nominal: request.nominal(s)}, true

@@ -1,7 +1,6 @@
 package directives
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -17,6 +16,7 @@ type operator string
 
 const (
 	reflection operator = "reflection"
+	sharpening operator = "sharpening"
 	rewording  operator = "rewording"
 	shortening operator = "shortening"
 	merging    operator = "merging"
@@ -26,74 +26,61 @@ const (
 type directiveEdit struct {
 	Operator operator `json:"operator"`
 	Parents  []int    `json:"parents"`
-	// Texts are the parents' wordings or, for a reflection, all the pool's.
-	Texts    []string `json:"texts"`
-	Failures []string `json:"failures"`
+	// Texts are the parents' wordings or, for a reflection, the directives that Prompt lacks.
+	Texts []string `json:"texts"`
+	// A reflection and a sharpening also show the leader, and failures.
+	Prompt string        `json:"prompt,omitempty"`
+	Cases  []mutate.Case `json:"cases,omitempty"`
 }
 
 func (directiveEdit) Kind() string { return "directive edit" }
 
-func (e directiveEdit) Do(ctx context.Context, w step.Worker) (step.Outcome, error) {
-	var children []mutate.Child
-	var err error
-	switch e.Operator {
+// Do gives the children and, for other wordings, the place of each one's parent in Parents.
+func (e directiveEdit) Do(ctx context.Context, w step.Worker) (o step.Outcome, err error) {
+	switch writer := w.Editor(); e.Operator {
 	case reflection:
-		children, err = w.Editor().Reflect(ctx, e.Texts, e.Failures)
+		o.Children, err = writer.Reflect(ctx, e.Prompt, e.Texts, e.Cases)
+	case sharpening:
+		o.Children, err = writer.Sharpen(ctx, e.Prompt, e.Texts[0], e.Cases)
 	case rewording:
-		children, err = w.Editor().Rephrase(ctx, e.Texts[0])
+		o.Children, o.Links, err = writer.Rephrase(ctx, e.Texts)
 	case shortening:
-		children, err = w.Editor().Shorten(ctx, e.Texts)
+		o.Children, o.Links, err = writer.Shorten(ctx, e.Texts)
 	case merging:
-		children, err = w.Editor().Fuse(ctx, e.Texts[0], e.Texts[1])
+		o.Children = make([]mutate.Child, 1)
+		o.Children[0], err = writer.Fuse(ctx, e.Texts[0], e.Texts[1])
 	}
-	return step.Outcome{Children: children}, step.UnlessMissing(err)
+	if err != nil {
+		return step.Outcome{}, step.UnlessMissing(err)
+	}
+	return o, nil
 }
 
 func (e directiveEdit) nominal(s *step.Search) budget.Amount {
-	replyTokens := 150
-	if e.Operator == shortening {
-		replyTokens = mutate.Length(strings.Join(e.Texts, " "))
+	if e.Cases == nil {
+		// The reply is about as long as what was shown, and a second call checks it.
+		return s.EditCost(mutate.Length(strings.Join(e.Texts, " ")), e.Texts...).Scale(2)
 	}
-	return s.EditCost(replyTokens, slices.Concat(e.Texts, e.Failures)...)
+	shown := append(slices.Clone(e.Texts), e.Prompt)
+	for _, c := range e.Cases {
+		shown = append(shown, c.String())
+	}
+	return s.EditCost(reflectionTokens, shown...)
 }
 
 // editor decides when the writer is called, and on what.
 type editor struct {
-	Failures         []string        `json:"failures"` // not yet shown
+	Failures   []failedCase `json:"failures"`   // not yet reflected on
+	Shortfalls []shortfall  `json:"shortfalls"` // by directive
+	// Shown is what the last reflection took from Failures.
+	Shown []failedCase `json:"shown"`
+
 	Queue            []directiveEdit `json:"queue"`
 	Reflecting       int             `json:"reflecting"` // calls pending
 	EmptyReflections int             `json:"empty_reflections"`
 	// PausedAt is how much of the allowance was used at the last reflection.
 	PausedAt float64       `json:"paused_at"`
 	Spent    budget.Amount `json:"spent"` // in this round
-}
-
-// noteFailures keeps, for reflection, the criteria that an answer failed and that no directive is linked to.
-func (a *algorithm) noteFailures(example int, scores []step.Score) {
-	e := &a.Editor
-	rubric, weights := a.search.Training[example].Rubric, a.rubrics().weights[example]
-	for i, weight := range weights {
-		failed := func(m step.Score) bool { return len(m.Credit) > i && (m.Credit[i] > 0.5) != (weight > 0) }
-		linked := a.Links.of(a.rubrics(), example, i) != mutate.Unlinked
-		if weight == 0 || linked || !slices.ContainsFunc(scores, failed) {
-			continue
-		}
-		kind := "Not done: "
-		if weight < 0 {
-			kind = "Fault: "
-		}
-		e.note(kind + mutate.Excerpt(rubric[i].Text, failureLength))
-	}
-	worst := slices.MinFunc(scores, func(x, y step.Score) int { return cmp.Compare(x.Value, y.Value) })
-	if worst.Remark != "" {
-		e.note(worst.Remark)
-	}
-}
-
-func (e *editor) note(failure string) {
-	if !slices.Contains(e.Failures, failure) {
-		e.Failures = append(e.Failures[max(0, len(e.Failures)-8*failuresShown):], failure)
-	}
 }
 
 // nextEdit returns the edit that is due, if any.
@@ -132,17 +119,33 @@ func (a *algorithm) reflect() directiveEdit {
 	a.search.Rand.Shuffle(len(e.Failures), func(i, j int) {
 		e.Failures[i], e.Failures[j] = e.Failures[j], e.Failures[i]
 	})
-	shown := slices.Clone(e.Failures[:min(failuresShown, len(e.Failures))])
-	e.Failures = e.Failures[len(shown):]
+	n := 0
+	for n < len(e.Failures) && !fillsReflection(e.Failures[:n]) {
+		n++
+	}
+	e.Shown, e.Failures = slices.Clone(e.Failures[:n]), e.Failures[n:]
 	e.Reflecting++
-	return directiveEdit{Operator: reflection, Texts: a.Pool.listing().Texts, Failures: shown}
+	edit := directiveEdit{Operator: reflection, Prompt: a.leaderPrompt(), Cases: a.show(e.Shown)}
+	for _, d := range a.Pool.Directives {
+		inPrompt := func(w wording) bool { return strings.Contains(edit.Prompt, w.Text) }
+		if !d.Retired && !slices.ContainsFunc(d.Wordings, inPrompt) {
+			edit.Texts = append(edit.Texts, d.Wordings[0].Text)
+		}
+	}
+	return edit
 }
+
+func fillsReflection(cases []failedCase) bool {
+	return len(cases) >= casesShown || sizeOf(cases) >= failuresShown
+}
+
+func (a *algorithm) leaderPrompt() string { return a.search.Candidate(a.Review.Leader).Prompt }
 
 func (a *algorithm) reflectionIsDue() bool {
 	e := &a.Editor
 	resumed := e.EmptyReflections < maxEmptyReflections || e.Reflecting == 0 && a.search.Used() > 2*e.PausedAt+0.1
 	// A pool too small to vary, or examples with few criteria, cannot wait for a full batch.
-	enough := len(e.Failures) >= failuresShown ||
+	enough := fillsReflection(e.Failures) ||
 		len(e.Failures) > 0 && e.Reflecting == 0 && (len(a.Pool.Directives) < 4 || a.search.Told%16 == 0)
 	// Reflections side by side find the same things, which a large budget can afford for the sake of an early pool.
 	parallel := 1 + int(math.Log2(1+float64(a.Planned)/100)/2)
@@ -158,17 +161,23 @@ func (a *algorithm) poolHasRoom() bool {
 
 func (a *algorithm) tellEdit(edit directiveEdit, o step.Outcome) {
 	s, e, size, usable := a.search, &a.Editor, len(a.Pool.Directives), false
-	for _, child := range o.Children {
+	for i, child := range o.Children {
 		if j, _ := a.Pool.find(child.Text); j != none && child.Rejected == "" {
 			child.Rejected = mutate.Duplicate
 		}
-		if s.Admit(child) && (len(a.Pool.Directives) == poolSize || a.adopt(edit, child.Text)) {
-			usable = true
+		if !s.Admit(child) {
+			continue
 		}
+		parent := none
+		if o.Links != nil {
+			parent = edit.Parents[o.Links[i]]
+		}
+		usable = a.adopt(edit, child, parent) || usable
 	}
-	// Several seeds are worth recombining even when the writer has nothing to add.
-	declined := len(o.Children) == 1 && o.Children[0].Rejected == mutate.Empty && len(s.Seeds) > 1
-	if len(o.Children) > 0 && !declined {
+	// A writer may decline to edit a directive, and several seeds are worth recombining even if it adds none.
+	declined := edit.Operator != reflection || len(o.Children) == 0 ||
+		len(o.Children) == 1 && o.Children[0].Rejected == mutate.Empty && len(s.Seeds) > 1
+	if usable || !declined {
 		s.NoteEdit(usable)
 	}
 	a.space = nil
@@ -181,6 +190,6 @@ func (a *algorithm) tellEdit(edit directiveEdit, o step.Outcome) {
 	}
 	e.PausedAt = s.Used()
 	if a.writerInDoubt() && len(e.Failures) == 0 {
-		e.Failures = slices.Clone(edit.Failures)
+		e.Failures = slices.Clone(e.Shown)
 	}
 }

@@ -65,6 +65,7 @@ func (a *algorithm) explain(p posterior, leader draft) {
 		estimate := step.DirectiveEstimate{
 			Text: a.Pool.text(j, w), Kept: leader.Choice.Has(j), Effect: p.effect(space, leader.Choice, j, w),
 			Reach: space.Directives[j].Reach, Origin: d.Wordings[0].Origin,
+			Failure: a.Editor.shortfall(j).Failure, Cases: slices.Clone(a.Editor.shortfall(j).Criteria),
 		}
 		if w > 1 {
 			estimate.Origin += ", in words from " + d.Wordings[w-1].Origin

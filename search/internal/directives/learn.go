@@ -30,7 +30,7 @@ func (a *algorithm) learn(t step.Trial, scores []step.Score) {
 	if len(graded) == 0 {
 		return
 	}
-	a.noteFailures(t.Example, graded)
+	a.noteFailures(t.Example, answers)
 	if len(counted) < 2 {
 		return
 	}

@@ -20,9 +20,9 @@ type rubrics struct {
 	weights [][]float64 // by example and criterion: see evaluator.Objective.Weights
 	// weight is the mean sum of an example's weights, without their signs.
 	weight float64
-	// shared lists the criteria that recur, with each one's share of weight.
-	shared      []string
-	sharedReach []float64
+	// shared lists the criteria that recur, with each one's share of weight and of the examples.
+	shared                 []string
+	sharedReach, sharedUse []float64
 	// sharedAs gives each example's criteria their index in shared, or -1.
 	sharedAs [][]int
 }
@@ -49,6 +49,7 @@ func readRubrics(s *step.Search) *rubrics {
 	r.shared = r.shared[:min(len(r.shared), maxShared)]
 	for _, text := range r.shared {
 		r.sharedReach = append(r.sharedReach, weights[text]/r.weight)
+		r.sharedUse = append(r.sharedUse, min(1, float64(uses[text])/float64(len(s.Training))))
 	}
 	for i, example := range s.Training {
 		for _, criterion := range example.Rubric {

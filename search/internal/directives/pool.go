@@ -33,6 +33,8 @@ type directive struct {
 	// Barred marks one that makes the target fail to answer.
 	Barred   bool          `json:"barred"`
 	Failures failureRecord `json:"failures"`
+	// Contradicts marks one that goes against the user's text, and so is in no prompt.
+	Contradicts bool `json:"contradicts"`
 	// Edits lists what the writer has been asked to do to it.
 	Edits []operator `json:"edits"`
 }
@@ -77,10 +79,9 @@ func (p *pool) find(text string) (int, uint8) {
 }
 
 // propose takes in a text that is not yet in the pool. It becomes a wording of the directive that it
-// nearly repeats, or of parent unless that is none, and else a new directive. The wording is 0
-// when the directive has no room for it.
-func (p *pool) propose(text, origin string, parent int) (j int, w uint8) {
-	j, closest := parent, mutate.NearDuplicate
+// nearly repeats, or else a new directive. The wording is 0 when the directive has no room for it.
+func (p *pool) propose(text, origin string) (j int, w uint8) {
+	j, closest := none, mutate.NearDuplicate
 	for k, d := range p.Directives {
 		if similarity := mutate.Similarity(text, d.Wordings[0].Text); similarity >= closest && !d.Role {
 			j, closest = k, similarity
@@ -102,10 +103,6 @@ func (d *directive) add(w wording) uint8 {
 	return uint8(len(d.Wordings))
 }
 
-func (d *directive) shortest() wording {
-	return slices.MinFunc(d.Wordings, func(x, y wording) int { return x.Words - y.Words })
-}
-
 // current returns the directive that stands for j: itself, unless it has retired.
 func (p *pool) current(j int) int {
 	for j != none && p.Directives[j].Retired {
@@ -115,10 +112,10 @@ func (p *pool) current(j int) int {
 }
 
 // fold makes directive j a wording of an earlier one. It reports false for a pair that must stay apart:
-// the frame's own sentences, roles, those that are barred, and a merged directive and its parents.
+// the frame's own sentences, roles, those that are barred, and those that exclude others.
 func (p *pool) fold(j, into int) bool {
 	d := &p.Directives[j]
-	if j == into || d.Retired || d.InFrame || d.Role || len(d.Excludes) > 0 ||
+	if j == into || d.Retired || d.InFrame || d.Role || len(d.Excludes) > 0 || d.Contradicts ||
 		p.Directives[into].Role || d.Barred || p.Directives[into].Barred {
 		return false
 	}
@@ -151,7 +148,7 @@ func (p *pool) listing() (l listing) {
 func (p *pool) space(s *step.Search) effects.Space {
 	space := effects.Space{Price: wordPrice, Whole: !evaluator.TraitsOf(s.Task).PerCriterion}
 	for _, d := range p.Directives {
-		described := effects.Directive{Excludes: slices.Clone(d.Excludes), Barred: d.Retired || d.Barred}
+		described := effects.Directive{Excludes: slices.Clone(d.Excludes), Barred: d.Retired || d.Barred || d.Contradicts}
 		for _, w := range d.Wordings {
 			described.Words = append(described.Words, w.Words)
 		}

@@ -83,7 +83,7 @@ func (p *pool) take(part mutate.Part, origin, frameRole string) (int, uint8) {
 	case j != none:
 		return j, w
 	case !part.Role:
-		j, w = p.propose(part.Text, origin, none)
+		j, w = p.propose(part.Text, origin)
 		return j, max(w, 1)
 	}
 	j = p.add(part.Text, origin)

@@ -82,8 +82,16 @@ const (
 
 // Guesses about the writer's work.
 const (
-	failuresShown = 24
-	failureLength = 280 // characters
+	// A reflection is shown this many cases or this many failures, of the latest casesKept.
+	casesShown, failuresShown, casesKept = 8, 24, 48
+	missesPerCase                        = 6
+	// The lengths of excerpts, in characters, and of a reflection's reply, in tokens.
+	failureLength, conversationLength = 600, 400
+	reflectionTokens                  = 200
+	// A sharpening is shown between these many cases.
+	leastCasesSharpened, casesSharpened = 3, 5
+	// criteriaReported is how many of its failed criteria a directive's estimate names.
+	criteriaReported = 12
 	// Reflection pauses after this many calls in a row that add nothing.
 	maxEmptyReflections = 2
 	// A writer that has made nothing usable is asked again at once, this many times at most.
@@ -91,16 +99,16 @@ const (
 	// A directive is worth rewording when it adds more than this over the square root of the evaluations planned,
 	// since only then can its wordings be told apart.
 	worthRewording = 0.2
-	// It is worth shortening when its chance of being in the best prompt is above this.
-	worthShortening                       = 0.25
-	rewordingAttempts, shorteningAttempts = 6, 6
-	// A child is taken for an edit of a parent from this similarity, and two directives overlap from that.
+	// It is worth shortening when its chance of being in the best prompt is above this, and its words above that.
+	worthShortening, shortEnough          = 0.25, 8
+	rewordingAttempts, sharpeningAttempts = 6, 2
+	// A child is taken for a sharper wording from this similarity, and two directives overlap from that.
 	childSimilarity, overlapSimilarity = 0.25, 0.4
 
-	// The pool is checked for repeats when it has gained this many directives,
-	// unless the writer has failed its test repeatCheckAttempts times in a row.
-	repeatCheckEvery    = 3
-	repeatCheckAttempts = 2
+	// The pool is checked for repeats and opposites when it has gained this many directives,
+	// unless the writer has failed that check's test poolCheckAttempts times in a row.
+	poolCheckEvery    = 3
+	poolCheckAttempts = 2
 )
 
 // Guesses about links.

@@ -49,6 +49,16 @@ type DirectiveEstimate struct {
 	Reach         float64  `json:"reach"`
 	Origin        string   `json:"origin"`
 	OtherWordings []string `json:"other_wordings"`
+	// Failure is the habit that it was written to mend, in the writer's words, if that is known.
+	Failure string `json:"failure"`
+	// Cases are some of the criteria linked to it that answers failed.
+	Cases []Case `json:"cases"`
+}
+
+// Case is a criterion of a training example, by their indexes.
+type Case struct {
+	Example   int `json:"example"`
+	Criterion int `json:"criterion"`
 }
 
 // Clash says that one directive costs points on the criteria that another serves.

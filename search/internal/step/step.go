@@ -45,6 +45,8 @@ type Score struct {
 	Credit []float64 `json:"credit,omitempty"` // by criterion
 	// Remark describes a poor answer whose loss the criteria do not explain.
 	Remark string `json:"remark,omitempty"`
+	// Answer is an excerpt of the answer, for the writer.
+	Answer string `json:"answer,omitempty"`
 }
 
 // Graded reports whether the answer got a value.

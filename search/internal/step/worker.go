@@ -117,9 +117,13 @@ func scoreFailures(example *dataset.Example, scores []Score) {
 	}
 }
 
+// answerLength is how many characters of an answer the writer may be shown. It is a guess.
+const answerLength = 500
+
 // summarise averages the grades of the judges that steer.
 func (w Worker) summarise(example *dataset.Example, e evaluator.Evaluation) Score {
 	score := Score{Credit: make([]float64, len(e.Grades[0].Verdicts)), Remark: remark(example, e)}
+	score.Answer = mutate.Excerpt(e.Text, answerLength)
 	share := 1 / float64(len(e.Grades))
 	for _, grade := range e.Grades {
 		value, ok := w.Objective.Value(example, e.Answer, grade)
@@ -142,10 +146,7 @@ func remark(example *dataset.Example, e evaluator.Evaluation) string {
 	byCriteria, _ := evaluator.Score(example.Rubric, grade.Verdicts)
 	switch {
 	case len(grade.Verdicts) == 0 && grade.Score < 1:
-		asked := example.Conversation[len(example.Conversation)-1].Text
-		// An escape such as \n would run into the next word, and hide a name from the guard.
-		return fmt.Sprintf(`Scored %.2f. Asked: "%s". Answered: "%s".`,
-			grade.Score, mutate.Excerpt(asked, 200), mutate.Excerpt(e.Text, 300))
+		return fmt.Sprintf("The answer scored %.2f out of 1.", grade.Score)
 	case grade.Score < byCriteria-0.05:
 		var figures []string
 		for _, name := range slices.Sorted(maps.Keys(grade.Measures)) {
