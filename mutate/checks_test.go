@@ -75,6 +75,15 @@ func TestAWordingStaysWithItsParentOnlyIfItsMeaningHolds(t *testing.T) {
 	}
 }
 
+func TestAShorteningIsNeitherLongerNorAFragment(t *testing.T) {
+	w, model := writerSaying(t, `{"instructions": ["Ask age.", "Please do `+ask+`"]}`)
+	model.bySchema = map[string]string{"same": `[1, 1, 0, 1]`}
+	got, _, err := w.Shorten(t.Context(), []string{ask})
+	if err != nil || !slices.Equal(got, []mutate.Child{{Rejected: "fragment"}, {Rejected: mutate.TooLong}}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestTheWriterMayDeclineToShorten(t *testing.T) {
 	for _, reply := range []string{`{"instructions": []}`, `{"instructions": ["` + warn + `"]}`} {
 		w, _ := writerSaying(t, reply)

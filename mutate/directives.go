@@ -45,8 +45,14 @@ func (w Writer) Rephrase(ctx context.Context, directives []string) (children []C
 func (w Writer) Shorten(ctx context.Context, directives []string) (children []Child, parents []int, err error) {
 	children, parents, err = w.restate(ctx, shortenInstruction, directives, func(string) int { return Unlinked })
 	for i, parent := range parents {
-		if parent != Unlinked && Length(children[i].Text) >= Length(directives[parent]) {
+		if parent == Unlinked {
+			continue
+		}
+		switch kept := float64(Length(children[i].Text)) / float64(Length(directives[parent])); {
+		case kept >= 1:
 			children[i], parents[i] = Child{Rejected: TooLong}, Unlinked
+		case kept < leastKept:
+			children[i], parents[i] = Child{Rejected: fragment}, Unlinked
 		}
 	}
 	return children, parents, err

@@ -21,6 +21,8 @@ const (
 	// framingWords is the room that a composed prompt has for its headings and its order of precedence.
 	framingWords = 60
 	exampleWords = 120
+	// leastKept is the share of its words that a shortened directive keeps. A deeper cut has lost more than padding.
+	leastKept = 0.5
 	// A rewording that the writer could not check needs this [Similarity] to its parent.
 	uncheckedSimilarity = 0.5
 )

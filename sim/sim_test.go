@@ -222,7 +222,8 @@ func TestTheWriterEditsAsAsked(t *testing.T) {
 		}
 		return all
 	}
-	if got := texts(writer.Shorten(t.Context(), []string{causes})); !slices.Contains(got, "Rank the likely causes.") {
+	const wordy = "Whoever is asking, go through all of the possible causes for them, from the common to the serious."
+	if got := texts(writer.Shorten(t.Context(), slices.Repeat([]string{wordy}, 8))); !slices.Contains(got, causes) {
 		t.Errorf("shortened to %q", got)
 	}
 	fused, err := writer.Fuse(t.Context(), causes, ask)

@@ -42,7 +42,7 @@ func (m model) writeInstructions(req llm.Request) string {
 		lines = m.reflect(rng, tried, failures, 5)
 	case strings.Contains(req.System, "Shorten"):
 		for _, instruction := range given {
-			lines = append(lines, m.shorten(instruction))
+			lines = append(lines, m.shorten(rng, instruction))
 		}
 	case len(given) == 2 && strings.Contains(req.System, "Merge"):
 		lines = []string{m.fuse(rng, given[0], given[1])}
@@ -133,7 +133,15 @@ func (w *World) reword(rng *rand.Rand, instruction string) string {
 	return embellished(rng, instruction)
 }
 
-func (w *World) shorten(instruction string) string {
+// shorten returns another wording of the behaviour, which may be no shorter, or too short to keep the sense.
+func (w *World) shorten(rng *rand.Rand, instruction string) string {
+	if b := w.meaning(instruction); b != nil {
+		return pick(rng, b.Wordings)
+	}
+	return halved(instruction)
+}
+
+func (w *World) briefest(instruction string) string {
 	if b := w.meaning(instruction); b != nil {
 		return b.Wordings[len(b.Wordings)-1]
 	}
@@ -144,7 +152,7 @@ func (w *World) fuse(rng *rand.Rand, first, second string) string {
 	if b := w.meaning(first); b != nil && b == w.meaning(second) {
 		return phrase(rng, b)
 	}
-	return strings.TrimSuffix(w.shorten(first), ".") + ", and " + uncapitalised(w.shorten(second))
+	return strings.TrimSuffix(w.briefest(first), ".") + ", and " + uncapitalised(w.briefest(second))
 }
 
 // halved keeps an instruction's first clause, which may lose its point.
