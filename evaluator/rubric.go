@@ -59,7 +59,8 @@ func (Rubric) Grade(
 		verdicts []Verdict
 		lost     error
 	}
-	parts, err := parallel.Map(judgeRequests(judge, example, answer), func(request judgeRequest) (decided, error) {
+	requests := judgeRequests(judge, example, answer, client.Format1())
+	parts, err := parallel.Map(requests, func(request judgeRequest) (decided, error) {
 		verdicts, err := request.ask(ctx, client, judge.Model)
 		if llm.Missing(err) {
 			return decided{verdicts, err}, nil
@@ -87,7 +88,7 @@ func (Rubric) Estimate(q Question, judge Judge) (answer, grade budget.Amount) {
 		return answer, grade
 	}
 	grade.Evaluations = 1
-	for i, request := range judgeRequests(judge, q.Example, Answer{Text: strings.Repeat("word", answerTokens)}) {
+	for i, request := range judgeRequests(judge, q.Example, Answer{Text: strings.Repeat("word", answerTokens)}, false) {
 		cached := i > 0 || q.Regraded && judge.Grading == ByRubric
 		grade = grade.Add(judge.Model.EstimateShared(request.Request, request.typicalTokens, !cached))
 	}
