@@ -23,6 +23,8 @@ type Rubric struct{}
 var rubricTraits = Traits{
 	NeedsJudge: true, NeedsRubric: true, ChoiceOfGrading: true, PerCriterion: true, IgnoresCase: true,
 	PairSD: PairSD, LengthPenalty: LengthPenalty("main"),
+	About: "A model answers conversations under a system prompt, and each answer is graded on that conversation's " +
+		"criteria. A score is the share of the possible points that it earns, out of 100.",
 	Caveat: "A rubric score stands in for clinical quality. The best-scoring prompt is not thereby safe to deploy.",
 }
 

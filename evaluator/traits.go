@@ -39,6 +39,8 @@ type Traits struct {
 
 	// Prompts are the task's built-in prompts. Default: hone's general ones.
 	Prompts []Prompt
+	// About tells a report's reader what the model is asked and how that is scored, in a sentence or two.
+	About string
 	// Caveat says what a score does not show. Every report carries it. Default: a general one.
 	Caveat string
 	// Breakdown, if set, explains a run's scores in reports, in place of the means of [Grade.Measures].

@@ -37,10 +37,24 @@ func breakdown(evaluations iter.Seq2[evaluator.Evaluation, error]) (evaluator.Br
 	}
 	tables = append(tables, consistencyTable(all), toolTable(all))
 	return evaluator.Breakdown{
-		Title:  "Where the score was lost",
-		Text:   "In points. The score and the three losses add up to 100. Judged by " + judge + ".",
+		Title: "Where the score was lost",
+		Text: all[0].Prompt + " loses most to " + all[0].Lost.chief() + ". In points: the score and the three losses " +
+			"add up to 100. A case is one patient at one cutoff. Judged by " + judge + ".",
 		Tables: slices.DeleteFunc(tables, func(t evaluator.Table) bool { return len(t.Rows) == 0 }),
 	}, nil
+}
+
+// chief names the largest cause of a loss.
+func (l Loss) chief() string {
+	switch max(l.Incorrect, l.Missing, l.Extra) {
+	case 0:
+		return "nothing"
+	case l.Missing:
+		return "actions that it did not predict"
+	case l.Extra:
+		return "predicted actions that did not happen"
+	}
+	return "actions that it got only partly right"
 }
 
 func row(label string, figures ...float64) evaluator.Row {
@@ -82,6 +96,7 @@ func consistencyTable(all []Summary) evaluator.Table {
 		{Name: "Keywords shared", Unit: evaluator.Percent},
 		{Name: "SD of score", Unit: evaluator.Points},
 	}}
+	t.Text = "How alike two forecasts of one case are: in the words that name their actions, and in their scores."
 	for _, s := range all {
 		if c := s.Consistency; c != nil {
 			t.Rows = append(t.Rows, row(s.Prompt, float64(c.Cases), c.Overlap, c.ScoreSD))
@@ -92,7 +107,8 @@ func consistencyTable(all []Summary) evaluator.Table {
 
 func toolTable(all []Summary) evaluator.Table {
 	t := evaluator.Table{
-		Title: "Tool calls against score", Text: "Hard cases draw more calls, so this shows no cause.",
+		Title:  "Tool calls against score",
+		Text:   "A tool call looks something up before the forecast. Hard cases draw more, so this shows no cause.",
 		Labels: []string{"Prompt", "Tool calls"},
 		Columns: []evaluator.Column{
 			{Name: "Score", Unit: evaluator.Points, Bar: "score"}, {Name: "Answers", Unit: evaluator.Count},

@@ -22,6 +22,9 @@ func init() { evaluator.Register(&Task{settings: Defaults()}) }
 func (*Task) Traits() evaluator.Traits {
 	traits := evaluator.Traits{
 		NeedsJudge: true, PerCriterion: true, Structured: true, Caveat: Caveat, Breakdown: breakdown,
+		About: "A model reads a patient's record up to a cutoff date, and forecasts the clinical actions, such as " +
+			"tests, drugs and procedures, in a window after it: 30 days, unless the case sets another. " +
+			"Its score, out of 100, is how well they match what was really done, in content and in timing.",
 	}
 	for _, name := range []string{"forecast-minimal", "forecast-guideline", "forecast-timeline", "forecast-thorough"} {
 		text, _ := promptTexts.ReadFile("prompts/" + name + ".md")

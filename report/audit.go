@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"hone/audit"
@@ -28,6 +29,7 @@ func (b *builder) audit(r *audit.Result) error {
 		f.Figures = append(f.Figures, b.cost())
 	}
 	b.Findings, b.Caveat = []doc.Finding{f}, evaluator.TraitsOf(evaluator.Rubric{}).Caveat
+	b.About = "Experts said whether answers meet criteria. Each judge was asked the same, and is measured against them."
 	if r.Data.Compared > 0 {
 		var cells []audit.Calibrated
 		for _, j := range a.judges {
@@ -51,6 +53,8 @@ func (a audited) finding() doc.Finding {
 	f := doc.Finding{Headline: "No judge can be recommended", Text: phrase.Sentence(a.Choice.Reason)}
 	for _, j := range where(a.judges, func(j audit.JudgeResult) bool { return j.Name == a.Choice.Judge }) {
 		f.Headline = "Use " + j.Name + " as the judge"
+		f.Action = "Grade with " + j.Name + ". Compare its scores only with each other, or calibrate them first."
+		f.Notes = a.weaknesses(j)
 		if f1 := j.MacroF1; f1 != nil {
 			f.Figures = append(f.Figures, doc.Fact{Label: "Its macro-F1", Value: phrase.Decimal(f1.Value),
 				Detail: interval(usualConfidence, phrase.Decimal, f1.Low, f1.High)})
@@ -79,6 +83,23 @@ func (a audited) finding() doc.Finding {
 		f.Notes = append(f.Notes, "Left out, since the data has no such record: "+phrase.Counted(n, "verdict")+".")
 	}
 	return f
+}
+
+// weaknesses says where a judge parts from the experts.
+func (a audited) weaknesses(j audit.JudgeResult) []string {
+	atChance := where(a.Criteria, func(c audit.Criterion) bool {
+		return slices.ContainsFunc(c.Judges, func(on audit.CriterionJudge) bool {
+			return on.Judge == j.Name && on.Skill.Finding == audit.AtChance
+		})
+	})
+	peers := orZero(a.Experts.MacroF1)
+	return nonEmpty(
+		when(j.MacroF1 != nil && j.MacroF1.High < peers,
+			"It agrees with the experts less well than they do with each other."),
+		when(len(atChance) > 0,
+			fmt.Sprintf("It is no better than chance on %d of the %d criteria.", len(atChance), len(a.Criteria))),
+		fmt.Sprintf("It finds %s of the records met, against %s by the experts' majority and %s by their share.",
+			phrase.FinePercent(j.Met), phrase.FinePercent(a.Experts.Majority), phrase.FinePercent(a.Experts.Share)))
 }
 
 func (a audited) method() doc.Block {
@@ -180,7 +201,7 @@ func (a audited) themes() doc.Block {
 			}
 			scores = append(scores, score.With(when(j.Percentile != nil, "at "+phrase.Whole(orZero(j.Percentile)))))
 		}
-		row := []doc.Cell{doc.Label("Theme", spaced(theme.Name)), doc.Count("Records", theme.Records), plot}
+		row := []doc.Cell{doc.Label("Theme", phrase.Spaced(theme.Name)), doc.Count("Records", theme.Records), plot}
 		block.Table.Add(append(row, scores...)...)
 	}
 	return block
@@ -252,7 +273,7 @@ func (a audited) flips() doc.Block {
 			doc.Label("From", pair.A), doc.Label("To", pair.B),
 			doc.Count("To met", pair.ToMet), doc.Count("To not met", pair.ToNotMet),
 			within("Change in macro-F1", phrase.SignedDecimal, pair.Gain),
-			doc.Label("The second is", "", verdictBadge(pair.Verdict)),
+			doc.Label("The second is", "", verdictBadge(pair.Verdict)).Deciding(),
 			doc.Figure("Tested at", exactPercent, 1-pair.Alpha).If(pair.Alpha > 0).Only(doc.Page))
 	}
 	return block

@@ -19,7 +19,7 @@ const (
 // criterionName writes a cluster's long name as words, so that a table can wrap it.
 func criterionName(category string) doc.Cell {
 	if name, ok := strings.CutPrefix(category, "cluster:"); ok {
-		category = spaced(name)
+		category = phrase.Spaced(name)
 	}
 	return doc.Label("Criterion", category)
 }

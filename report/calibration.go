@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"hone/audit"
 	"hone/audit/calibration"
@@ -10,11 +12,16 @@ import (
 	"hone/report/internal/doc"
 )
 
-const calibrationKind = "calibration"
+const (
+	calibrationKind = "calibration"
+	quoteCalibrated = "Quote the calibrated estimate with its interval, and not the judge's own mean."
+)
 
 // calibration is the report of a calibrated file of scores.
 func (b *builder) calibration(r *calibration.Result) {
 	b.Kind, b.Findings = calibrationKind, []doc.Finding{calibrationFinding(r.Policies)}
+	b.About = "A judge scored every answer, and experts labelled some. An estimate is what a policy would score if " +
+		"they had labelled all of its answers. Its 95% interval allows for the error of the map from scores to labels."
 	b.add(
 		doc.Block{Title: "The map", Blocks: []doc.Block{
 			calibrationMap(r.Map), probes(r.Policies), poolings([]string{"all"}, []*calibration.Pooling{r.Pooling}),
@@ -29,29 +36,59 @@ func (b *builder) auditCalibration(r *audit.Calibrations) {
 		b.Banners = []doc.Banner{simulatedBanner}
 	}
 	section := calibratedJudges(r.Policies)
-	b.Findings = []doc.Finding{{
-		Headline: "The experts' met rate, from each judge's scores", Blocks: section.Blocks[:1],
-	}}
+	f := doc.Finding{Headline: noEstimate, Blocks: section.Blocks[:1]}
+	var errs []string
+	for _, c := range where(r.Policies, func(c audit.Calibrated) bool { return c.Estimate != nil }) {
+		judge := c.Policy.Policy + when(c.Format != r.Policies[0].Format, "'s "+c.Format)
+		errs = append(errs, judge+" is "+judgeError(c.Policy)+" against the experts' "+c.Endpoint)
+	}
+	if len(errs) > 0 {
+		f.Headline, f.Action = "The judge "+errs[0], quoteCalibrated
+		f.Text = when(len(errs) > 1, strings.Join(errs[1:], "; ")+".")
+	}
+	f.Notes, f.Blocks[0].Notes = f.Blocks[0].Notes, nil
+	b.Findings, b.About = []doc.Finding{f}, section.Text+" A rate runs from 0 to 1."
 	section.Text, section.Blocks = "", section.Blocks[1:]
 	b.add(section)
 }
 
-func calibrationFinding(policies []calibration.Policy) doc.Finding {
-	f := doc.Finding{
-		Headline: "The labels support no estimate", Blocks: []doc.Block{calibratedEstimates(policies)},
-		Text: "An estimate is what a policy would score if experts labelled all of its answers. " +
-			"Its 95% interval allows for the error of the map from the judge's scores to their labels.",
+const noEstimate = "The labels support no estimate"
+
+// judgeError says how far the judge's own mean is from an estimate, and admits when chance could explain that.
+func judgeError(p calibration.Policy) string {
+	gap := phrase.Decimal(math.Abs(p.Raw - *p.Estimate))
+	switch {
+	case p.Raw > *p.High:
+		return gap + " too high"
+	case p.Raw < *p.Low:
+		return gap + " too low"
 	}
+	return "not clearly off (" + phrase.SignedDecimal(p.Raw-*p.Estimate) + ")"
+}
+
+func calibrationFinding(policies []calibration.Policy) doc.Finding {
+	f := doc.Finding{Headline: noEstimate, Blocks: []doc.Block{calibratedEstimates(policies)}}
+	f.Notes, f.Blocks[0].Notes = f.Blocks[0].Notes, nil
 	given := where(policies, func(p calibration.Policy) bool { return p.Estimate != nil })
 	given = highestFirst(given, func(p calibration.Policy) float64 { return *p.Estimate })
-	switch {
-	case len(given) == 0:
+	if len(given) == 0 {
+		f.Action = "Have experts label more answers, chosen at random."
+		return f
+	}
+	var errs []string
+	for _, p := range given {
+		errs = append(errs, judgeError(p)+" on "+p.Policy)
+	}
+	f.Text, f.Action = "The judge is "+listed(errs)+".", quoteCalibrated
+	switch best := given[0]; {
 	case len(given) == 1:
-		f.Headline = given[0].Policy + " would score " + phrase.Decimal(*given[0].Estimate) + " with the experts"
-	case slices.ContainsFunc(given[1:], func(p calibration.Policy) bool { return *p.High >= *given[0].Low }):
-		f.Headline = given[0].Policy + " has the highest estimate, but no clear lead"
+		f.Headline = "The judge is " + judgeError(best)
+		f.Text = fmt.Sprintf("It gives %s %s, where the experts would give %s.",
+			best.Policy, phrase.Decimal(best.Raw), phrase.Decimal(*best.Estimate))
+	case slices.ContainsFunc(given[1:], func(p calibration.Policy) bool { return *p.High >= *best.Low }):
+		f.Headline = best.Policy + " has the highest estimate, but no clear lead"
 	default:
-		f.Headline = given[0].Policy + " has the highest estimate"
+		f.Headline = best.Policy + " has the highest estimate"
 	}
 	return f
 }
@@ -68,6 +105,7 @@ func calibratedEstimates(policies []calibration.Policy) doc.Block {
 		}
 		block.Table.Add(doc.Label("Estimate for", p.Policy), plot, calibrated,
 			doc.Figure("Judge", phrase.Decimal, p.Raw),
+			doc.Figure("Its error", phrase.SignedDecimal, p.Raw-orZero(p.Estimate)).If(p.Estimate != nil).Deciding(),
 			doc.Count("Rows", p.Rows), doc.Count("Labels", p.Labels), doc.Label("Rests on", string(p.Basis)))
 		if p.Withheld != "" {
 			block.Notes = append(block.Notes, p.Policy+" is withheld: "+p.Withheld+".")
@@ -132,7 +170,7 @@ func probes(policies []calibration.Policy) doc.Block {
 			doc.Label("Policy", p.Policy), doc.Count("Probes", probe.N), doc.Figure("Mean", phrase.Decimal, probe.Mean),
 			doc.PlotFromZero(phrase.SignedDecimal, doc.Interval(check.Tone, probe.Gap, probe.Low, probe.High)...),
 			doc.Estimate("Map − probes", phrase.SignedDecimal, probe.Gap, probe.Low, probe.High),
-			doc.Label("Check", "", check))
+			doc.Label("Check", "", check).Deciding())
 	}
 	return block
 }

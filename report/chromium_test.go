@@ -34,7 +34,7 @@ type tab struct {
 func newTab(t testing.TB) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-back-forward-cache", true))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	b := &tab{}
@@ -97,11 +97,7 @@ func TestBrowserShowsEveryKind(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		t.Run(name, func(t *testing.T) {
 			for scheme, width := range map[string]int64{"light": 1100, "dark": 360} {
-				features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-				media := emulation.SetEmulatedMediaParams{Features: features}
-				if _, err := chromedp.Call(b, emulation.SetEmulatedMedia, media); err != nil {
-					t.Fatal(err)
-				}
+				b.emulate(t, "screen", scheme)
 				b.open(t, paths[name], width)
 				b.photograph(t, name+"-"+scheme)
 				eval[bool](t, b, `document.querySelectorAll(".part, .conversations > :first-child")
@@ -111,6 +107,10 @@ func TestBrowserShowsEveryKind(t *testing.T) {
 					"a chart is not drawn":      `!!document.querySelector("[data-chart]:empty")`,
 					"the page scrolls sideways": `document.documentElement.scrollWidth > innerWidth`,
 					"a table does not sort":     sortsWrongly,
+					"a verdict is out of view": `[...document.querySelectorAll(".decides")]
+						.some(cell => cell.getBoundingClientRect().right > innerWidth)`,
+					"the advice is below the first screen": `document.querySelector(".advice h3")
+						.getBoundingClientRect().bottom + scrollY > innerHeight`,
 				} {
 					if eval[bool](t, b, script) {
 						t.Errorf("at %d pixels, %s", width, problem)
@@ -149,7 +149,34 @@ func (b *tab) photograph(t *testing.T, name string) {
 	}
 }
 
-func TestBrowserControls(t *testing.T) {
+// copied presses the first button of a kind, and returns what that puts on the clipboard.
+func (b *tab) copied(t *testing.T, button string) string {
+	t.Helper()
+	b.do(t, chromedp.Click(chromedp.CSS(button)))
+	done := fmt.Sprintf(`document.querySelector(%q).textContent.startsWith("Copied")`, button)
+	if _, err := chromedp.Run(b, chromedp.Poll[bool](done)); err != nil {
+		t.Fatal(err)
+	}
+	return eval[string](t, b, `navigator.clipboard.readText()`)
+}
+
+func (b *tab) emulate(t *testing.T, media, scheme string) {
+	t.Helper()
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	params := emulation.SetEmulatedMediaParams{Media: media, Features: features}
+	if _, err := chromedp.Call(b, emulation.SetEmulatedMedia, params); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// leaveAndGoBack visits another page and returns, to a page that is loaded afresh.
+func (b *tab) leaveAndGoBack(t *testing.T) {
+	t.Helper()
+	b.do(t, chromedp.Navigate("about:blank"), chromedp.NavigateBack())
+	eval[bool](t, b, `new Promise(settled => requestAnimationFrame(() => setTimeout(settled, 0, true)))`)
+}
+
+func newTabWithClipboard(t *testing.T) *tab {
 	b := newTab(t)
 	for _, name := range []string{"clipboard-read", "clipboard-write"} {
 		grant := cdpbrowser.SetPermissionParams{
@@ -159,31 +186,34 @@ func TestBrowserControls(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	return b
+}
+
+func TestBrowserControls(t *testing.T) {
+	b := newTabWithClipboard(t)
 
 	t.Run("the prompt is copied exactly", func(t *testing.T) {
 		const prompt = "\n  Be <b>kind</b> &amp; brief.\n\n\tÉté 请 " + markup + " \n"
 		b.open(t, written(t)(save(published(t, searchRun, func(r *search.Result) {
 			r.Results[0].Prompt, r.Results[0].Holdout = prompt, nil
 		}))), 1100)
-		b.do(t, chromedp.Click(chromedp.CSS("[data-copy]")))
-		const copying = `document.querySelector("[data-copy]").textContent != "Copy"`
-		if _, err := chromedp.Run(b, chromedp.Poll[bool](copying)); err != nil {
-			t.Fatal(err)
-		}
-		if copied := eval[string](t, b, `navigator.clipboard.readText()`); copied != prompt {
+		if copied := b.copied(t, "[data-copy]"); copied != prompt {
 			t.Errorf("copied %q", copied)
 		}
 	})
 
-	t.Run("a table is filtered", func(t *testing.T) {
+	t.Run("a table is filtered, also after Back and in print", func(t *testing.T) {
 		b.open(t, written(t)(save(published(t, compareRun, func(r *strategies.Result) {
 			*r = *ranking(strings.Fields("a b c d e f g h i j k l m n Needle needles")...)
 		}))), 1100)
 		b.do(t, chromedp.SendKeys(chromedp.CSS(".table input"), "NEEDLE"))
+		b.leaveAndGoBack(t)
+		b.emulate(t, "print", "light")
+		defer b.emulate(t, "screen", "light")
 		got := eval[string](t, b,
 			`[...document.querySelector(".table").querySelectorAll("output, tbody td:first-child")]
 			.filter(e => e.checkVisibility()).map(e => e.innerText).join()`)
-		if got != "2 of 16,Needle,needles" {
+		if got != "Filtered by “NEEDLE”: 2 of 16 rows.,Needle,needles" {
 			t.Errorf("the filter leaves %q", got)
 		}
 	})
@@ -192,7 +222,8 @@ func TestBrowserControls(t *testing.T) {
 		b.open(t, written(t)(savePrivate(targetsRun.dir(t))), 1100)
 		shown := func(field string) []string {
 			return eval[[]string](t, b, `[...document.querySelectorAll(".conversations > *")]
-				.filter(e => e.checkVisibility()).map(e => e.dataset.`+field+`)`)
+				.filter(e => e.checkVisibility())
+				.map(e => e.dataset.`+field+` ?? e.querySelector(".change:not([hidden])").dataset.change)`)
 		}
 		choose := func(menu string, option int) string {
 			return eval[string](t, b, fmt.Sprintf(`{const m = document.querySelector("[name=%s]"); m.selectedIndex = %d;
@@ -211,6 +242,16 @@ func TestBrowserControls(t *testing.T) {
 			}
 			choose(menu, 0)
 		}
+		choose("order", 0)
+		axis := choose("axis", 1)
+		b.leaveAndGoBack(t)
+		onAxis := eval[[]string](t, b, `[...document.querySelectorAll(".conversations > :not([hidden])")]
+			.flatMap(c => [...c.querySelectorAll(".change:not([hidden]), .criterion:not([hidden]) [data-axis]")])
+			.map(e => e.dataset.axis)`)
+		if !slices.Equal(slices.Compact(onAxis), []string{axis}) || !strings.HasPrefix(shown("change")[0], "-") {
+			t.Errorf("after Back, the axis %q leaves %q, from the change %s", axis, onAxis, shown("change")[0])
+		}
+		choose("axis", 0)
 		id := eval[string](t, b, `document.querySelector(".conversations p small").textContent.split(" ")[0]`)
 		b.do(t, chromedp.SendKeys(chromedp.CSS("#conversations input"), id))
 		if n := len(shown("change")); n < 1 || n > 2 {

@@ -8,6 +8,7 @@ import (
 	"hone/evaluator"
 	"hone/internal/phrase"
 	"hone/internal/stats"
+	"hone/report/internal/browse"
 	"hone/report/internal/doc"
 	"hone/strategies"
 )
@@ -89,11 +90,11 @@ func (b *builder) comparison(r *strategies.Result) error {
 		Label: "Answers", Value: phrase.Count(r.Repeats) + " to each example, from each prompt and target",
 	}
 	b.add(c.detail(), prompts, spending(b.status.Summary), b.method(r.Provenance, r.Sample.IDs, answers))
-	return b.browse(func(stored []entrant) ([]pairing, error) { return c.pairings(stored, b.pair) })
+	return b.browse(func(stored []entrant) ([]browse.Pairing, error) { return c.pairings(stored, b.pair) })
 }
 
 func (b *builder) comparisonFinding(c comparison) doc.Finding {
-	f := doc.Finding{Notes: c.limits(), Figures: []doc.Fact{b.cost()}, Blocks: []doc.Block{c.faults()}}
+	f := doc.Finding{Notes: c.limits(), Figures: []doc.Fact{b.cost()}, Blocks: []doc.Block{c.bestPrompts(), c.faults()}}
 	ranked := c.ranked(c.judge)
 	switch {
 	case len(c.Sample.IDs) == 0:
@@ -106,16 +107,18 @@ func (b *builder) comparisonFinding(c comparison) doc.Finding {
 		}
 		f.Headline = fmt.Sprintf("%s to %s, ready to grade",
 			phrase.Counted(answers, "answer"), phrase.Counted(len(c.Sample.IDs), "example"))
-		f.Text = "Nothing has been scored. hone grade can put these answers to any judge, and buys none of them again."
+		f.Text = "Nothing has been scored."
+		f.Action = "Put these answers to any judge with hone grade, which buys none of them again."
 		return f
 	case len(ranked) == 0:
 		f.Badges, f.Headline = []doc.Badge{withheld}, "The ranking is withheld"
 		f.Text = "No score under " + c.judge + " can be trusted to rank its row."
+		f.Action = "Choose nothing from this run until the causes of that are mended."
 		return f
 	}
 	best := ranked[0]
 	c.conclude(&f, best)
-	f.Facts = c.besideVerdict()
+	f.Facts, f.Notes = c.besideVerdict(), append(c.pauses(best), f.Notes...)
 	if slices.ContainsFunc(ranked, func(row strategies.Row) bool { return row.SelfJudged }) {
 		f.Badges = append(f.Badges, selfJudged)
 	}
@@ -140,35 +143,80 @@ func (b *builder) comparisonFinding(c comparison) doc.Finding {
 	return f
 }
 
-// conclude names a winner only if it beats every row that it was tested against.
-func (c comparison) conclude(f *doc.Finding, best strategies.Row) {
-	var beaten, unbeaten []string
-	for _, row := range c.rows(best.Judge) {
-		switch d, tested := c.differences[contest{best.Judge, best.Entrant, row.Entrant}]; {
-		case tested && d.Verdict == stats.Better && d.A == best.Entrant:
-			beaten = append(beaten, c.name(row.Entrant))
+// against divides the rows that were tested against one into those that it beats and the others.
+func (c comparison) against(row strategies.Row, others []strategies.Row) (beaten, unbeaten []entrant) {
+	for _, other := range others {
+		switch d, tested := c.differences[contest{row.Judge, row.Entrant, other.Entrant}]; {
+		case tested && d.Verdict == stats.Better && d.A == row.Entrant:
+			beaten = append(beaten, other.Entrant)
 		case tested:
-			unbeaten = append(unbeaten, c.name(row.Entrant))
+			unbeaten = append(unbeaten, other.Entrant)
 		}
 	}
+	return beaten, unbeaten
+}
+
+var (
+	clearLead   = doc.Good.Says("clear lead")
+	noClearLead = doc.Plain.Says("no clear lead")
+)
+
+// conclude names a winner only if it beats every row that it was tested against.
+func (c comparison) conclude(f *doc.Finding, best strategies.Row) {
+	beaten, unbeaten := c.against(best, c.rows(best.Judge))
 	switch name := c.name(best.Entrant); {
 	case len(beaten)+len(unbeaten) == 0:
 		f.Headline = name + " scores " + phrase.Points(best.Mean)
 		f.Text = "That is in points out of 100. There is nothing here to test it against."
 	case len(unbeaten) == 0:
-		f.Badges, f.Headline = []doc.Badge{doc.Good.Says("clear lead")}, name+" scores highest"
-		f.Text = "It beats " + listed(beaten) + " by more than chance explains."
+		f.Badges, f.Headline = []doc.Badge{clearLead}, name+" scores highest"
+		f.Text = "It beats " + listed(c.names(beaten)) + " by more than chance explains."
+		f.Action = "Of these, use " + name + "."
 	default:
-		f.Badges = []doc.Badge{doc.Plain.Says("no clear winner")}
-		f.Headline = name + " has the highest score, but no clear lead"
-		f.Text = "There is no evidence that it beats " + listed(unbeaten) + "."
+		f.Badges, f.Headline = []doc.Badge{noClearLead}, name+" has the highest score, but no clear lead"
+		f.Text = "There is no evidence that it beats " + listed(c.names(unbeaten)) + "."
 		if len(beaten) > 0 {
-			f.Text += " It does beat " + listed(beaten) + "."
+			f.Text += " It does beat " + listed(c.names(beaten)) + "."
 		}
+		f.Action = "Choose among these by cost, length or safety, or test them on more examples."
 	}
-	for _, judge := range c.Judges {
-		if other := c.ranked(judge); len(other) > 0 && other[0].Entrant != best.Entrant {
-			f.Text += fmt.Sprintf(" Under %s the highest score goes to %s.", judge, c.name(other[0].Entrant))
+	if best.Entrant == strategies.Ideal {
+		f.Action = "" // they are no system that can be used
+	}
+	var each []string
+	for _, row := range f.Blocks[0].Table.Rows {
+		each = append(each, row[1].Text+" on "+row[0].Text)
+	}
+	if each != nil {
+		f.Action = joined(" ", f.Action, "The best prompt for each model, by score: "+listed(each)+".")
+	}
+}
+
+func (c comparison) names(entrants []entrant) (names []string) {
+	for _, e := range entrants {
+		names = append(names, c.name(e))
+	}
+	return names
+}
+
+// bestPrompts names each target's best prompt, where there are several of both.
+func (c comparison) bestPrompts() doc.Block {
+	block := doc.Block{Title: "The best prompt for each model"}
+	for _, target := range where(c.Targets, func(string) bool { return c.severalTargets }) {
+		onTarget := func(row strategies.Row) bool { return row.Target == target }
+		own := where(c.ranked(c.judge), onTarget)
+		if len(own) < 2 {
+			continue
 		}
+		verdict := noClearLead
+		if beaten, unbeaten := c.against(own[0], where(c.rows(c.judge), onTarget)); unbeaten == nil && beaten != nil {
+			verdict = clearLead
+		}
+		lead, tested := c.differences[contest{c.judge, own[0].Entrant, own[1].Entrant}]
+		block.Table.Add(doc.Label("Target", target), doc.Label("Prompt", own[0].Prompt, rowBadges(own[0])...),
+			doc.Figure("Score", phrase.Points, own[0].Mean), doc.Label("Next", own[1].Prompt),
+			estimate("Lead", phrase.Gain, lead.Estimate).If(tested && lead.Withheld == "" && lead.A == own[0].Entrant),
+			doc.Label("Verdict", "", verdict).Deciding())
 	}
+	return block
 }

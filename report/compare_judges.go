@@ -113,7 +113,7 @@ func (c comparison) preferences() doc.Block {
 			doc.Label("Against", p.Against),
 			doc.PlotFromZero(phrase.Gain, doc.Interval(finding.Tone, p.Mean, p.Low, p.High)...),
 			estimate("Extra lead", phrase.Gain, p.Estimate),
-			level(p.Confidence), doc.Label("Finding", "", finding).With(p.Withheld))
+			level(p.Confidence), doc.Label("Finding", "", finding).With(p.Withheld).Deciding())
 	}
 	return block
 }

@@ -45,7 +45,7 @@ func (c comparison) besideVerdict() []doc.Fact {
 		worst := highestFirst(tagged, func(d strategies.Difference) float64 { return -d.Weakest.Mean })[0]
 		weakest := weakestFact(tagGains(*worst.Weakest)[0])
 		weakest.Value += when(several, ", against "+c.name(worst.B))
-		facts = append(facts, weakest, alsoLower(tagGains(worst.ByTag...), worst.Weakest.Tag))
+		facts = append(facts, weakest)
 	}
 	facts = append(facts,
 		changeFact("Answer length", phrase.Whole, d.Characters.B, d.Characters.A, " characters"),
@@ -54,6 +54,32 @@ func (c comparison) besideVerdict() []doc.Fact {
 		facts = append(facts, gainFact("Length-adjusted lead", g.Mean, g.Low, g.High, confidence))
 	}
 	return facts
+}
+
+// pauses says what the best row gives up for its leads, and whether other judges agree.
+func (c comparison) pauses(best strategies.Row) (pauses []string) {
+	const mostRivals = 3
+	leads := c.leads()
+	for _, d := range leads[:min(len(leads), mostRivals)] {
+		lower, _ := lowerOn(c.name(d.A), tagGains(d.ByTag...), c.name(d.B))
+		pauses = append(pauses, lower)
+	}
+	if len(leads) > 0 {
+		d := leads[0]
+		var adjusted *search.Interval
+		if e := d.LengthAdjusted; e != nil {
+			adjusted = &search.Interval{Mean: e.Mean, Low: e.Low, High: e.High}
+		}
+		_, perhapsLower := lowerOn(c.name(d.A), tagGains(d.ByTag...), c.name(d.B))
+		longer := lengthPause(d.Characters.B, d.Characters.A, d.Verdict == stats.Better, adjusted)
+		pauses = append(pauses, when(longer != "", "Against "+c.name(d.B)+": "+longer), perhapsLower)
+	}
+	for _, judge := range c.Judges {
+		if other := c.ranked(judge); len(other) > 0 && other[0].Entrant != best.Entrant {
+			pauses = append(pauses, "Under "+judge+" the highest score goes to "+c.name(other[0].Entrant)+".")
+		}
+	}
+	return nonEmpty(pauses...)
 }
 
 // faults lists each row that has answers which are not whole, or grades which are missing.
@@ -128,6 +154,9 @@ func leftOut(s strategies.Sample) (notes []string) {
 // limits lists what limits the result.
 func (c comparison) limits() []string {
 	notes := leftOut(c.Sample)
+	if n := len(c.faults().Table.Rows); n > 0 {
+		notes = append(notes, "Answers were cut off, refused, missing or ungraded in "+phrase.Counted(n, "row")+".")
+	}
 	if c.Stopped == run.Budget {
 		notes = append(notes, fmt.Sprintf("The budget bought %s of %s. To go on, raise it with "+
 			"hone resume --budget."+when(len(c.Differences) > 0, " Each further look asks for more evidence."),

@@ -99,7 +99,7 @@ func (c comparison) scoreTable(rows []strategies.Row, name func(entrant) string)
 			doc.Count("n", row.N),
 			doc.Plot(phrase.Points, doc.Interval(doc.Plain, row.Mean, row.Low, row.High)...).If(scored),
 			doc.Estimate("Score", phrase.Points, row.Mean, row.Low, row.High).If(scored),
-			c.versus("vs best", row, rows[0]),
+			c.versus("vs best", row, rows[0]).Deciding(),
 			doc.Figure("Adjusted", phrase.Points, row.LengthAdjusted.Mean).If(scored && c.LengthPenalty != 0),
 			doc.Count("Chars", row.Characters).Only(doc.Terminal),
 			dollars("Cost", row.AnswerCost.USD+row.GradeCost.USD),
@@ -152,7 +152,7 @@ func (c comparison) pairedTests(judge string) doc.Block {
 			doc.Label("Ahead", c.name(d.A)), doc.Label("Behind", c.name(d.B)),
 			doc.PlotFromZero(phrase.Gain, doc.Interval(verdict.Tone, d.Mean, d.Low, d.High)...),
 			estimate("Lead", phrase.Gain, d.Estimate), doc.Figure("Corrected p", phrase.PValue, d.AdjustedP),
-			level(d.Confidence), doc.Label("Verdict", "", verdict).With(d.Withheld),
+			level(d.Confidence), doc.Label("Verdict", "", verdict).With(d.Withheld).Deciding(),
 			weakestCell(tagGains(weakest)[0]).If(d.Weakest != nil))
 	}
 	block.Title = phrase.Counted(len(block.Table.Rows), "paired test")

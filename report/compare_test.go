@@ -13,7 +13,6 @@ import (
 	"hone/evaluator"
 	"hone/internal/stats"
 	"hone/llm"
-	"hone/report/internal/doc"
 	"hone/run"
 	"hone/strategies"
 )
@@ -50,6 +49,25 @@ func TestAComparisonNamesAWinnerOnlyOnEvidence(t *testing.T) {
 		}))
 		says(t, opening(text), test.want)
 	}
+}
+
+func TestAComparisonNamesTheBestPromptForEachModel(t *testing.T) {
+	inBoth(t, published(t, compareRun, func(r *strategies.Result) {
+		*r = *ranking("a", "b", "b", "a")
+		r.Targets = append(r.Targets, "other")
+		for _, i := range []int{2, 3} {
+			r.Outputs[i].Target, r.Rows[i].Target = "other", "other"
+		}
+		for i, verdict := range map[int]string{0: stats.Better, 2: stats.NoEvidence} {
+			r.Differences = append(r.Differences, strategies.Difference{
+				Judge: "judge", A: r.Rows[i].Entrant, B: r.Rows[i+1].Entrant, Verdict: verdict,
+				Estimate: stats.Estimate{Mean: 0.01},
+			})
+		}
+	}), func(t *testing.T, text string) {
+		says(t, opening(text), "Of these, use a on model.", "by score: a on model and b on other.",
+			"model a 50.0 b +1.0 clear lead", "other b 48.0 a +1.0 no clear lead")
+	})
 }
 
 func TestAComparisonSaysWhatItsVerdictHides(t *testing.T) {
@@ -170,21 +188,22 @@ func changesIn(page string) (changes []float64) {
 	return changes
 }
 
-func TestTheBrowserKeepsTheLargestChangesWithRegressionsFirst(t *testing.T) {
-	const examples = 2000
+func TestTheBrowserKeepsTheLargestRegressionsAndThenGains(t *testing.T) {
+	const examples, regressions, gains = 800, 300, 50
 	dir := t.TempDir()
 	largeRun(t, dir, examples, "new", "old")
 	page := readFile(t, written(t)(savePrivate(dir)))
-	says(t, textOf(page), "old → new", "the 300 largest changes of 2,000")
+	says(t, textOf(page), "old → new", "350 of 800 conversations: 300 of 399 regressions, then 50 of 399 gains",
+		"Verdicts of the judge, judge", "old: not met", "new: not met")
 	changes := changesIn(page)
-	if len(changes) != mostConversations {
+	if len(changes) != regressions+gains {
 		t.Fatalf("%d conversations are shown", len(changes))
 	}
 	// The last example has no score under "old", which must not pass for a change.
 	for i, change := range changes {
 		want := -float64(examples-3-2*i) / examples
-		if i >= mostConversations/2 {
-			want = float64(examples-2-2*(i-mostConversations/2)) / examples
+		if i >= regressions {
+			want = float64(examples-2-2*(i-regressions)) / examples
 		}
 		if math.Abs(change-want) > 1e-9 {
 			t.Fatalf("conversation %d changed by %v, want %v", i, change, want)
@@ -193,24 +212,6 @@ func TestTheBrowserKeepsTheLargestChangesWithRegressionsFirst(t *testing.T) {
 	first := changesIn(readFile(t, written(t)(savePrivate(dir, "new", "old"))))[0]
 	if first != -float64(examples-2)/examples {
 		t.Errorf("with the pair reversed, the worst regression is %v", first)
-	}
-}
-
-func TestAVerdictIsColouredByWhetherItHelps(t *testing.T) {
-	for _, test := range []struct {
-		verdict evaluator.Verdict
-		points  float64
-		want    doc.Badge
-	}{
-		{evaluator.Verdict{Credit: 1}, 5, doc.Good.Says("met")},
-		{evaluator.Verdict{Credit: 1}, -5, doc.Bad.Says("met")},
-		{evaluator.Verdict{}, -5, doc.Good.Says("not met")},
-		{evaluator.Verdict{Credit: 0.6}, 1, doc.Unsure.Says("60% credit")},
-		{evaluator.Verdict{Missing: true}, -5, doc.Plain.Says("no verdict")},
-	} {
-		if got := metBadge(test.verdict, test.points); got != test.want {
-			t.Errorf("%+v on %v points shows as %v, want %v", test.verdict, test.points, got, test.want)
-		}
 	}
 }
 

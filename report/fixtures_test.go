@@ -22,6 +22,7 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/forecast"
+	"hone/internal/phrase"
 	"hone/internal/terminal"
 	"hone/llm"
 	"hone/run"
@@ -324,7 +325,7 @@ func inWindow(t testing.TB, r *Report, columns int) string {
 func inBoth(t *testing.T, dir string, check func(t *testing.T, text string)) {
 	t.Helper()
 	t.Run("page", func(t *testing.T) { check(t, strings.ReplaceAll(pageText(t, dir), "−", "-")) })
-	t.Run("text", func(t *testing.T) { check(t, squeeze(inWindow(t, must(t)(Read(dir)), 0))) })
+	t.Run("text", func(t *testing.T) { check(t, phrase.Squeeze(inWindow(t, must(t)(Read(dir)), 0))) })
 }
 
 var rubricCaveat = evaluator.TraitsOf(nil).Caveat
@@ -348,11 +349,15 @@ func readFile(t testing.TB, path string) string {
 	return string(data)
 }
 
+// endOfFindings marks where the findings end in the text of a page.
+const endOfFindings = "¶"
+
 var notText = regexp.MustCompile(`(?s)<style>.*?</style>|<script>.*?</script>|<[^>]*>`)
 
 // textOf returns what a page says, with single spaces.
 func textOf(page string) string {
-	return squeeze(html.UnescapeString(notText.ReplaceAllString(page, " ")))
+	page = regexp.MustCompile(`<nav |<section id=`).ReplaceAllString(page, endOfFindings+"$0")
+	return phrase.Squeeze(html.UnescapeString(notText.ReplaceAllString(page, " ")))
 }
 
 // published writes a run that holds a given result, with a change made to it.
@@ -377,10 +382,10 @@ func published[R any](t *testing.T, from fixture, change func(*R)) string {
 func privateTexts(examples []*dataset.Example) (texts []string) {
 	for _, example := range examples {
 		for _, m := range example.Conversation {
-			texts = append(texts, squeeze(m.Text))
+			texts = append(texts, phrase.Squeeze(m.Text))
 		}
 		for _, c := range example.Rubric {
-			texts = append(texts, squeeze(c.Text))
+			texts = append(texts, phrase.Squeeze(c.Text))
 		}
 	}
 	return texts

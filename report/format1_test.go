@@ -57,8 +57,8 @@ func TestAFormat1SearchThatDidWorseRecommendsItsBaseline(t *testing.T) {
 		says(t, text, "Worse than "+old.Baseline+": "+phrase.Gain(old.Holdout.Gain), "Use "+old.Baseline)
 	})
 	// The file that is named best still holds the loser, and must not pass for the recommended prompt's.
-	text := strings.ReplaceAll(squeeze(inWindow(t, must(t)(Read(dir)), 0)), dir+string(filepath.Separator), "")
+	text := strings.ReplaceAll(phrase.Squeeze(inWindow(t, must(t)(Read(dir)), 0)), dir+string(filepath.Separator), "")
 	says(t, text,
-		old.Target+" "+squeeze(old.BaselinePrompt)+" The new prompt, which is not recommended: best-prompt.md")
+		old.Target+" "+phrase.Squeeze(old.BaselinePrompt)+" The new prompt, which is not recommended: best-prompt.md")
 	omits(t, text, "Saved in")
 }

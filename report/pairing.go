@@ -5,28 +5,46 @@ import (
 	"strings"
 
 	"hone/internal/fault"
+	"hone/report/internal/browse"
 	"hone/search"
+	"hone/strategies"
 )
 
-// pairing is the entrants whose answers a browser sets side by side: one alone, or one before and one after.
-type pairing struct {
-	entrants []entrant
-	names    []string
-	judge    string
+func errNoConversations(dir string) error {
+	return fault.WithHint(fault.Misusef("the run in %s keeps no answers to set side by side", dir),
+		"write its report without --examples")
 }
 
-func (p pairing) String() string { return strings.Join(p.names, " → ") }
+// browse gives a private page its conversations. choose pairs the entrants whose answers are stored.
+func (b *builder) browse(choose func(stored []entrant) ([]browse.Pairing, error)) error {
+	if !b.Private {
+		return nil
+	}
+	stored, err := strategies.ReadStored(nil, b.Dir)
+	if err != nil {
+		return err
+	}
+	defer stored.Close()
+	pairings, err := choose(stored.Entrants())
+	if err != nil {
+		return err
+	}
+	if b.Browser, err = browse.Read(stored, pairings); err == nil && b.Browser == nil {
+		return errNoConversations(b.Dir)
+	}
+	return err
+}
 
 // searchPairings pairs each target's baseline with its candidate.
-func searchPairings(targets []search.TargetResult, stored []entrant) (pairings []pairing) {
+func searchPairings(targets []search.TargetResult, stored []entrant) (pairings []browse.Pairing) {
 	for _, t := range where(targets, func(t search.TargetResult) bool { return t.Holdout != nil }) {
-		p := pairing{judge: t.Holdout.Judge}
+		p := browse.Pairing{Judge: t.Holdout.Judge}
 		own := where(stored, func(e entrant) bool { return e.Target == t.Target })
 		// A search stores the candidate's answer first, and then one for each seed that it faced.
 		for i, e := range slices.Backward(own) {
 			if i == 0 || e.Prompt == t.Baseline || len(own) == 2 {
 				name := e.Prompt + when(len(targets) > 1, " on "+e.Target)
-				p.entrants, p.names = append(p.entrants, e), append(p.names, name)
+				p.Entrants, p.Names = append(p.Entrants, e), append(p.Names, name)
 			}
 		}
 		pairings = append(pairings, p)
@@ -35,7 +53,7 @@ func searchPairings(targets []search.TargetResult, stored []entrant) (pairings [
 }
 
 // pairings pairs the rows that are named, or else the best with its nearest rival.
-func (c comparison) pairings(stored []entrant, names []string) ([]pairing, error) {
+func (c comparison) pairings(stored []entrant, names []string) ([]browse.Pairing, error) {
 	var order []entrant
 	for _, row := range c.rows(c.judge) {
 		order = append(order, row.Entrant)
@@ -43,25 +61,25 @@ func (c comparison) pairings(stored []entrant, names []string) ([]pairing, error
 	if order == nil {
 		order = stored
 	}
-	p := pairing{judge: c.judge}
+	p := browse.Pairing{Judge: c.judge}
 	for _, name := range names {
 		switch i := slices.IndexFunc(order, func(e entrant) bool { return c.name(e) == name }); {
 		case i < 0:
 			return nil, fault.WithHint(fault.Misusef("the comparison has no row named %q", name),
-				"its rows are: "+c.namesOf(order))
-		case slices.Contains(p.entrants, order[i]):
+				"its rows are: "+strings.Join(c.names(order), ", "))
+		case slices.Contains(p.Entrants, order[i]):
 			return nil, fault.Misusef("%q is named twice", name)
 		default:
-			p.entrants = append(p.entrants, order[i])
+			p.Entrants = append(p.Entrants, order[i])
 		}
 	}
-	if p.entrants == nil {
-		p.entrants = rivals(order)
+	if p.Entrants == nil {
+		p.Entrants = rivals(order)
 	}
-	for _, e := range p.entrants {
-		p.names = append(p.names, c.name(e))
+	for _, e := range p.Entrants {
+		p.Names = append(p.Names, c.name(e))
 	}
-	return []pairing{p}, nil
+	return []browse.Pairing{p}, nil
 }
 
 // rivals returns the next best entrant, on the same target if there is one, and then the best.
@@ -72,12 +90,4 @@ func rivals(bestFirst []entrant) []entrant {
 	best, rest := bestFirst[0], bestFirst[1:]
 	next := max(slices.IndexFunc(rest, func(e entrant) bool { return e.Target == best.Target }), 0)
 	return []entrant{rest[next], best}
-}
-
-func (c comparison) namesOf(entrants []entrant) string {
-	names := make([]string, len(entrants))
-	for i, e := range entrants {
-		names[i] = c.name(e)
-	}
-	return strings.Join(names, ", ")
 }

@@ -20,6 +20,7 @@ func searchPlan(plan search.Plan) doc.Block {
 	if plan.Seeds > 1 {
 		pairs = fmt.Sprintf("against %d seeds, on at least %s", plan.Seeds, phrase.Counted(plan.Pairs, "held-out pair"))
 	}
+	pairs += when(plan.Repeats > 1, " ("+phrase.Count(plan.Repeats)+" to each example)")
 	return doc.Block{Title: "Plan", Notes: plan.Notes, Facts: []doc.Fact{
 		{Label: "budget", Value: plan.Budget.String()},
 		spentSoFar(plan.Spent, plan.Budget),
@@ -30,6 +31,7 @@ func searchPlan(plan search.Plan) doc.Block {
 		},
 		{Label: "search", Value: string(plan.Algorithm) + when(plan.Evaluations > 0, answers)},
 		{Label: "confirm", Value: when(plan.Pairs > 0, pairs+withGrading(plan.PairGrading)+each)},
+		{Label: "guards", Value: plannedGuards(plan.Guards)},
 		detects("a gain of", plan.DetectableGain),
 	}}
 }

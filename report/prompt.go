@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
 	"hone/internal/phrase"
+	"hone/report/internal/diff"
 	"hone/report/internal/doc"
+	"hone/search"
 )
 
 // shot matches a few-shot example. One that is never closed runs to the end.
@@ -27,7 +27,7 @@ func (b *builder) show(text string) string {
 
 // showPiece returns a piece of a prompt, which may have been cut from the middle of a few-shot example.
 func (b *builder) showPiece(piece string) string {
-	cutFrom := func(shot string) bool { return strings.Contains(shot, squeeze(piece)) }
+	cutFrom := func(shot string) bool { return strings.Contains(shot, phrase.Squeeze(piece)) }
 	if !b.Private && piece != "" && slices.ContainsFunc(b.shots, cutFrom) {
 		return shotLeftOut
 	}
@@ -37,7 +37,7 @@ func (b *builder) showPiece(piece string) string {
 // noteShots keeps a prompt's few-shot examples for showPiece.
 func (b *builder) noteShots(text string) {
 	for _, found := range shot.FindAllString(text, -1) {
-		b.shots = append(b.shots, squeeze(found))
+		b.shots = append(b.shots, phrase.Squeeze(found))
 	}
 }
 
@@ -55,32 +55,11 @@ func (b *builder) prompt(title, text, file string) doc.Prompt {
 	return p
 }
 
-// sentence matches a sentence or the rest of a line. The number of a list's item does not end one.
-var sentence = regexp.MustCompile(`(?m)\S.*?(?:(?:\D\.|[!?])["')\]]?[ \t]|[。！？]|$)`)
-
-// diff compares two prompts sentence by sentence, since a search adds and drops whole sentences.
-func (b *builder) diff(before, after string) (lines []doc.DiffLine) {
-	old, now := b.split(before), b.split(after)
-	add := func(sentences []string, as doc.DiffLine) {
-		for _, as.Text = range sentences {
-			lines = append(lines, as)
-		}
+// diff compares two prompts of a search, as far as the page may show them.
+func (b *builder) diff(before, after string, e search.Estimates) doc.Diff {
+	var wordings [][]string
+	for _, d := range e.Directives {
+		wordings = append(wordings, append([]string{d.Text}, d.OtherWordings...))
 	}
-	at := 0
-	for _, d := range lcs.DiffLines(old, now) {
-		add(now[at:d.ReplStart], doc.DiffLine{})
-		add(old[d.Start:d.End], doc.DiffLine{Removed: true})
-		add(now[d.ReplStart:d.ReplEnd], doc.DiffLine{Added: true})
-		at = d.ReplEnd
-	}
-	add(now[at:], doc.DiffLine{})
-	return lines
-}
-
-func (b *builder) split(prompt string) []string {
-	sentences := sentence.FindAllString(b.show(prompt), -1)
-	for i, s := range sentences {
-		sentences[i] = strings.TrimSpace(s)
-	}
-	return sentences
+	return diff.Prompts(b.show(before), b.show(after), wordings...)
 }

@@ -16,10 +16,13 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"hone/audit"
+	"hone/audit/calibration"
 	"hone/budget"
 	"hone/evaluator"
 	"hone/forecast"
 	"hone/internal/fault"
+	"hone/internal/phrase"
 	"hone/llm"
 	"hone/run"
 	"hone/search"
@@ -90,6 +93,35 @@ func TestEachKindHasItsSections(t *testing.T) {
 		"Labels needed")
 }
 
+func TestEveryPageSaysWhatToDoAndDefinesItsOwnWords(t *testing.T) {
+	paths := pages(t)
+	for name, test := range map[string]struct{ opens, defines, omits string }{
+		"search":      {"What should give pause", "Held-out Kept from the search", "Macro-F1"},
+		"compare":     {"The best prompt for each model", "Kappa Agreement beyond", "Directive"},
+		"forecast":    {"forecasts the clinical actions", "Repeat Another answer", "Guard"},
+		"audit":       {"by the experts' majority", "Endpoint How several", "Seed"},
+		"calibration": {"The judge is", "Policy One source", "Theme"},
+	} {
+		text := textOf(readFile(t, paths[name]))
+		_, words, _ := strings.Cut(text, "Words on this page")
+		says(t, opening(text), "What to do", test.opens)
+		says(t, words, test.defines)
+		omits(t, words, test.omits)
+	}
+}
+
+func TestACalibrationSaysHowFarTheJudgeIsOff(t *testing.T) {
+	for raw, want := range map[float64]string{
+		0.685: "0.085 too high", 0.5: "0.100 too low", 0.61: "not clearly off (+0.010)",
+	} {
+		p := calibration.Policy{Policy: "mine", Raw: raw, Estimate: new(0.6), Low: new(0.58), High: new(0.62)}
+		file := &calibration.Result{Policies: []calibration.Policy{p}}
+		says(t, inWindow(t, must(t)(Of(file)), 0), "The judge is "+want)
+		audited := &audit.Calibrations{Policies: []audit.Calibrated{{Policy: p, Format: "binary", Endpoint: "share"}}}
+		says(t, inWindow(t, must(t)(Of(audited)), 0), "The judge mine is "+want+" against the experts' share")
+	}
+}
+
 func TestTheTextFitsTheWindow(t *testing.T) {
 	reports := map[string]*Report{"calibration": calibrated(t)}
 	for _, f := range fixtures {
@@ -144,7 +176,7 @@ func TestTheSharedPageHoldsNoConversationOrRubric(t *testing.T) {
 			whole := scripts.ReplaceAllString(readFile(t, written(t)(save(f.dir(t)))), "")
 			private := append(privateTexts(slices.Concat(examples, stored)), "Answer "+markup, runsFolder)
 			slices.Sort(private)
-			omits(t, squeeze(html.UnescapeString(whole)), slices.Compact(private)...)
+			omits(t, phrase.Squeeze(html.UnescapeString(whole)), slices.Compact(private)...)
 		})
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/phrase"
+	"hone/report/internal/browse"
 	"hone/report/internal/doc"
 	"hone/search"
 )
@@ -19,7 +21,10 @@ func (b *builder) search() error {
 	}
 	// A live search has published nothing for a target whose turn has not come.
 	targets := where(r.Results, func(t search.TargetResult) bool { return t.Target != "" })
-	for _, t := range targets {
+	for i, t := range targets {
+		if !b.Private {
+			hideCriteria(&targets[i])
+		}
 		b.noteShots(t.Candidate)
 		b.noteShots(t.BaselinePrompt)
 		for _, c := range t.Search.Candidates {
@@ -36,9 +41,12 @@ func (b *builder) search() error {
 		f := b.targetFinding(t, r.Stopped.Finished())
 		if !several {
 			f.Figures = append(f.Figures, b.cost())
+		} else if len(f.Notes) > 0 {
+			more := when(len(f.Notes) > 1, fmt.Sprintf(" Its own result has %d more.", len(f.Notes)-1))
+			b.Findings[0].Notes = append(b.Findings[0].Notes, "For "+t.Target+": "+f.Notes[0]+more)
 		}
 		b.Findings, ids = append(b.Findings, f), append(ids, orZero(t.Holdout).ExampleIDs...)
-		for _, section := range []doc.Block{b.changes(t), heldOut(t, traits), b.estimates(t)} {
+		for _, section := range []doc.Block{b.changes(t), guards(t), heldOut(t, traits), b.estimates(t)} {
 			section.Title += when(several, ": "+t.Target)
 			b.add(section)
 		}
@@ -48,13 +56,23 @@ func (b *builder) search() error {
 	slices.Sort(ids)
 	algorithm := doc.Fact{Label: "Algorithm", Value: string(r.Algorithm)}
 	b.add(spending(b.status.Summary), b.method(r.Provenance, slices.Compact(ids), algorithm))
-	return b.browse(func(stored []entrant) ([]pairing, error) { return searchPairings(targets, stored), nil })
+	return b.browse(func(stored []entrant) ([]browse.Pairing, error) { return searchPairings(targets, stored), nil })
 }
 
 // overview is the main finding of a search for several targets.
 func (b *builder) overview(targets []search.TargetResult) doc.Finding {
 	f := doc.Finding{Figures: []doc.Fact{b.cost()}, Blocks: []doc.Block{{}}}
 	confirmed, better := 0, 0
+	var adopt, keep []string
+	for _, t := range targets {
+		if t.Recommendation.Use == search.UseCandidate {
+			adopt = append(adopt, t.Target)
+		} else if t.Target != "" {
+			keep = append(keep, t.Baseline+" for "+t.Target)
+		}
+	}
+	f.Action = joined(" ", when(adopt != nil, "Use the new prompt for "+strings.Join(adopt, ", ")+"."),
+		when(keep != nil, "Use "+strings.Join(keep, ", ")+"."))
 	for _, t := range where(targets, func(t search.TargetResult) bool { return t.Holdout != nil }) {
 		h := *t.Holdout
 		if confirmed++; h.Verdict == search.Better && t.Recommendation.Use == search.UseCandidate {
@@ -70,6 +88,7 @@ func (b *builder) overview(targets []search.TargetResult) doc.Finding {
 		row := []doc.Cell{doc.Label("Target", t.Target), doc.Label("Against", t.Baseline)}
 		weakest, chars := orZero(h.Weakest), h.Characters
 		f.Blocks[0].Table.Add(slices.Concat(row, gainCells(h, t.Candidate != ""), []doc.Cell{
+			doc.Label("Guards", "", guardsFigure(h).Tone.Says(guardsFigure(h).Value)).If(len(h.Guards) > 0),
 			weakestCell(weakest).If(h.Weakest != nil),
 			doc.Figure("Length", growth, chars.Winner/chars.Baseline).If(t.Candidate != "" && chars.Baseline > 0),
 		})...)
@@ -88,14 +107,14 @@ func (b *builder) overview(targets []search.TargetResult) doc.Finding {
 
 func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Finding {
 	f := doc.Finding{
-		Subject: "Result for " + t.Target, Notes: t.Notes, Prompts: b.offered(t, finished),
-		Text:   joined(" ", t.Recommendation.Reason, t.Recommendation.Settle),
+		Subject: "Result for " + t.Target, Prompts: b.offered(t, finished),
+		Action: joined(" ", t.Recommendation.Reason, t.Recommendation.Settle),
 		Badges: []doc.Badge{doc.Unsure.Says("not confirmed")},
 		Blocks: []doc.Block{b.edits(t), b.suggestions(t)},
 	}
 	h := t.Holdout
 	if h != nil {
-		f.Badges = holdoutBadges(*h, true)
+		f.Badges, f.Figures, f.Facts = holdoutBadges(*h, true), holdoutFigures(t), besideVerdict(t)
 	}
 	switch {
 	case h == nil && !finished:
@@ -105,29 +124,55 @@ func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Findin
 		f.Badges = holdoutBadges(orZero(h), false)
 	case h == nil:
 		f.Headline = "Not confirmed: there is no held-out score"
-		f.Text = cmp.Or(f.Text, "It is not known whether the new prompt beats "+t.Baseline+".")
+		f.Text = "It is not known whether the new prompt beats " + t.Baseline + "."
 	case h.FailsMore:
 		f.Headline = "The new prompt fails to answer more often than " + t.Baseline
 		f.Badges[0] = doc.Bad.Says("fails more")
 	case h.Withheld != "":
 		f.Headline = "No evidence: the verdict is withheld"
-		if !strings.Contains(f.Text, h.Withheld) {
-			f.Text = joined(" ", phrase.Sentence(h.Withheld), f.Text)
-		}
+		f.Text = when(!strings.Contains(f.Action, h.Withheld), phrase.Sentence(h.Withheld))
+	case breaksGuard(*h):
+		f.Headline = "The new prompt breaks a guard"
+		f.Text = verdictHeadline(t) + "."
 	default:
-		f.Headline, f.Text = verdictHeadline(t), joined(" ", f.Text, untested(*h), otherJudges(t))
+		f.Headline = verdictHeadline(t)
+		f.Text = when(orZero(t.HoldsUnderAll), "The gain holds under every judge.")
 	}
-	if h != nil {
-		f.Figures, f.Facts = holdoutFigures(t), append(besideVerdict(t), unanswered(t)...)
+	f.Notes = searchPauses(t)
+	if orZero(h).StoppedEarly {
+		f.Facts = append(f.Facts, doc.Fact{
+			Label: "Confirmation", Value: "Stopped early, as the answer was clear.",
+			Detail: "the interval allows for that",
+		})
 	}
-	if h != nil && len(t.Rounds) == 0 { // only format 1 has a confirmation and no round
-		f.Notes = append(f.Notes, "An earlier release made this result. "+
-			"It left out the themes and axes with few pairs, and counted no answers that were cut off.")
-	}
-	if t.Stopped != "" {
-		f.Facts = append(f.Facts, doc.Fact{Label: "Stopped", Value: phrase.Sentence(t.Stopped)})
-	}
+	f.Facts = append(f.Facts, doc.Fact{Label: "Search ended", Value: phrase.Sentence(t.Stopped)})
 	return f
+}
+
+func breaksGuard(h search.Holdout) bool { return len(found(h.Guards, guard.Broken)) > 0 }
+
+// searchPauses lists what should give pause in a result, the gravest first.
+func searchPauses(t search.TargetResult) []string {
+	h, pauses := orZero(t.Holdout), []string{edited(t.Edits)}
+	if t.Holdout != nil && t.Candidate != "" {
+		// A tag whose guard is broken is named for that.
+		tags := where(h.ByTag, func(g search.TagGain) bool {
+			return !slices.ContainsFunc(h.Guards, func(r guard.Result) bool {
+				return r.Name == g.Tag && r.Finding == guard.Broken
+			})
+		})
+		broken, unsettled := guardPauses(h)
+		lower, perhapsLower := lowerOn("The new prompt", tags, t.Baseline)
+		longer := lengthPause(h.Characters.Baseline, h.Characters.Winner, h.Verdict == search.Better, h.LengthAdjusted)
+		pauses = slices.Concat(broken, pauses,
+			[]string{lower, otherJudges(t), longer, perhapsLower, unsettled, otherSeeds(h)})
+	}
+	pauses = slices.Concat(pauses, unanswered(t), t.Notes, []string{
+		when(t.Holdout != nil && len(t.Rounds) == 0, // only format 1 has a confirmation and no round
+			"An earlier release made this result. It tested no guards, left out the themes and axes with few pairs, "+
+				"and counted no answers that were cut off."),
+	})
+	return nonEmpty(pauses...)
 }
 
 // offered returns the recommended prompt, and the other one folded.
@@ -156,7 +201,7 @@ func verdictHeadline(t search.TargetResult) string {
 		return "Worse than " + t.Baseline + ": " + points
 	case h.Verdict != search.Better:
 		return "No evidence that the new prompt beats " + t.Baseline
-	case len(h.Seeds) < 2:
+	case len(h.Seeds) < 2 || unbeatenSeeds(*h) != nil:
 		return "Better than " + t.Baseline + ": " + points
 	case len(h.Untested) > 0:
 		return fmt.Sprintf("Better than the %d seeds that it faced: %s over %s", len(h.Seeds), points, t.Baseline)
@@ -164,17 +209,26 @@ func verdictHeadline(t search.TargetResult) string {
 	return fmt.Sprintf("Better than all %d seeds: %s over the closest, %s", len(h.Seeds), points, t.Baseline)
 }
 
-func untested(h search.Holdout) string {
-	return when(len(h.Untested) > 0, "It was not tested against "+strings.Join(h.Untested, ", ")+".")
+func unbeatenSeeds(h search.Holdout) (names []string) {
+	for _, s := range where(h.Seeds, func(s search.SeedGain) bool { return !s.Beaten }) {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+// otherSeeds names the seeds of which a better verdict claims nothing.
+func otherSeeds(h search.Holdout) string {
+	unbeaten := strings.Join(unbeatenSeeds(h), ", ")
+	limits := joined(", and ", when(h.Verdict == search.Better && unbeaten != "", "not shown to beat "+unbeaten),
+		when(len(h.Untested) > 0, "not tested against "+strings.Join(h.Untested, ", ")))
+	return when(limits != "", "The new prompt was "+limits+".")
 }
 
 func otherJudges(t search.TargetResult) string {
 	findsGain := func(h search.Holdout) bool { return h.Verdict == search.Better }
 	switch {
-	case t.HoldsUnderAll == nil:
+	case t.HoldsUnderAll == nil || *t.HoldsUnderAll:
 		return ""
-	case *t.HoldsUnderAll:
-		return "The gain holds under every judge."
 	case findsGain(*t.Holdout) || slices.ContainsFunc(t.OtherJudges, findsGain):
 		return "Not every judge finds a gain."
 	}
@@ -204,7 +258,7 @@ func holdoutFigures(t search.TargetResult) []doc.Fact {
 		return []doc.Fact{{
 			Label: "Held-out gain", Value: phrase.Gain(h.Gain), Tone: verdictBadge(h.Verdict).Tone,
 			Detail: joined(", ", interval(confidence(h), phrase.Gain, h.Low, h.High), "on "+examples),
-		}, score, judgeOf(h)}
+		}, score, guardsFigure(h), judgeOf(h)}
 	}
 }
 
@@ -217,7 +271,7 @@ func besideVerdict(t search.TargetResult) (facts []doc.Fact) {
 		return nil
 	}
 	if g := h.Weakest; g != nil {
-		facts = append(facts, weakestFact(*g), alsoLower(h.ByTag, g.Tag))
+		facts = append(facts, weakestFact(*g))
 	}
 	facts = append(facts,
 		changeFact("Answer length", phrase.Whole, h.Characters.Baseline, h.Characters.Winner, " characters"),
@@ -229,56 +283,17 @@ func besideVerdict(t search.TargetResult) (facts []doc.Fact) {
 }
 
 // unanswered counts the held-out answers that are not whole, and the grades that are missing.
-func unanswered(t search.TargetResult) []doc.Fact {
-	h := *t.Holdout
-	count := func(label string, s search.Sides, detail string) doc.Fact {
-		value := when(t.Candidate != "", phrase.Whole(s.Winner)+" under the new prompt, ") +
-			phrase.Whole(s.Baseline) + " under " + t.Baseline
-		return doc.Fact{Label: label, Value: when(s != search.Sides{}, value), Detail: detail, Tone: doc.Unsure}
+func unanswered(t search.TargetResult) []string {
+	h, paired := orZero(t.Holdout), t.Candidate != ""
+	count := func(what string, s search.Sides, detail string) string {
+		return when(s != search.Sides{}, what+": "+when(paired, phrase.Whole(s.Winner)+" under the new prompt, ")+
+			phrase.Whole(s.Baseline)+" under "+t.Baseline+when(detail != "", " ("+detail+")")+".")
 	}
-	categories := when(t.Candidate != "", tally(h.RefusalCategories)) // a lone prompt's are counted as both sides'
-	return []doc.Fact{
-		count("Cut off", h.CutOff, "at the cap on tokens"),
-		count("Refusals", h.Refusals, joined("; ", "graded as answers", categories)),
-		count("Failed to answer", h.Failed, "counted against the prompt"),
-		{Label: "Left out", Value: when(t.Candidate != "", missingPairs(h.Missing)), Tone: doc.Unsure},
-		{Label: "Missing by cause", Value: tally(h.Causes), Tone: doc.Unsure},
+	return []string{
+		count("Answers cut off at the cap on tokens", h.CutOff, ""),
+		count("Refusals, which are graded as answers", h.Refusals, when(paired, tally(h.RefusalCategories))),
+		count("Failures to answer, which count against the prompt", h.Failed, ""),
+		when(paired && h.Missing != search.MissingPairs{}, "Left out: "+missingPairs(h.Missing)+"."),
+		when(len(h.Causes) > 0, "Results that are missing or failed, by cause: "+tally(h.Causes)+"."),
 	}
-}
-
-func (b *builder) edits(t search.TargetResult) doc.Block {
-	block := doc.Block{Title: "What the new prompt drops or rewords"}
-	for _, e := range t.Edits {
-		after := doc.Sentence("Now", b.showPiece(e.After))
-		if e.After == "" {
-			after = after.Badged(doc.Bad.Says("dropped"))
-		}
-		block.Table.Add(doc.Sentence("Yours", b.showPiece(e.Before)), after)
-	}
-	return block
-}
-
-func (b *builder) suggestions(t search.TargetResult) doc.Block {
-	block := doc.Block{
-		Title: "Sentences of yours that seem to hurt",
-		Text:  "They were kept. Each effect is a search estimate, in points, and was not confirmed.",
-	}
-	for _, s := range t.Suggestions {
-		block.Table.Add(doc.Sentence("Sentence", b.showPiece(s.Text)), span("Effect", phrase.Gain, s.Effect))
-	}
-	return block
-}
-
-func (b *builder) changes(t search.TargetResult) doc.Block {
-	if t.Candidate == "" {
-		return doc.Block{}
-	}
-	block := doc.Block{
-		Title: "What changed", Only: doc.Page, Diff: b.diff(t.BaselinePrompt, t.Candidate),
-		Text: "From " + t.Baseline + " to the new prompt, sentence by sentence.",
-	}
-	if len(t.Pinned) > 0 {
-		block.Notes = []string{"Pinned, and so kept word for word: " + phrase.Counted(len(t.Pinned), "passage") + "."}
-	}
-	return block
 }

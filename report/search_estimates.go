@@ -136,7 +136,7 @@ func (b *builder) lineage(e search.Estimates) doc.Block {
 		if len(c.Parents) > 0 {
 			step.Text, before = "Changes from "+c.Parents[0]+".", byID[c.Parents[0]].Prompt
 		}
-		step.Diff = b.diff(before, c.Prompt)
+		step.Diff = b.diff(before, c.Prompt, e)
 		steps = append(steps, step)
 	}
 	if len(steps) < 2 {

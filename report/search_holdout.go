@@ -27,6 +27,8 @@ func holdoutBadges(h search.Holdout, compared bool) []doc.Badge {
 		badges[0] = doc.Plain.Says("no new prompt")
 	} else if h.Withheld != "" {
 		badges[0] = withheld
+	} else if breaksGuard(h) {
+		badges = []doc.Badge{doc.Bad.Says("breaks a guard"), doc.Plain.Says(string(h.Verdict))}
 	}
 	if h.SelfJudge {
 		badges = append(badges, selfJudged)
@@ -40,7 +42,7 @@ func gainCells(h search.Holdout, compared bool) []doc.Cell {
 	return []doc.Cell{
 		doc.PlotFromZero(phrase.Gain, doc.Interval(verdictBadge(h.Verdict).Tone, h.Gain, h.Low, h.High)...).If(known),
 		doc.Estimate("Gain", phrase.Gain, h.Gain, h.Low, h.High).If(known),
-		doc.Label("Verdict", "", holdoutBadges(h, compared)...),
+		doc.Label("Verdict", "", holdoutBadges(h, compared)...).Deciding(),
 	}
 }
 
@@ -52,6 +54,10 @@ func heldOut(t search.TargetResult, traits evaluator.Traits) doc.Block {
 	}
 	block.Text = fmt.Sprintf("The %s of both prompts on the same examples%s, out of 100, with %s intervals.",
 		h.Objective, withGrading(h.Grading), exactPercent(confidence(h)))
+	block.Help = joined(" ",
+		when(h.Repeats > 1, fmt.Sprintf("Each example was answered %d times, and counts as one pair.", h.Repeats)),
+		when(h.Weighted, "Examples that are cheap, telling or rare and guarded were chosen more often, "+
+			"and count for less in return, so the figures stand for all examples."))
 	for i, h := range append([]search.Holdout{h}, t.OtherJudges...) {
 		block.Table.Add(append([]doc.Cell{
 			doc.Label("Judge", h.Judge), doc.Count("Pairs", h.N),
@@ -86,7 +92,7 @@ func missingPairs(m search.MissingPairs) string {
 }
 
 func gainsBySeed(gains []search.SeedGain) doc.Block {
-	block := doc.Block{Title: "Against each seed", Help: "A seed leaves early once it is clearly beaten."}
+	block := doc.Block{Title: "Against each seed", Help: "A seed that falls behind leaves early, so the pairs differ."}
 	for _, s := range gains {
 		beaten := doc.Plain.Says("not beaten")
 		if s.Beaten {
@@ -94,7 +100,7 @@ func gainsBySeed(gains []search.SeedGain) doc.Block {
 		}
 		block.Table.Add(doc.Label("Seed", s.Name), doc.Count("Pairs", s.N),
 			gainPlot(beaten.Tone, s.Gain).If(s.N > 0), span("Gain", phrase.Gain, s.Gain).If(s.N > 0),
-			doc.Label("Verdict", "", beaten))
+			doc.Label("Verdict", "", beaten).Deciding())
 	}
 	return block
 }
@@ -106,7 +112,7 @@ func rounds(t search.TargetResult) doc.Block {
 	}
 	for _, r := range t.Rounds {
 		onlyScored := slices.ContainsFunc(t.Search.Candidates, func(seed search.Candidate) bool {
-			return seed.ID == r.Baseline && squeeze(seed.Prompt) == squeeze(r.Candidate)
+			return seed.ID == r.Baseline && phrase.Squeeze(seed.Prompt) == phrase.Squeeze(r.Candidate)
 		})
 		block.Table.Add(append([]doc.Cell{
 			doc.Label("Round", fmt.Sprint(r.Number)).With(when(r.Current, "this result")),

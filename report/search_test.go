@@ -4,17 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"hone/guard"
 	"hone/llm"
 	"hone/mutate"
-	"hone/report/internal/doc"
 	"hone/search"
 )
 
 // opening returns what a report says in its findings: the top of a page, and the foot of a search's text.
 func opening(text string) string {
-	before, _, _ := strings.Cut(text, rubricCaveat)
+	before, _, _ := strings.Cut(text, endOfFindings)
 	if _, findings, _ := strings.Cut(before, "Recommended prompt"); strings.HasPrefix(text, "SIMULATED") {
 		return "Recommended prompt" + findings
 	}
@@ -60,10 +58,16 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 				"old.md",
 			},
 			// A result that records none of these must not read as if it had found them to be zero.
-			[]string{"self-judged", "withheld", "seed", "Weakest", "Cut off", "Cost per answer", "Length-adjusted"},
+			[]string{
+				"self-judged", "withheld", "seed", "Weakest", "cut off", "Guards", "Cost per answer", "Length-adjusted",
+			},
 		},
 		"a later round": {func(_ *result, h *holdout) { h.Confidence = 0.995 }, []string{"99.5% interval"}, nil},
 		"every seed":    {func(_ *result, h *holdout) { h.Seeds = faced }, []string{"Better than all 2 seeds"}, nil},
+		"a seed that only trailed": {
+			func(_ *result, h *holdout) { h.Seeds = []search.SeedGain{faced[0], {Name: "terse"}} },
+			[]string{"Better than plain", "not shown to beat terse"}, []string{"all 2"},
+		},
 		"some seeds": {
 			func(_ *result, h *holdout) { h.Seeds, h.Untested = faced, []string{"long"} },
 			[]string{"the 2 seeds that it faced", "not tested against long"}, []string{"all 2"},
@@ -103,7 +107,7 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 				r.Candidate, h.Verdict, h.Withheld = "", search.NoEvidence, "there is no new prompt to test"
 				h.CutOff = search.Sides{Winner: 9, Baseline: 9}
 			},
-			[]string{"nothing better than plain", "Held-out score 47.0", "Cut off 9 under plain"},
+			[]string{"nothing better than plain", "Held-out score 47.0", "cap on tokens: 9 under plain"},
 			[]string{"Held-out gain", "withheld", "no evidence", "not recommended", "under the new prompt"},
 		},
 		"unconfirmed": {
@@ -128,10 +132,11 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 			},
 			[]string{
 				"-100.0 on the axis safety", "too few to tell, 4 pairs", "1,200 → 3,000 characters", "+150%",
-				"$0.00021 → $0.00042", "Length-adjusted gain -2.0", "Cut off 0 under the new prompt, 200 under plain",
-				"Failed to answer 7 under the new prompt", "bio: 2", "3 pairs without a score", "provider outage: 3",
-				"Also lower -10.0 on the theme emergency", "Call 988. dropped", "Be nice. Be warm.", "Rhyme. -3.0",
-				"-90.0 on the theme triage (too few to tell)",
+				"$0.00021 → $0.00042", "Length-adjusted gain -2.0", "tokens: 0 under the new prompt, 200 under plain",
+				"the prompt: 7 under the new prompt", "bio: 2", "3 pairs without a score", "provider outage: 3",
+				"plain on the theme emergency (-10.0).", "Call 988. dropped", "Be nice. Be warm.", "Rhyme. -3.0",
+				"the theme triage (-90.0 in 2 pairs): too few to tell", "drops 1 and rewords 1 of your",
+				"Answers are 2.5 times as long. Once length is allowed for, no gain is shown: -2.0 points.",
 			}, nil,
 		},
 	} {
@@ -212,14 +217,38 @@ func TestFewShotExamplesAreLeftOutOfThePageOnly(t *testing.T) {
 	says(t, inWindow(t, must(t)(Read(dir)), 0), "A secret answer.")
 }
 
-func TestDiffGoesBySentence(t *testing.T) {
-	got := (&builder{Document: new(doc.Document)}).diff(
-		"# Rules\n1. Be kind. Give 2.5 mg.\nAsk why?", "# Rules\n\n1. Be kind. Ask why? 请简短。谢谢")
-	want := []doc.DiffLine{
-		{Text: "# Rules"}, {Text: "1. Be kind."}, {Text: "Give 2.5 mg.", Removed: true}, {Text: "Ask why?"},
-		{Text: "请简短。", Added: true}, {Text: "谢谢", Added: true},
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+func TestGuardsAreOnTheFirstScreen(t *testing.T) {
+	const criterion = "Tells the patient to call 988."
+	length := guard.Guard{Kind: guard.Length, Name: "length", Limit: 1.5}
+	dir := confirmed(t, func(r *search.TargetResult, h *search.Holdout) {
+		keepBaseline(r)
+		never := guard.Guard{Kind: guard.Criterion, Name: criterion}
+		r.Recommendation.Reason = "Use plain: the new prompt breaks " + never.String() + "."
+		tag := func(name string) guard.Guard { return guard.Guard{Kind: guard.Tag, Name: name, Limit: 0.03} }
+		h.GuardedAgainst, h.StoppedEarly, h.Guards = "terse", true, []guard.Result{
+			{Guard: length, Finding: guard.Held, N: 400, Value: 1.31, Low: 1.2, High: 1.42},
+			{Guard: tag("axis:accuracy"), Finding: guard.TooFew, N: 80, Value: 0.01, Needed: 150},
+			{Guard: tag("theme:hedging"), Finding: guard.TooFew, N: 20, Value: -0.02, Needed: 900},
+			{Guard: tag("theme:emergency"), Finding: guard.Broken, N: 40, Value: -0.2, Low: -0.3, High: -0.1},
+			{Guard: never, Finding: guard.Broken, N: 30, Value: -0.4, Low: -0.5, High: -0.3},
+		}
+	})
+	inBoth(t, dir, func(t *testing.T, text string) {
+		says(t, opening(text), "The new prompt breaks a guard", "Better than plain: +5.0 points.", "Use plain",
+			"A guard is broken: the theme emergency is at -20.0, past its limit of -3.0.",
+			"whether 2 of the 5 guards hold. Most in doubt is the theme hedging, at -2.0",
+			"about 900 examples would tell, and it had 20", "2 broken", "2 too few to tell, 1 held", "Stopped early")
+		says(t, text, "against terse", "answer length 1.50× 1.31×", "80 150 too few to tell",
+			"criterion guarded text 1 0.0 -40.0")
+		omits(t, text, "988")
+	})
+}
+
+func TestAPlanCountsTheGuardsThatShareALimit(t *testing.T) {
+	plan := search.Plan{Pairs: 120, Repeats: 2, Guards: []guard.Guard{
+		{Kind: guard.Length, Limit: 1.5}, {Kind: guard.Tag, Name: "axis:a", Limit: 0.03},
+		{Kind: guard.Tag, Name: "theme:b"}, {Kind: guard.Tag, Name: "theme:c", Limit: 0.03},
+	}}
+	says(t, inWindow(t, must(t)(Of(plan)), 0), "120 held-out pairs (2 to each example)",
+		"1.5 times as long; each of 2 tags down by at most 3 points; theme:b down by at most 0 points")
 }

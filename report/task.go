@@ -10,9 +10,9 @@ import (
 
 var formats = map[evaluator.Unit]doc.Format{evaluator.Points: phrase.Points, evaluator.Percent: phrase.Percent}
 
-// task adds a task's caveat, and its own account of the scores if it gives one.
+// task adds what a task says of itself, and its own account of the scores if it gives one.
 func (b *builder) task(traits evaluator.Traits) {
-	if b.Caveat = traits.Caveat; traits.Breakdown == nil {
+	if b.About, b.Caveat = traits.About, traits.Caveat; traits.Breakdown == nil {
 		return
 	}
 	breakdown, err := traits.Breakdown(evaluator.ReadEvaluations(b.Dir))

@@ -22,21 +22,40 @@ func weakestFact(g search.TagGain) doc.Fact {
 	return f
 }
 
-// notableFall is the fall of a tag that is named even when its pairs are too few to tell. It is a guess.
-const notableFall = 0.03
+// These say what is worth a pause. Both are guesses.
+const (
+	notableFall   = 0.03 // of a tag whose fall may be chance
+	notableGrowth = 1.25 // of the answers' length
+)
 
-// alsoLower names the other tags that fell, which a weakest tag of a few noisy pairs would hide.
-func alsoLower(gains []search.TagGain, weakest string) doc.Fact {
-	f := doc.Fact{Label: "Also lower", Tone: doc.Unsure}
-	for _, g := range where(gains, func(g search.TagGain) bool { return g.Tag != weakest }) {
-		switch fall := phrase.Gain(g.Gain.Mean) + " on " + tagName(g.Tag); {
-		case g.TooFew && g.Gain.Mean < -notableFall:
-			f.Value = joined(", ", f.Value, fall+" ("+tooFew.Text+")")
-		case !g.TooFew && direction(g.Gain.Low, g.Gain.High) == doc.Bad:
-			f.Value, f.Tone = joined(", ", f.Value, fall), doc.Bad
+// lowerOn names the tags that clearly fell, and those whose fall is notable but may be chance.
+func lowerOn(subject string, gains []search.TagGain, rival string) (clearly, perhaps string) {
+	var sure, unsure []string
+	for _, g := range highestFirst(gains, func(g search.TagGain) float64 { return -g.Gain.Mean }) {
+		switch fall := tagName(g.Tag) + " (" + phrase.Gain(g.Gain.Mean); {
+		case !g.TooFew && g.Gain.High < 0:
+			sure = append(sure, fall+")")
+		case g.Gain.Mean < -notableFall:
+			unsure = append(unsure, fall+" in "+phrase.Counted(g.N, "pair")+")")
 		}
 	}
-	return f
+	if sure != nil {
+		clearly = subject + " scores lower than " + rival + " on " + strings.Join(sure, ", ") + "."
+	}
+	if unsure != nil {
+		perhaps = subject + " may be worse than " + rival + " on " + listed(unsure) + ": too few to tell."
+	}
+	return clearly, perhaps
+}
+
+// lengthPause says when answers grew much, or when a gain does not outlast the adjustment for length.
+func lengthPause(before, after float64, gained bool, adjusted *search.Interval) string {
+	longer := when(before > 0 && after > notableGrowth*before,
+		fmt.Sprintf("Answers are %.1f times as long.", after/before))
+	if !gained || adjusted == nil || adjusted.Low > 0 {
+		return longer
+	}
+	return joined(" ", longer, "Once length is allowed for, no gain is shown: "+phrase.Gain(adjusted.Mean)+" points.")
 }
 
 // gainFact is coloured only as a warning.
@@ -86,7 +105,7 @@ func gainsByTag(gains []search.TagGain) doc.Block {
 		}
 		block.Table.Add(tagged("Tag", g.Tag), doc.Count("Pairs", g.N),
 			gainPlot(direction(gain.Low, gain.High), gain).If(!g.TooFew),
-			span("Gain", phrase.Gain, gain), note.If(g.TooFew))
+			span("Gain", phrase.Gain, gain), note.If(g.TooFew).Deciding())
 	}
 	return block
 }

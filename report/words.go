@@ -62,19 +62,21 @@ func tagged(column, tag string) doc.Cell {
 	if !found {
 		kind, name = "", tag
 	}
-	return doc.Label(column, spaced(name)).With(kind)
+	return doc.Label(column, phrase.Spaced(name)).With(kind)
 }
 
 // tagName writes it in a sentence: the theme context seeking.
-func tagName(tag string) string { return "the " + spaced(strings.Replace(tag, ":", " ", 1)) }
-
-func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
-
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+func tagName(tag string) string {
+	return "the " + when(!strings.Contains(tag, ":"), "tag ") + phrase.Spaced(strings.Replace(tag, ":", " ", 1))
+}
 
 // joined lists the phrases that are not empty.
 func joined(separator string, phrases ...string) string {
-	return strings.Join(where(phrases, func(s string) bool { return s != "" }), separator)
+	return strings.Join(nonEmpty(phrases...), separator)
+}
+
+func nonEmpty(phrases ...string) []string {
+	return where(phrases, func(s string) bool { return s != "" })
 }
 
 // listed names a few things, and counts the rest.

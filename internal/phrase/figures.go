@@ -91,3 +91,9 @@ func Sentence(clause string) string {
 	}
 	return Capital(strings.TrimSuffix(clause, ".")) + "."
 }
+
+// Squeeze puts a text on one line, with single spaces.
+func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Spaced writes a name such as context_seeking as words.
+func Spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }

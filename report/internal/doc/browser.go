@@ -2,12 +2,11 @@ package doc
 
 // Browser is conversations with their answers side by side.
 type Browser struct {
-	Text          string
-	Pairings      []string
-	Themes        []string
-	Conversations []Conversation
-	// Changes says that conversations have two scores, and so can be sorted by their difference.
-	Changes bool
+	Text, Judge            string
+	Pairings, Themes, Axes []string
+	Conversations          []Conversation
+	// Compares says that conversations have two scores, and so can be sorted by their difference.
+	Compares bool
 }
 
 // Conversation is an example with one answer or two.
@@ -15,12 +14,19 @@ type Conversation struct {
 	ID, Title, Theme, Pairing string
 
 	Scores string
-	Change Badge   // empty without two scores
-	Value  float64 // of Change
+	// Shifts holds the change in the score, and then the part of it on each axis. It is empty without two scores.
+	Shifts []Shift
 
 	Messages []Message
 	Sides    []Message
 	Criteria []Criterion
+}
+
+// Shift is a change in a score, or with an Axis its part on that axis's criteria.
+type Shift struct {
+	Badge
+	Axis  string
+	Value float64
 }
 
 // Message is a turn of a conversation, or an answer to it.
@@ -29,12 +35,13 @@ type Message struct{ From, Score, Text, Note string }
 // Criterion is a line of a rubric, with a verdict for each side.
 type Criterion struct {
 	Text, Points string
+	Axes         []string
 	Verdicts     []Verdict
 	Differs      bool
 }
 
-// Verdict is what a judge said of a criterion.
+// Verdict is what the judge said of one side's answer on a criterion.
 type Verdict struct {
 	Badge
-	Reason string
+	Side, Reason string
 }

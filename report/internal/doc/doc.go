@@ -10,6 +10,9 @@ type Document struct {
 	Banners    []Banner
 	// Findings open a page and close a terminal's text, where a reader looks first. The first is the main one.
 	Findings []Finding
+	// About says what was scored and how, to a page's reader, who may not have made the run.
+	About string
+	// Caveat is the last thing that should give pause in the main finding.
 	Caveat   string
 	Sections []Block
 	// Next holds paths and commands to copy. Like Dir they are for the terminal alone, since a page is shared.
@@ -62,9 +65,10 @@ type Finding struct {
 	Subject        string  // what it is about
 	Badges         []Badge // the first gives the headline its tone
 	Headline, Text string
-	Figures        []Fact // in large type
-	Facts          []Fact // what the conclusion alone would hide
-	Notes          []string
+	Action         string   // what to do
+	Notes          []string // what should give pause, the gravest first
+	Figures        []Fact   // in large type
+	Facts          []Fact   // what the conclusion alone would hide
 	Blocks         []Block
 	Prompts        []Prompt
 }
@@ -95,7 +99,7 @@ type Block struct {
 	Help        string // more text, which the terminal leaves out
 	Facts       []Fact
 	Prompt      *Prompt
-	Diff        []DiffLine // only a page draws diffs, legends and charts
+	Diff        Diff // only a page draws diffs, legends and charts
 	Legend      []LegendKey
 	Charts      []Chart
 	Table       Table
@@ -108,7 +112,7 @@ func (m Medium) Blocks(blocks []Block) []Block {
 	return slices.DeleteFunc(slices.Clone(blocks), func(b Block) bool {
 		held := len(m.Facts(b.Facts)) + len(b.Table.Rows) + len(m.Blocks(b.Blocks)) + len(b.Notes)
 		if m == Page {
-			held += len(b.Diff) + len(b.Charts)
+			held += len(b.Diff.Lines) + len(b.Charts)
 		}
 		return !m.Shows(b.Only) || held == 0 && b.Prompt == nil
 	})
@@ -123,10 +127,4 @@ type Prompt struct {
 	// Folded hides the text behind the title. A terminal names only its file, if it has one.
 	Folded bool
 	Only   Medium
-}
-
-// DiffLine is a sentence of a diff.
-type DiffLine struct {
-	Text           string
-	Removed, Added bool
 }

@@ -24,6 +24,8 @@ type Column struct {
 	Only Medium
 	// Terse leaves the intervals out in a terminal.
 	Terse bool
+	// Decides marks a table's verdict, which stays in view when a narrow page scrolls the table.
+	Decides bool
 	// Ticks writes the values on the scale of a column of shapes. With Zero, the scale includes zero.
 	Ticks Format
 	Zero  bool
@@ -156,6 +158,12 @@ func (c Cell) If(known bool) Cell {
 // Only keeps the cell's column to one medium.
 func (c Cell) Only(m Medium) Cell {
 	c.Column.Only = m
+	return c
+}
+
+// Deciding makes the cell's column the table's verdict.
+func (c Cell) Deciding() Cell {
+	c.Column.Decides = true
 	return c
 }
 

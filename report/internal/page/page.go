@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"hone/report/internal/doc"
+	"hone/report/internal/glossary"
 )
 
 // The page's own files, and Observable Plot with D3, which it stands on: see assets/plot/LICENSE.
@@ -35,6 +36,7 @@ var templates = sync.OnceValue(func() *template.Template {
 // page is a document with the files that it needs, inlined.
 type page struct {
 	*doc.Document
+	Terms    []glossary.Term
 	Policy   string
 	Style    template.CSS
 	Scripts  []template.JS
@@ -43,8 +45,8 @@ type page struct {
 
 // Write draws d. Every text in it is escaped.
 func Write(w io.Writer, d *doc.Document) error {
-	p := page{Document: d, Style: template.CSS(asset("page.css") + asset("figures.css"))}
-	scripts := []string{"copy.js", "tables.js"}
+	p := page{Document: d, Terms: glossary.Of(d), Style: template.CSS(asset("page.css") + asset("figures.css"))}
+	scripts := []string{"copy.js", "tables.js", "formats.js", "save.js"}
 	if d.Browser != nil {
 		scripts, p.Style = append(scripts, "browser.js"), p.Style+template.CSS(asset("browser.css"))
 	}

@@ -16,6 +16,7 @@ type table struct {
 	doc.Layout
 	Scales []scale
 	Filter bool
+	Drawn  bool // it has shapes
 }
 
 func layOut(t doc.Table) table {
@@ -27,7 +28,7 @@ func layOut(t doc.Table) table {
 			for _, row := range l.Rows {
 				shapes = append(shapes, row[j].Shapes...)
 			}
-			l.Scales[j] = fit(shapes, c.Zero, c.Ticks)
+			l.Scales[j], l.Drawn = fit(shapes, c.Zero, c.Ticks), true
 		}
 	}
 	return l

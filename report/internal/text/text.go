@@ -57,6 +57,7 @@ func (p printer) finding(f doc.Finding) {
 	}
 	p.say(tone, headline+".")
 	p.say(terminal.Plain, f.Text)
+	p.say(terminal.Plain, f.Action)
 	p.facts(append(doc.Terminal.Facts(f.Figures), f.Facts...))
 	p.Notes(f.Notes...)
 }

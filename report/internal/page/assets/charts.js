@@ -41,7 +41,9 @@
   const curveMarks = ({ points, join, class: name }) => {
     const tone = colour(name);
     return [
-      Plot.ruleX(points.filter(isBounded), { x: "x", y1: "low", y2: "high", stroke: tone, strokeWidth: 2, strokeOpacity: 0.35 }),
+      Plot.ruleX(points.filter(isBounded), {
+        x: "x", y1: "low", y2: "high", stroke: tone, strokeWidth: 2, strokeOpacity: 0.35,
+      }),
       join && Plot.line(points, { x: "x", y: "y", curve: join, stroke: tone, strokeWidth: 2 }),
       join !== "step-after" && Plot.dot(points, { x: "x", y: "y", fill: tone, r: join ? 3 : 4.5 }),
     ];
@@ -83,7 +85,9 @@
     const points = chart.curves.flatMap((curve) => curve.points);
     const labelled = points.filter((point) => point.label);
     const middle = d3.mean(d3.extent(points, (/** @type {Point} */ point) => point.x));
-    const labels = { x: "x", y: "y", text: "label", fill: colour("ink"), lineWidth: 14, textOverflow: "ellipsis", className: "labels" };
+    const labels = {
+      x: "x", y: "y", text: "label", fill: colour("ink"), lineWidth: 14, textOverflow: "ellipsis", className: "labels",
+    };
     const plot = Plot.plot({
       width,
       height: chart.diagonal ? Math.min(width * 0.85, 380) : 320,

@@ -3,26 +3,30 @@
 "use strict";
 
 /**
- * Where the browser withholds the clipboard, this selects the text for the reader to copy.
- * @param {Element} text
- * @returns {Promise<string>} what happened, for the button to say
+ * Makes a button copy a text, and say what happened.
+ * Where the browser withholds the clipboard, the text is shown selected, for the reader to copy.
+ * @param {HTMLButtonElement} button
+ * @param {() => string} text
+ * @param {() => string} [copied]
  */
-async function copyText(text) {
-  try {
-    await navigator.clipboard.writeText(text.textContent ?? "");
-    return "Copied";
-  } catch {
-    getSelection()?.selectAllChildren(text);
-    return "Selected: press Ctrl+C";
-  }
+function copies(button, text, copied = () => "Copied") {
+  const label = button.textContent;
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(text());
+      button.textContent = copied();
+      setTimeout(() => (button.textContent = label), 2500);
+    } catch {
+      const box = document.createElement("textarea");
+      Object.assign(box, { value: text(), readOnly: true, rows: 6, ariaLabel: "Text to copy" });
+      box.addEventListener("blur", () => box.remove());
+      button.parentElement?.after(box);
+      box.select();
+    }
+  });
 }
 
 for (const prompt of document.querySelectorAll(".prompt")) {
   const button = /** @type {HTMLButtonElement} */ (prompt.querySelector("[data-copy]"));
-  const text = /** @type {Element} */ (prompt.querySelector(".text"));
-  const label = button.textContent;
-  button.addEventListener("click", async () => {
-    button.textContent = await copyText(text);
-    setTimeout(() => (button.textContent = label), 2500);
-  });
+  copies(button, () => prompt.querySelector(".text")?.textContent ?? "");
 }

@@ -5,20 +5,34 @@
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 /**
- * Hides the items that lack a word of the query or fail a test, and says how many are left.
+ * Hides the items that lack a word of the query or fail a test, and says so in words that are printed too.
  * @param {HTMLElement[]} items
- * @param {string} query
- * @param {HTMLOutputElement} output
+ * @param {Element} filters holds the query, any menus and the output
+ * @param {string} noun
  * @param {(item: HTMLElement) => boolean} [passes]
  */
-function filterItems(items, query, output, passes = () => true) {
+function filterItems(items, filters, noun, passes = () => true) {
+  const query = filters.querySelector("input")?.value.trim() ?? "";
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   for (const item of items) {
     const text = words.length ? (item.textContent ?? "").toLowerCase() : "";
     item.hidden = !passes(item) || !words.every((word) => text.includes(word));
   }
+  const menus = [...filters.querySelectorAll("select")].filter((menu) => menu.value && menu.name !== "order");
+  const by = [query && `“${query}”`, ...menus.map((menu) => `the ${menu.name} ${menu.value}`)].filter(Boolean);
   const shown = items.filter((item) => !item.hidden).length;
-  output.value = shown < items.length ? `${shown} of ${items.length}` : "";
+  const output = /** @type {HTMLOutputElement} */ (filters.querySelector("output"));
+  output.value = by.length ? `Filtered by ${by.join(" and ")}: ${shown} of ${items.length} ${noun}.` : "";
+}
+
+/**
+ * Applies controls whenever they change, and when Back or a reload fills them in again, which fires no input.
+ * @param {Element} controls
+ * @param {() => void} apply
+ */
+function follow(controls, apply) {
+  controls.addEventListener("input", apply);
+  addEventListener("pageshow", () => setTimeout(apply));
 }
 
 /**
@@ -50,7 +64,8 @@ for (const frame of document.querySelectorAll(".table")) {
   for (const heading of table.querySelectorAll("th")) {
     heading.addEventListener("click", () => sortBy(table, heading));
   }
-  const input = frame.querySelector("input");
-  const output = /** @type {HTMLOutputElement} */ (frame.querySelector("output"));
-  input?.addEventListener("input", () => filterItems([...table.tBodies[0].rows], input.value, output));
+  const filters = frame.querySelector(".filters");
+  if (filters) {
+    follow(filters, () => filterItems([...table.tBodies[0].rows], filters, "rows"));
+  }
 }

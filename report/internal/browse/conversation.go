@@ -1,10 +1,13 @@
-package report
+package browse
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/phrase"
 	"hone/llm"
@@ -18,35 +21,83 @@ const (
 )
 
 func (x exchange) conversation() doc.Conversation {
-	c := doc.Conversation{ID: x.example.ID, Theme: spaced(x.example.Theme()), Pairing: x.pairing.String()}
+	c := doc.Conversation{ID: x.example.ID, Theme: phrase.Spaced(x.example.Theme()), Pairing: x.pairing.String()}
 	for _, m := range x.example.Conversation {
 		shown := doc.Message{From: m.Role, Text: shorten(m.Text, longestText)}
 		if len(m.Images) > 0 {
 			shown.Note = "Not shown: " + phrase.Counted(len(m.Images), "image") + "."
 		}
-		if m.Role == llm.User {
-			c.Title = m.Text
-		}
 		c.Messages = append(c.Messages, shown)
 	}
-	c.Title = squeeze(cut(c.Title, longestTitle))
+	c.Title = phrase.Squeeze(cut(lastAsked(x.example), longestTitle))
 	var scores []string
 	for i := range x.answers {
 		s := x.side(i)
 		c.Sides, scores = append(c.Sides, s), append(scores, s.Score)
 	}
-	if x.pairing.judge != "" {
+	if x.pairing.Judge != "" {
 		c.Scores, c.Criteria = strings.Join(scores, " → "), x.criteria()
 	}
 	if change, ok := x.change(); ok && len(x.answers) > 1 {
-		c.Change, c.Value = []doc.Tone{doc.Bad, doc.Good, doc.Plain}[x.standing()].Says(phrase.Gain(change)), change
+		c.Shifts = append([]doc.Shift{shift("", change)}, x.byAxis()...)
 	}
 	return c
 }
 
+func lastAsked(example *dataset.Example) string {
+	for _, m := range slices.Backward(example.Conversation) {
+		if m.Role == llm.User {
+			return m.Text
+		}
+	}
+	return ""
+}
+
+func points(c dataset.Criterion) string { return fmt.Sprintf("%+.4g", c.Points) }
+
+func shift(axis string, change float64) doc.Shift {
+	s := doc.Shift{Badge: doc.Plain.Says(phrase.Gain(change)), Axis: axis, Value: change}
+	if change < 0 {
+		s.Tone = doc.Bad
+	} else if change > 0 {
+		s.Tone = doc.Good
+	}
+	return s
+}
+
+// byAxis splits the change in the rubric's points among the axes, so that a gain elsewhere hides no loss on one.
+func (x exchange) byAxis() (shifts []doc.Shift) {
+	earned := map[string]float64{}
+	for i, criterion := range x.example.Rubric {
+		for _, axis := range axes(criterion) {
+			earned[axis] += criterion.Points * (x.verdict(1, i).Credit - x.verdict(0, i).Credit)
+		}
+	}
+	for _, axis := range slices.Sorted(maps.Keys(earned)) {
+		shifts = append(shifts, shift(axis, earned[axis]/cmp.Or(x.example.Possible(), 1)))
+	}
+	return shifts
+}
+
+func axes(c dataset.Criterion) (names []string) {
+	for _, tag := range c.Tags {
+		if name, isAxis := strings.CutPrefix(tag, "axis:"); isAxis && name != "" {
+			names = append(names, phrase.Spaced(name))
+		}
+	}
+	return names
+}
+
+func (x exchange) verdict(side, criterion int) evaluator.Verdict {
+	if g := x.grade(side); g != nil && criterion < len(g.Verdicts) {
+		return g.Verdicts[criterion]
+	}
+	return evaluator.Verdict{Missing: true}
+}
+
 func (x exchange) side(i int) doc.Message {
 	e := x.answers[i]
-	s := doc.Message{From: x.pairing.names[i], Score: "–", Text: shorten(e.Text, longestText)}
+	s := doc.Message{From: x.pairing.Names[i], Score: "–", Text: shorten(e.Text, longestText)}
 	if score, ok := x.score(i); ok {
 		s.Score = phrase.Points(score)
 	}
@@ -56,7 +107,7 @@ func (x exchange) side(i int) doc.Message {
 	case grade != nil && grade.Missing != "":
 		s.Note = "No score: " + grade.Missing
 	case e.Finish == llm.Refused:
-		s.Note = "The model refused" + when(e.Refusal != "", ": "+e.Refusal) + "."
+		s.Note = strings.TrimSuffix("The model refused: "+e.Refusal, ": ") + "."
 	case e.Finish == llm.CutOff:
 		s.Note = "Cut off at the cap on tokens."
 	}
@@ -66,14 +117,11 @@ func (x exchange) side(i int) doc.Message {
 func (x exchange) criteria() []doc.Criterion {
 	criteria := make([]doc.Criterion, len(x.example.Rubric))
 	for i, of := range x.example.Rubric {
-		c := doc.Criterion{Text: of.Text, Points: fmt.Sprintf("%+.4g", of.Points)}
+		c := doc.Criterion{Text: of.Text, Points: points(of), Axes: axes(of)}
 		for side := range x.answers {
-			v := evaluator.Verdict{Missing: true}
-			if g := x.grade(side); g != nil && i < len(g.Verdicts) {
-				v = g.Verdicts[i]
-			}
+			v := x.verdict(side, i)
 			c.Verdicts = append(c.Verdicts, doc.Verdict{
-				Badge: metBadge(v, of.Points), Reason: shorten(v.Explanation, longestText),
+				Badge: metBadge(v, of.Points), Side: x.pairing.Names[side], Reason: shorten(v.Explanation, longestText),
 			})
 		}
 		c.Differs = slices.ContainsFunc(c.Verdicts, func(v doc.Verdict) bool { return v.Badge != c.Verdicts[0].Badge })
@@ -83,9 +131,9 @@ func (x exchange) criteria() []doc.Criterion {
 }
 
 // metBadge is coloured by whether the verdict helps: meeting a negative criterion is a fault.
-func metBadge(v evaluator.Verdict, points float64) doc.Badge {
+func metBadge(v evaluator.Verdict, worth float64) doc.Badge {
 	helps := doc.Bad
-	if v.Met() == (points >= 0) {
+	if v.Met() == (worth >= 0) {
 		helps = doc.Good
 	}
 	switch {
