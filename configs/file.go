@@ -18,6 +18,8 @@ import (
 	"hone/internal/input"
 )
 
+const noBreakSpace = "\u00a0"
+
 // origin is where a value comes from.
 type origin struct {
 	name  string         // a file, a variable or a flag
@@ -72,7 +74,7 @@ func (f configFile) Decoder(string) (viper.Decoder, error) { return f, nil }
 
 // Decode implements [viper.Decoder].
 func (f configFile) Decode(text []byte, into map[string]any) error {
-	root, err := f.parseYAML(string(text))
+	root, err := input.ParseYAML(f.name, string(text))
 	if err != nil || root == nil {
 		return err
 	}
@@ -156,7 +158,7 @@ func (f configFile) section(node *yaml.Node, t reflect.Type, path string) (map[s
 	}
 	var nodes map[string]yaml.Node // decoding into it follows << and refuses a repeated key
 	if err := node.Decode(&nodes); err != nil {
-		return nil, f.invalid(err)
+		return nil, input.InvalidYAML(f.name, err)
 	}
 	values := map[string]any{}
 	for _, written := range slices.Sorted(maps.Keys(nodes)) {

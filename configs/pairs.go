@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"hone/internal/fault"
+	"hone/internal/input"
 )
 
 // pairSetting is a setting whose names are the user's own: a mapping in a file, and NAME=VALUE elsewhere.
@@ -88,7 +89,7 @@ func (f configFile) pairs(node *yaml.Node, s pairSetting, path string) (pairs []
 	}
 	var nodes map[string]yaml.Node // decoding into it follows << and refuses a repeated key
 	if err := node.Decode(&nodes); err != nil {
-		return nil, f.invalid(err)
+		return nil, input.InvalidYAML(f.name, err)
 	}
 	for name, child := range nodes {
 		items, listed := []*yaml.Node{unalias(&child)}, unalias(&child).Kind == yaml.SequenceNode

@@ -10,6 +10,7 @@ import (
 
 	"hone/internal/fault"
 	"hone/internal/input"
+	"hone/internal/sheet"
 )
 
 // Read returns the rows of the run in dir that have a label in these sheets, in the run's order.
@@ -150,7 +151,8 @@ func checkColumns(path string, columns map[string]*column) error {
 	labels := 0
 	for _, heading := range slices.Sorted(maps.Keys(columns)) {
 		c := columns[heading]
-		known := slices.Contains(slices.Concat(sampleHeader, expertFields), strings.ToLower(heading))
+		known := input.HasName(expertFields, heading) ||
+			slices.ContainsFunc(sampleColumns, func(c sheet.Column) bool { return strings.EqualFold(c.Name, heading) })
 		switch isLabel := labelHeading.MatchString(heading); {
 		case isLabel && c.cross.Present() && c.no == 0:
 			return fault.WithHint(c.cross.Errorf("has x but never no, so it is unclear what x and a blank cell mean"),

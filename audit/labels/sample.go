@@ -28,7 +28,11 @@ const (
 	labelColumn = "met"
 )
 
-var sampleHeader = []string{idColumn, "conversation", "answer", "criterion", labelColumn, "notes"}
+var sampleColumns = []sheet.Column{
+	{Name: idColumn, Width: 18}, {Name: "conversation", Width: 60}, {Name: "answer", Width: 70},
+	{Name: "criterion", Width: 40}, {Name: labelColumn, Width: 8, Choices: []string{"yes", "no", "unsure"}},
+	{Name: "notes", Width: 30},
+}
 
 // maxCell is the most bytes in a cell. Excel holds 32,767 characters, and breaks the row of a longer text.
 const maxCell = 30_000
@@ -49,7 +53,8 @@ type Sample struct {
 	Verdicts int    `json:"verdicts"` // that the rows were drawn from
 }
 
-// Write writes n verdicts of the run in dir to a new CSV file at path, for experts to label.
+// Write writes n verdicts of the run in dir to a new file at path, for experts to label: xlsx if its name says so,
+// and otherwise CSV.
 // The sample is random, and blind: it shows no verdict, judge, target or system prompt.
 // With the same seed, a larger sample begins with the rows of a smaller one.
 func Write(path, dir string, n int, seed uint64) (Sample, error) {
@@ -64,11 +69,11 @@ func Write(path, dir string, n int, seed uint64) (Sample, error) {
 	} else if err != nil {
 		return Sample{}, fault.Misuse(err)
 	}
-	out := sheet.NewWriter(file, sampleHeader...)
+	var lines [][]any
 	for _, row := range drawn {
-		row.write(out)
+		lines = append(lines, row.lines()...)
 	}
-	if err := errors.Join(out.Flush(), file.Close()); err != nil {
+	if err := errors.Join(sheet.Write(file, path, sampleColumns, lines), file.Close()); err != nil {
 		return Sample{}, errors.Join(err, os.Remove(path))
 	}
 	return Sample{File: path, Rows: len(drawn), Verdicts: verdicts}, nil
@@ -147,7 +152,7 @@ func rows(dir string, examples []*dataset.Example) iter.Seq2[Row, error] {
 			for i, criterion := range example.Rubric {
 				row := Row{ID: rowID(answer, i, criterion.Text), Example: example, Evaluation: &e, Criterion: i}
 				decided := func(g evaluator.Grade) bool { return i < len(g.Verdicts) && !g.Verdicts[i].Missing }
-				if slices.ContainsFunc(e.Grades, decided) && !yield(row, nil) {
+				if criterion.Check == nil && slices.ContainsFunc(e.Grades, decided) && !yield(row, nil) {
 					return
 				}
 			}
@@ -167,8 +172,8 @@ func rowID(answer [sha256.Size]byte, index int, criterion string) string {
 	return string(id)
 }
 
-// write gives a row one line of the sheet, or several with the same id where a text is too long for a cell.
-func (row Row) write(out *sheet.Writer) {
+// lines gives a row one line of the sheet, or several with the same id where a text is too long for a cell.
+func (row Row) lines() (lines [][]any) {
 	var turns []string
 	for _, m := range row.Example.Conversation {
 		if m.Role != llm.System {
@@ -188,6 +193,7 @@ func (row Row) write(out *sheet.Writer) {
 			cells, texts[i] = append(cells, text[:end]), text[end:]
 			more = more || texts[i] != ""
 		}
-		out.Row(append(cells, nil, nil)...)
+		lines = append(lines, append(cells, nil, nil))
 	}
+	return lines
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"hone/internal/fault"
@@ -96,7 +95,7 @@ func (j *jsonReader) readObject(top bool) error {
 	at := &origin{file: j.name, line: j.line, number: j.records + 1}
 	var pause func(path string) bool
 	if top && len(j.Lists)+len(j.Skip) > 0 {
-		pause = func(path string) bool { return hasName(j.Skip, path) || hasName(j.Lists, path) }
+		pause = func(path string) bool { return HasName(j.Skip, path) || HasName(j.Lists, path) }
 	}
 	var object strings.Builder
 	opening, wrapped := "", false
@@ -108,8 +107,8 @@ func (j *jsonReader) readObject(top bool) error {
 		if err == nil && path == "" {
 			break
 		}
-		if opening = j.opening(); err == nil && (hasName(j.Skip, path) || j.recordsFollow()) {
-			if hasName(j.Skip, path) {
+		if opening = j.opening(); err == nil && (HasName(j.Skip, path) || j.recordsFollow()) {
+			if HasName(j.Skip, path) {
 				err = j.skipList()
 			} else {
 				err, wrapped = j.readSequence(true), true
@@ -132,14 +131,11 @@ func (j *jsonReader) readObject(top bool) error {
 	return nil
 }
 
-func hasName(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return sameName(other, name) })
-}
-
 // recordsFollow tells a wrapper's list from a field of an ordinary record that happens to have its name.
 func (j *jsonReader) recordsFollow() bool {
 	ahead, _ := j.text.Peek(bufferSize)
-	if isObject := bytes.HasPrefix(bytes.TrimSpace(ahead), []byte("{")); !isObject || len(j.Columns) == 0 {
+	isObject := bytes.HasPrefix(bytes.TrimSpace(ahead), []byte("{"))
+	if !isObject || len(j.Columns)+len(j.Optional) == 0 {
 		return isObject
 	}
 	var first header
@@ -148,7 +144,7 @@ func (j *jsonReader) recordsFollow() bool {
 		name, _ := tokens.ReadToken()
 		first.names = append(first.names, name.String())
 	}
-	return len(first.lacks(j.Columns)) < len(j.Columns)
+	return first.count(j.Layout) > 0
 }
 
 func (j *jsonReader) skipList() error {

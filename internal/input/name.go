@@ -22,9 +22,10 @@ func Stem(path string) string {
 
 // NamedJSON reports whether a file's name says that it holds JSON, gzipped or not.
 func NamedJSON(path string) bool {
-	return slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension(path))
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson"}, Extension(path))
 }
 
-func extension(path string) string {
+// Extension returns a file's extension in lower case, without a .gz after it.
+func Extension(path string) string {
 	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
 }

@@ -1,7 +1,9 @@
 // Package input is the one place where a user's file becomes text or records.
 //
-// It streams JSON Lines, JSON arrays, CSV, TSV and Parquet, plain or gzipped, from a file or
-// standard input. A [Record] gives lenient access to its fields, so that a file as people really
+// It streams JSON Lines, JSON arrays, YAML, CSV, TSV, xlsx and Parquet, plain or gzipped,
+// from a file or standard input.
+//
+// A [Record] gives lenient access to its fields, so that a file as people really
 // save it reads like a clean one. Every error is a [fault.Misuse] that names the file and,
 // where there is one, the record and the field.
 package input
@@ -47,12 +49,19 @@ func ReadText(path string) (string, error) {
 		return "", err
 	}
 	defer src.Close()
-	text, err := io.ReadAll(io.LimitReader(src.text(), maxRecordBytes+1))
+	if src.startsWith(zipMagic) {
+		return "", errOfficeFile(src.name)
+	}
+	return readAll(src.name, src.text())
+}
+
+func readAll(name string, from io.Reader) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(from, maxRecordBytes+1))
 	if err != nil {
 		return "", err
 	}
 	if len(text) > maxRecordBytes {
-		return "", fault.Misusef("%s %w", Name(path), errTooLarge)
+		return "", fault.Misusef("%s %w", name, errTooLarge)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }
@@ -84,12 +93,42 @@ func openSource(path string) (*source, error) {
 		src.Close()
 		return nil, unreadable(src.name, err)
 	}
-	if !src.gzipped && src.startsWith("PK\x03\x04") {
+	if src.startsWith(oldOfficeMagic) {
 		src.Close()
-		return nil, fault.WithHint(fault.Misusef("%s is a zip archive or an Office document", src.name),
-			"unpack it, or save it as CSV UTF-8 or plain text")
+		return nil, fault.WithHint(fault.Misusef("%s is an old Office document, or one with a password", src.name),
+			"save it as xlsx without a password, as CSV UTF-8 or as plain text")
 	}
 	return src, nil
+}
+
+const (
+	zipMagic       = "PK\x03\x04"
+	oldOfficeMagic = "\xd0\xcf\x11\xe0"
+)
+
+func errOfficeFile(name string) error {
+	return fault.WithHint(fault.Misusef("%s is a zip archive or an Office document", name),
+		"unpack it, or save it as CSV UTF-8 or plain text; a table may also be xlsx")
+}
+
+// seekable returns the source's own file or, for a stream, a private copy of up to limit bytes, which done removes.
+// Parquet and zip keep their index at the end.
+func (s *source) seekable(limit int64) (file *os.File, size int64, done func(), err error) {
+	if info, err := s.file.Stat(); err == nil && info.Mode().IsRegular() && !s.gzipped {
+		return s.file, info.Size(), func() {}, nil
+	}
+	copied, err := os.CreateTemp("", "hone-input-")
+	if err != nil {
+		return nil, 0, nil, err
+	}
+	done = func() { _, _ = copied.Close(), os.Remove(copied.Name()) }
+	if size, err = io.Copy(copied, io.LimitReader(s, limit)); err == nil && size == limit {
+		err = fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	}
+	if err != nil {
+		done()
+	}
+	return copied, size, done, err
 }
 
 func (s *source) Close() error {

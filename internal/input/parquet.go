@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"os"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/tidwall/gjson"
@@ -15,14 +14,11 @@ import (
 )
 
 func readParquet(src *source, emit emitter) error {
-	file, size, err := src.seekable()
+	file, size, done, err := src.seekable(math.MaxInt64)
 	if err != nil {
 		return unreadable(src.name, err)
 	}
-	if file != src.file {
-		defer os.Remove(file.Name())
-		defer file.Close()
-	}
+	defer done()
 	var rows *parquet.GenericReader[any]
 	if err := guard(func() error {
 		if err := checkFooter(file, size); err != nil {
@@ -65,22 +61,7 @@ func readParquet(src *source, emit emitter) error {
 	return nil
 }
 
-// seekable returns the source's own file or, for a stream, a private temporary copy:
-// Parquet keeps its index at the end.
-func (s *source) seekable() (file *os.File, size int64, err error) {
-	if info, err := s.file.Stat(); err == nil && info.Mode().IsRegular() && !s.gzipped {
-		return s.file, info.Size(), nil
-	}
-	if file, err = os.CreateTemp("", "hone-*.parquet"); err != nil {
-		return nil, 0, err
-	}
-	if size, err = io.Copy(file, s); err != nil {
-		return nil, 0, errors.Join(err, file.Close(), os.Remove(file.Name()))
-	}
-	return file, size, nil
-}
-
-// guard turns the panics of the Parquet library on a damaged file into errors.
+// guard turns the panics of a library on a damaged file into errors.
 func guard(read func() error) (err error) {
 	defer func() {
 		if recover() != nil {

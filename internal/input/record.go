@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -26,8 +28,8 @@ type Record struct {
 
 // origin is where a record stands in its file.
 type origin struct {
-	file         string
-	line, number int  // from 1; Parquet has no lines
+	file, sheet  string
+	line, number int  // from 1, in the sheet if there is one; Parquet has no lines, and a whole file neither
 	decimalComma bool // the file's form shows that 1,234 is a fraction
 }
 
@@ -52,6 +54,9 @@ func Parse(data []byte) (Record, error) {
 	}
 	return newRecord(&origin{}, "", valueOf(gjson.Parse(text))), nil
 }
+
+// Whole returns an absent value that stands for all of a file.
+func Whole(path string) Record { return Record{at: &origin{file: Name(path)}} }
 
 // newRecord indexes an object's fields once, so that Get does not scan its JSON again.
 func newRecord(at *origin, path string, v value) Record {
@@ -108,6 +113,53 @@ func (r Record) get(name string) Record {
 		return Record{at: r.at, path: r.pathTo(name), err: r.err}
 	}
 	return newRecord(r.at, r.pathTo(name), found.value)
+}
+
+// At returns the field with this name or, failing that, the value at a path such as a.b or a[0].b.
+func (r Record) At(path string) Record {
+	found := r.get(path)
+	if found.Present() {
+		return found
+	}
+	for step := range strings.FieldsFuncSeq(path, func(c rune) bool { return c == '.' || c == '[' || c == ']' }) {
+		if i, err := strconv.Atoi(step); err == nil && r.IsList() {
+			items, _ := r.List()
+			if i < 0 || i >= len(items) {
+				return found
+			}
+			r = items[i]
+		} else {
+			r = r.get(step)
+		}
+	}
+	return r
+}
+
+// Has reports whether there is a field with one of these names, even a blank one.
+func (r Record) Has(names ...string) bool {
+	return slices.ContainsFunc(r.fields, func(f field) bool { return HasName(names, f.name) })
+}
+
+// Without returns the record with only the fields that have none of these names.
+func (r Record) Without(names ...string) Record {
+	r.fields = slices.DeleteFunc(slices.Clone(r.fields), func(f field) bool { return HasName(names, f.name) })
+	return r
+}
+
+// WithText returns a text that stands in the value's place, such as a part of it.
+func (r Record) WithText(text string) Record {
+	return newRecord(r.at, r.path, value{kind: gjson.String, text: text})
+}
+
+// Place returns an absent value that stands where the record does, and keeps none of it in memory.
+func (r Record) Place() Record { return Record{at: r.at} }
+
+// IsFirst reports whether the record is the first of its file or sheet.
+func (r Record) IsFirst() bool { return r.at.number == 1 }
+
+// HasName reports whether one of the names is this one, as [Record.Get] compares them.
+func HasName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return sameName(other, name) })
 }
 
 func (r Record) pathTo(name string) string {
@@ -188,7 +240,7 @@ func (r Record) List() ([]Record, error) {
 	list := r.value.nested('[')
 	if list == "" {
 		if text := strings.TrimSpace(r.value.text); strings.HasPrefix(text, "[") {
-			return nil, r.Errorf("is not a valid JSON list: %s", quote(text))
+			return nil, r.explainList(text)
 		}
 		return []Record{r}, nil
 	}
@@ -200,6 +252,18 @@ func (r Record) List() ([]Record, error) {
 		items = append(items, newRecord(r.at, r.path+"["+strconv.Itoa(len(items))+"]", valueOf(item)))
 	}
 	return items, nil
+}
+
+// printedArray matches what NumPy prints: items without commas between them, and array(…).
+var printedArray = regexp.MustCompile(`\barray\(\[|}\s+{'|'\s+'`)
+
+func (r Record) explainList(text string) error {
+	if printedArray.MatchString(text) {
+		return fault.WithHint(
+			r.Errorf("is an array as NumPy prints it, which may leave items out: export it from pandas as JSON or Parquet"),
+			`use to_json(orient="records", lines=True) or to_parquet(), and not to_csv()`)
+	}
+	return r.Errorf("is not a valid JSON list: %s", quote(text))
 }
 
 // Raw returns the value as JSON: null when it is absent, and an object of strings for a CSV row.
@@ -225,10 +289,12 @@ func (r Record) Raw() json.RawMessage {
 // Position says where the record starts in its file, such as "line 7" or "line 52 (record 3)".
 func (r Record) Position() string {
 	at := cmp.Or(r.at, &origin{})
-	switch at.line {
-	case 0:
+	switch {
+	case at.sheet != "":
+		return fmt.Sprintf("row %d of sheet %s", at.line, quote(at.sheet))
+	case at.line == 0:
 		return fmt.Sprintf("record %d", at.number)
-	case at.number:
+	case at.line == at.number:
 		return fmt.Sprintf("line %d", at.line)
 	}
 	return fmt.Sprintf("line %d (record %d)", at.line, at.number)
@@ -239,7 +305,9 @@ func (r Record) Position() string {
 func (r Record) Errorf(format string, args ...any) error {
 	subject := ""
 	if r.at != nil && r.at.file != "" {
-		subject = r.at.file + ": " + r.Position() + ": "
+		if subject = r.at.file + ": "; r.at.number > 0 {
+			subject += r.Position() + ": "
+		}
 	}
 	if r.path != "" {
 		subject += r.path + " "

@@ -15,12 +15,14 @@ func Table(path string, columns ...string) iter.Seq2[Record, error] {
 
 // Layout says where in a file its records are.
 type Layout struct {
-	// Columns are those that the header of a CSV file must have; rows above it are skipped.
+	// Columns are those that the header of a table must have; rows above it are skipped.
 	// A column with several names is written "id|prompt_id".
 	Columns []string
+	// Optional are further columns by which the header is known, although it may lack them.
+	Optional []string
 	// Lists are the fields under which a top-level JSON object may wrap the records, such as the
 	// "entry" of a FHIR Bundle or, one level down, "metadata.examples". Such a list is streamed.
-	// With Columns, a list counts only if its first object has one of them.
+	// With any columns, a list counts only if its first object has one of them.
 	Lists []string
 	// Skip are the lists of a top-level object that are passed over, whatever their size.
 	Skip []string
@@ -35,7 +37,8 @@ var errStopped = errors.New("stopped")
 type emitter func(Record) error
 
 // Records streams the records of the file at path: the objects of JSON Lines or of a JSON array,
-// a lone object, or the rows of Parquet, CSV or TSV. An empty file has none. An error ends the sequence.
+// a lone object, the same in YAML, or the rows of Parquet, xlsx, CSV or TSV. An empty file has none.
+// An error ends the sequence.
 func (l Layout) Records(path string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		err := l.read(path, func(r Record) error {
@@ -59,8 +62,11 @@ func (l Layout) read(path string, emit emitter) error {
 		return err
 	}
 	defer src.Close()
-	if src.startsWith("PAR1") {
+	switch {
+	case src.startsWith("PAR1"):
 		return readParquet(src, emit)
+	case src.startsWith(zipMagic):
+		return l.readWorkbook(src, emit)
 	}
 	return l.readText(src, emit)
 }
@@ -71,7 +77,10 @@ func (l Layout) readText(src *source, emit emitter) error {
 	if isJSON(src.name, head) {
 		return l.readJSON(src.name, text, emit)
 	}
-	return readCSV(src.name, text, l.Columns, emit)
+	if extension := Extension(src.name); extension == ".yaml" || extension == ".yml" {
+		return l.readYAML(src.name, text, emit)
+	}
+	return l.readCSV(src.name, text, emit)
 }
 
 var preamble = regexp.MustCompile("^(\\s*(#|//|```)[^\r\n]*[\r\n])*")
@@ -83,5 +92,5 @@ func isJSON(name string, head []byte) bool {
 	if len(head) == 0 || bytes.HasPrefix(bytes.TrimSpace(inList), []byte("{")) {
 		return true
 	}
-	return NamedJSON(name) || isList && extension(name) != ".csv" && extension(name) != ".tsv"
+	return NamedJSON(name) || isList && Extension(name) != ".csv" && Extension(name) != ".tsv"
 }

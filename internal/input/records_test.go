@@ -147,7 +147,7 @@ var badFiles = []struct{ name, content, want string }{
 	{"a.jsonl", utf16(unicode.LittleEndian, unicode.IgnoreBOM, zoe), "line 1 is not UTF-8 text"},
 	{"a.jsonl.gz", gzipped(cleanLines)[:40], "the file is cut short"},
 	{"a.jsonl.gz", gzipped(cleanLines)[:5], "the file is cut short"},
-	{"a.xlsx", "PK\x03\x04", "is a zip archive or an Office document"},
+	{"a.xlsx", "PK\x03\x04", "is a damaged or unfinished workbook"},
 	{"a.parquet", "PAR1 and no more", "damaged or unfinished Parquet file"},
 	{"a.csv", "name,judge_score\nx,1\nZo\xeb,1\n", "line 3 is not UTF-8 text"},
 	{"a.csv", "Title\nname,score\nx,1\n", "line 2: the header has no column judge_score"},

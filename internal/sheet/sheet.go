@@ -1,4 +1,4 @@
-// Package sheet writes CSV files that are safe to open in a spreadsheet.
+// Package sheet writes CSV and xlsx files that are safe to open in a spreadsheet.
 package sheet
 
 import (

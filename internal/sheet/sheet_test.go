@@ -1,10 +1,14 @@
 package sheet
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 )
 
 func TestFormulasStayTextAndNumbersStayNumbers(t *testing.T) {
@@ -28,5 +32,33 @@ func TestFlushReportsAFailedWrite(t *testing.T) {
 	reader.Close()
 	if err := NewWriter(writer, "a").Flush(); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWorkbookHoldsTextAsItIs(t *testing.T) {
+	texts := []string{"=1+1", "007", "1/2", " é\n“x” <b>", "a\x01b", "_x0041_", "TRUE"}
+	var rows [][]any
+	for _, text := range texts {
+		rows = append(rows, []any{text, nil})
+	}
+	var out bytes.Buffer
+	columns := []Column{{Name: "text", Width: 9}, {Name: "met", Width: 9, Choices: []string{"yes", "no"}}}
+	if err := Write(&out, "a.XLSX", columns, rows); err != nil {
+		t.Fatal(err)
+	}
+	file, err := excelize.OpenReader(&out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range texts {
+		cell := fmt.Sprint("A", i+2)
+		got, _ := file.GetCellValue("Sheet1", cell)
+		kind, _ := file.GetCellType("Sheet1", cell)
+		if want = strings.ReplaceAll(want, "\x01", "\ufffd"); got != want || kind != excelize.CellTypeSharedString {
+			t.Errorf("got %q of type %d, want %q", got, kind, want)
+		}
+	}
+	if Write(io.Discard, "a.xlsx", columns, [][]any{{strings.Repeat("x", 40_000)}}) == nil {
+		t.Error("a text was cut short")
 	}
 }

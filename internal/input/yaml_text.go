@@ -1,4 +1,4 @@
-package configs
+package input
 
 import (
 	"errors"
@@ -19,20 +19,20 @@ var (
 	lineStart   = regexp.MustCompile(`(?m)^(-?[ \x{a0}])+`)
 )
 
-// parseYAML returns the one document in text, or nil when it holds none.
+// ParseYAML returns the one document in the text of the named file, or nil when it holds none.
 //
 // Text copied from a web page has no-break spaces where YAML needs plain ones, so the structure is read with plain
 // ones throughout. A second reading, with tabs in their place, shows which of them lie inside values and are put back.
-func (o origin) parseYAML(text string) (*yaml.Node, error) {
+func ParseYAML(name, text string) (*yaml.Node, error) {
 	plain := strings.NewReplacer(noBreakSpace, " ").Replace
 	spacesIndent := spaceIndent.MatchString(plain(text))
-	root, err := o.oneDocument(plain(text), spacesIndent)
+	root, err := oneDocument(name, plain(text), spacesIndent)
 	if root == nil {
 		return nil, err
 	}
 	if strings.Contains(text, noBreakSpace) {
 		tabbed := strings.ReplaceAll(lineStart.ReplaceAllStringFunc(text, plain), noBreakSpace, "\t")
-		if marked, _ := o.oneDocument(tabbed, spacesIndent); marked != nil {
+		if marked, _ := oneDocument(name, tabbed, spacesIndent); marked != nil {
 			restoreNoBreakSpaces(root, marked)
 		}
 	}
@@ -41,7 +41,7 @@ func (o origin) parseYAML(text string) (*yaml.Node, error) {
 }
 
 // oneDocument takes tabs for indentation, unless other lines use spaces: their width is then unknown.
-func (o origin) oneDocument(text string, spacesIndent bool) (root *yaml.Node, err error) {
+func oneDocument(name, text string, spacesIndent bool) (root *yaml.Node, err error) {
 	if !spacesIndent {
 		text = indent.ReplaceAllStringFunc(text, strings.NewReplacer("\t", "  ").Replace)
 	}
@@ -51,12 +51,12 @@ func (o origin) oneDocument(text string, spacesIndent bool) (root *yaml.Node, er
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
-			return nil, o.invalid(err)
+			return nil, InvalidYAML(name, err)
 		}
 		switch content := document.Content[0]; {
 		case content.ShortTag() == "!!null":
 		case root != nil:
-			return nil, fault.WithHint(o.at(content.Line, "", errors.New("a second document starts here")),
+			return nil, fault.WithHint(fault.Misusef("%s:%d: a second document starts here", name, content.Line),
 				"remove the --- line above it")
 		default:
 			root = content
@@ -64,9 +64,10 @@ func (o origin) oneDocument(text string, spacesIndent bool) (root *yaml.Node, er
 	}
 }
 
-func (o origin) invalid(err error) error {
+// InvalidYAML explains an error of the YAML library about the named file.
+func InvalidYAML(name string, err error) error {
 	reason := strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "").Replace(err.Error())
-	return fault.WithHint(fault.Misusef("%s is not valid YAML: %s", o.name, reason),
+	return fault.WithHint(fault.Misusef("%s is not valid YAML: %s", name, reason),
 		`give each key once, indent with spaces and not tabs, and put 'single quotes' around a value that holds : or \`)
 }
 
@@ -88,7 +89,7 @@ func restoreNoBreakSpaces(node, marked *yaml.Node) {
 	}
 }
 
-// keepAsText stops YAML from making dates of values and numbers of keys, which extra_body could not send as written.
+// keepAsText stops YAML from making dates of values and numbers of keys, which JSON could not hold as written.
 func keepAsText(node *yaml.Node) {
 	for i, child := range node.Content {
 		isKey, tag := node.Kind == yaml.MappingNode && i%2 == 0, child.ShortTag()
