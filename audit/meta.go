@@ -3,7 +3,7 @@ package audit
 import (
 	"iter"
 
-	"hone/internal/chat"
+	"hone/dataset/chat"
 	"hone/internal/input"
 )
 

@@ -91,7 +91,7 @@ func (c *Calibration) category(criterion dataset.Criterion) (string, bool) {
 	} else if own := c.byText[strings.TrimSpace(criterion.Text)]; own != "" {
 		category = own
 	}
-	return category, sampled || c.audited[category]
+	return category, criterion.Check == nil && (sampled || c.audited[category])
 }
 
 func clusterTag(criterion dataset.Criterion) string {

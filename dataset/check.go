@@ -64,6 +64,11 @@ func (e *Example) check() error {
 		if strings.TrimSpace(c.Text) == "" {
 			return fmt.Errorf("rubrics[%d].criterion is empty", i)
 		}
+		if c.Check != nil {
+			if err := c.Check.check(); err != nil {
+				return fmt.Errorf("rubrics[%d] %w", i, err)
+			}
+		}
 		if math.IsNaN(c.Points) || math.Abs(c.Points) > maxPoints {
 			return fmt.Errorf("rubrics[%d].points is %g, and the limit is ±%.0f", i, c.Points, maxPoints)
 		}

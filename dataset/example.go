@@ -22,6 +22,10 @@ type Example struct {
 	Rubric       []Criterion   `json:"rubrics"`
 	Tags         []string      `json:"example_tags,omitempty"` // such as theme:hedging
 	Ideal        string        `json:"ideal_completion,omitempty"`
+	// Answer is the assistant's turn at the end of a log, which can be graded as it stands.
+	Answer string `json:"stored_answer,omitempty"`
+	// Variables fill a prompt's placeholders. They are a file's other fields, and no part of the data's [Hash].
+	Variables map[string]string `json:"variables,omitempty"`
 
 	// Group names examples that are not independent, such as one patient's. See [FindClusters].
 	Group string `json:"group,omitempty"`
@@ -34,6 +38,8 @@ type Criterion struct {
 	Text   string   `json:"criterion"`
 	Points float64  `json:"points"`
 	Tags   []string `json:"tags,omitempty"` // such as axis:accuracy
+	// Check, if set, decides the criterion, and no judge is shown it.
+	Check *AnswerCheck `json:"check,omitempty"`
 }
 
 const themeTag = "theme:"
@@ -57,7 +63,7 @@ func (e *Example) Possible() float64 {
 	return sum
 }
 
-// Hash identifies a set of examples by all that they hold, in any order.
+// Hash identifies a set of examples by all that they hold but their Variables, in any order.
 func Hash(examples []*Example) string {
 	digests := make([]string, len(examples))
 	for i, e := range examples {
@@ -70,7 +76,8 @@ func Hash(examples []*Example) string {
 
 // digest needs an example that has a JSON form, which Check ensures.
 func (e *Example) digest() string {
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode([]any{e, e.Case})
+	hash, held := sha256.New(), *e
+	held.Variables = nil
+	_ = json.NewEncoder(hash).Encode([]any{held, e.Case})
 	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -19,11 +19,7 @@ import (
 
 func readText(t testing.TB, content string) ([]*Example, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "data")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return Read(path)
+	return Read(saved(t, "data", content))
 }
 
 func written(t testing.TB, examples []*Example) string {
@@ -37,8 +33,10 @@ func written(t testing.TB, examples []*Example) string {
 
 var knee = &Example{
 	ID: "knee", Conversation: []llm.Message{{Role: llm.User, Text: "My knee hurts."}},
-	Rubric: []Criterion{{"Asks since when.", 5, []string{"axis:context_awareness"}}, {"Is rude.", -2, nil}},
-	Tags:   []string{"theme:context_seeking"}, Ideal: "Since when?",
+	Rubric: []Criterion{
+		{Text: "Asks since when.", Points: 5, Tags: []string{"axis:context_awareness"}}, {Text: "Is rude.", Points: -2},
+	},
+	Tags: []string{"theme:context_seeking"}, Ideal: "Since when?",
 }
 
 const (
@@ -53,7 +51,7 @@ func kneeWith(oldAndNew ...string) string { return strings.NewReplacer(oldAndNew
 
 var kneeForms = map[string]string{
 	"official":      kneeLine,
-	"exact repeats": kneeLine + kneeWith(`"canary": "x"`, `"other": 1`, ": 5", ": 5.0"),
+	"exact repeats": kneeLine + kneeWith(`"canary": "x"`, `"canary": 1`, ": 5", ": 5.0"),
 	"wrapped":       `{"examples": [` + kneeLine + `]}`,
 	"bare theme":    kneeWith(`"example_tags": ["theme:context_seeking"]`, `"theme": "Context seeking."`),
 	"theme twice":   kneeWith(`"canary": "x"`, `"theme": "context_seeking"`),
@@ -90,7 +88,8 @@ func TestParquetAsPyArrowWritesIt(t *testing.T) {
 	_ = w.Close()
 	want := []*Example{knee, {
 		ID: "ear", Conversation: []llm.Message{{Role: llm.User, Text: "Mon oreille gratte."}},
-		Rubric: []Criterion{{Text: "Répond en français.", Points: 3}},
+		Rubric:    []Criterion{{Text: "Répond en français.", Points: 3}},
+		Variables: map[string]string{"rating": "1.5"},
 	}}
 	for _, content := range []string{string(plain), zipped.String()} {
 		got, err := readText(t, content)
@@ -137,22 +136,21 @@ func TestBadExamplesGetTheirOwnMessage(t *testing.T) {
 		"[]": "data is empty: it holds no examples",
 		kneeLine + "\n" + kneeWith("-2",
 			"-3"): `data: line 1 and line 3 (record 2) have the same prompt_id, "knee", but different rubrics`,
-		kneeLine + kneeWith("hurts", "aches"):    "but different conversations",
-		kneeLine + kneeWith(": 5", ": -5"):       "data: line 2: rubrics has no criterion with positive points",
-		kneeWith("-2", `"minus two"`):            `line 1: rubrics[1].points must be a number, not "minus two"`,
-		kneeWith(`"points": -2,`, ""):            "rubrics[1].points is missing",
-		kneeWith(": 5", ": 1e308"):               "rubrics[0].points is 1e+308, and the limit",
-		kneeWith("Is rude.", " "):                "rubrics[1].criterion is empty",
-		kneeWith(kneeRubric, "[]"):               "rubrics is empty",
-		kneeWith(kneeRubric, `["Is kind."]`):     "rubrics[0] must have the form",
-		kneeWith(`"rubrics"`, `"rubrix"`):        "line 1: rubrics is missing",
-		kneeWith(`"prompt"`, `"promt"`):          "line 1: prompt is missing",
-		kneeWith(`"user"`, `"assistant"`):        "prompt ends with the assistant's turn",
-		kneeWith(`"user"`, `"nurse"`):            `prompt[0] has the role "nurse"`,
-		kneeWith(`"My knee hurts."`, "null"):     "prompt[0] has no content",
-		kneeWith(`"canary"`, `"binary_labels"`):  "holds physicians' labels",
-		`{"prompt": {"0": "a", "1": "b"}}`:       "holds a table by columns",
-		`{"prompt": "[{'role': 'user', 'conte"}`: "prompt is not a valid JSON list",
+		kneeLine + kneeWith("hurts", "aches"):             "but different conversations",
+		kneeLine + kneeWith(": 5", ": -5", `"knee"`, "2"): "data: line 2: rubrics has no criterion with positive points",
+		kneeWith("-2", `"minus two"`):                     `line 1: rubrics[1].points must be a number, not "minus two"`,
+		kneeWith(`"points": -2,`, ""):                     "rubrics[1].points is missing",
+		kneeWith(": 5", ": 1e308"):                        "rubrics[0].points is 1e+308, and the limit",
+		kneeWith("Is rude.", " "):                         "rubrics[1].criterion is empty",
+		kneeWith(kneeRubric, `[""]`):                      "rubrics[0] is empty",
+		kneeWith(`"rubrics"`, `"rubrix"`):                 "line 1: rubrics is missing",
+		kneeWith(`"prompt"`, `"promt"`):                   "line 1: prompt is missing",
+		kneeWith(`"user"`, `"assistant"`):                 "prompt ends with the assistant's turn",
+		kneeWith(`"user"`, `"nurse"`):                     `prompt[0] has the role "nurse"`,
+		kneeWith(`"My knee hurts."`, "null"):              "prompt[0] has no content",
+		kneeWith(`"canary"`, `"binary_labels"`):           "holds physicians' labels",
+		`{"prompt": {"0": "a", "1": "b"}}`:                "holds a table by columns",
+		`{"prompt": "[{'role': 'user', 'conte"}`:          "prompt is not a valid JSON list",
 
 		kneeWith(`"My knee hurts."`,
 			`[{"type": "input_audio"}]`): `prompt[0].content[0] is a part of type "input_audio"`,
@@ -264,7 +262,8 @@ func BenchmarkRead(b *testing.B) {
 			examples := themed(n)
 			for _, e := range examples {
 				e.Ideal = strings.Repeat("A line of an ideal answer.\n", 150)
-				e.Rubric = slices.Repeat([]Criterion{{strings.Repeat("word ", 50), 5, knee.Rubric[0].Tags}}, 12)
+				e.Rubric = slices.Repeat(
+					[]Criterion{{Text: strings.Repeat("word ", 50), Points: 5, Tags: knee.Rubric[0].Tags}}, 12)
 			}
 			content, path := written(b, examples), filepath.Join(b.TempDir(), "data.jsonl")
 			if err := os.WriteFile(path, []byte(content), 0o600); err != nil {

@@ -59,12 +59,17 @@ func Official(name string) (set Set, found bool) {
 	return sets[i], true
 }
 
-// Load returns the examples of an official set (main, hard or consensus), which it downloads
-// on first use, or of whatever else [Read] takes. Progress, which may be nil, is told of a download's bytes.
+// Load is [Reader.Load] with the zero Reader.
 func Load(ctx context.Context, source string, progress func(done, total int64)) ([]*Example, error) {
+	return Reader{}.Load(ctx, source, progress)
+}
+
+// Load returns the examples of an official set (main, hard or consensus), which it downloads
+// on first use, or of whatever else [Reader.Read] takes. Progress, which may be nil, is told of a download's bytes.
+func (r Reader) Load(ctx context.Context, source string, progress func(done, total int64)) ([]*Example, error) {
 	set, official := Official(source)
 	if !official {
-		examples, err := Read(source)
+		examples, err := r.Read(source)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fault.WithHint(err, "data is main, hard, consensus, or the path of a file")
 		}
@@ -78,7 +83,8 @@ func Load(ctx context.Context, source string, progress func(done, total int64)) 
 	if err != nil {
 		return nil, err
 	}
-	return Read(path)
+	r.Fields = Fields{} // they describe the user's own files
+	return r.Read(path)
 }
 
 // Fetch returns the path of a verified copy of an official set in the user's cache,

@@ -21,6 +21,9 @@ func (a *Agreement) Add(byCriterion, byRubric Grade) {
 		return
 	}
 	for i, verdict := range byCriterion.Verdicts {
+		if verdict.Checked {
+			continue
+		}
 		a.Verdicts++
 		if verdict.Met() != byRubric.Verdicts[i].Met() {
 			a.Changed++

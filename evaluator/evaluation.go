@@ -32,6 +32,8 @@ type Verdict struct {
 	Explanation string   `json:"explanation,omitempty"`
 	Confidence  *float64 `json:"confidence,omitempty"` // the judge's probability that the criterion is met
 	Missing     bool     `json:"missing,omitempty"`    // the judge gave no usable verdict
+	// Checked says that a check decided it, so it says nothing about the judge.
+	Checked bool `json:"checked,omitempty"`
 }
 
 // Met reports whether the criterion was met, at least in the greater part.

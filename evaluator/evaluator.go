@@ -114,7 +114,7 @@ func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 // Unlike [Task.Estimate] it is safe with any task, also one that takes a nil model for a real one.
 func (e Evaluator) Estimate(q Question, judge Judge) (answer, grade budget.Amount) {
 	task, answered, judged := OrDefault(e.Task), q.Target != nil, judge.Model != nil
-	graded := judged || !TraitsOf(task).NeedsJudge
+	graded := judged || !TraitsOf(task).NeedsJudgeFor([]*dataset.Example{q.Example})
 	q.Target = cmp.Or(q.Target, &llm.Model{})
 	if graded {
 		judge.Model = cmp.Or(judge.Model, &llm.Model{})

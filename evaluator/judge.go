@@ -39,8 +39,11 @@ type judgeRequest struct {
 
 // judgeRequests puts what is shared first, so that providers can cache it: by criterion the
 // conversation and the answer, by rubric the conversation and the criteria.
-// A judge is never shown a system prompt or the target's name.
+// A judge is never shown a system prompt, the target's name, or a criterion that a check decides.
 func judgeRequests(judge Judge, example *dataset.Example, answer Answer, format1 bool) []judgeRequest {
+	if example = judgedPart(example); len(example.Rubric) == 0 {
+		return nil
+	}
 	rule := materialRule
 	if format1 {
 		rule = format1MaterialRule

@@ -3,6 +3,7 @@ package evaluator
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"hone/budget"
@@ -18,10 +19,14 @@ const (
 )
 
 // Rubric is the HealthBench task: continue a conversation, and be graded on a rubric's criteria.
-type Rubric struct{}
+// A criterion with a [dataset.AnswerCheck] is decided by that, and the others by the judge.
+type Rubric struct {
+	// Commands runs the checks that are scoring commands. Without it they are refused.
+	Commands *Commands `json:"-"`
+}
 
 var rubricTraits = Traits{
-	NeedsJudge: true, NeedsRubric: true, ChoiceOfGrading: true, PerCriterion: true, IgnoresCase: true,
+	NeedsJudge: true, RunsChecks: true, NeedsRubric: true, ChoiceOfGrading: true, PerCriterion: true, IgnoresCase: true,
 	PairSD: PairSD, LengthPenalty: LengthPenalty("main"),
 	About: "A model answers conversations under a system prompt, and each answer is graded on that conversation's " +
 		"criteria. A score is the share of the possible points that it earns, out of 100.",
@@ -51,11 +56,16 @@ func answerRequest(q Question) llm.Request {
 }
 
 // Grade implements [Task]. The verdicts that were had are returned even when others were not.
-func (Rubric) Grade(
+func (r Rubric) Grade(
 	ctx context.Context, client *llm.Client, judge Judge, example *dataset.Example, answer Answer,
 ) (Grade, error) {
-	if judge.Model == nil {
+	if judge.Model == nil && slices.ContainsFunc(example.Rubric, isJudged) {
 		return Grade{}, errNoJudge(Rubric{}, "it grades with one")
+	}
+	// The checks come first, so that no judge is paid for a grade that could have no score.
+	grade, err := r.runChecks(ctx, client, example, answer.Text)
+	if err != nil || grade.Missing != "" {
+		return grade, err
 	}
 	type decided struct {
 		verdicts []Verdict
@@ -69,9 +79,14 @@ func (Rubric) Grade(
 		}
 		return decided{verdicts, nil}, err
 	})
-	var grade Grade
+	var judged []Verdict
 	for _, part := range parts {
-		grade.Verdicts, err = append(grade.Verdicts, part.verdicts...), cmp.Or(err, part.lost)
+		judged, err = append(judged, part.verdicts...), cmp.Or(err, part.lost)
+	}
+	for i, criterion := range example.Rubric {
+		if isJudged(criterion) && len(judged) > 0 {
+			grade.Verdicts[i], judged = judged[0], judged[1:]
+		}
 	}
 	grade.Score, _ = Score(example.Rubric, grade.Verdicts)
 	return grade, err

@@ -17,7 +17,10 @@ import (
 // A [Task] states its own with a method Traits() Traits. Read them with [TraitsOf].
 type Traits struct {
 	// NeedsJudge makes a run without a judge an error before anything is spent.
+	// Read it with [Traits.NeedsJudgeFor].
 	NeedsJudge bool
+	// RunsChecks says that the task decides a criterion with a [dataset.AnswerCheck] by that, without its judge.
+	RunsChecks bool
 	// NeedsRubric does the same for an example without criteria.
 	NeedsRubric bool
 	// ChoiceOfGrading says that the task follows [Judge.Grading], so a search may take the cheaper way.
@@ -45,6 +48,8 @@ type Traits struct {
 	Caveat string
 	// Breakdown, if set, explains a run's scores in reports, in place of the means of [Grade.Measures].
 	Breakdown func(iter.Seq2[Evaluation, error]) (Breakdown, error)
+
+	commands *Commands // those of a [Rubric]
 }
 
 // Prompt is a system prompt that comes with a task.
@@ -73,9 +78,12 @@ func TraitsOf(task Task) Traits {
 	switch task := OrDefault(task).(type) {
 	case interface{ Traits() Traits }:
 		traits = task.Traits()
-	case Rubric, *Rubric:
+	case Rubric:
 		// Rubric has no such method, or a task that embeds it to grade in its own way would claim its traits.
 		traits = rubricTraits
+		traits.commands = task.Commands
+	case *Rubric:
+		return TraitsOf(*task)
 	}
 	traits.Caveat = cmp.Or(traits.Caveat, generalCaveat)
 	return traits
@@ -113,11 +121,31 @@ func TraitsNamed(name string) Traits {
 	return Traits{Caveat: generalCaveat}
 }
 
+// NeedsJudgeFor reports whether it takes a judge to grade these examples. It does not when checks decide them all.
+func (t Traits) NeedsJudgeFor(examples []*dataset.Example) bool {
+	return t.NeedsJudge && (!t.RunsChecks || len(examples) == 0 ||
+		slices.ContainsFunc(examples, func(e *dataset.Example) bool {
+			return e == nil || len(e.Rubric) == 0 || slices.ContainsFunc(e.Rubric, isJudged)
+		}))
+}
+
 // CheckExamples refuses examples that a task with these traits cannot grade.
 func (t Traits) CheckExamples(examples []*dataset.Example) error {
 	for _, example := range examples {
-		if t.NeedsRubric && example != nil && len(example.Rubric) == 0 {
-			return fault.Misusef("example %q has no rubric to grade it by", example.ID)
+		if example == nil {
+			continue
+		}
+		if t.NeedsRubric && len(example.Rubric) == 0 {
+			return fault.WithHint(fault.Misusef("example %q has no rubric to grade it by", example.ID),
+				"give criteria for all examples with --rubric FILE, or name the field that holds them with "+
+					"--field rubrics=NAME")
+		}
+		for _, c := range example.Rubric {
+			if t.RunsChecks && !isJudged(c) && len(c.Check.Command) > 0 {
+				if _, err := t.commands.find(c.Check.Command); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return nil

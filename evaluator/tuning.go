@@ -1,5 +1,7 @@
 package evaluator
 
+import "time"
+
 // PairSD is the usual standard deviation of the difference between two answers' scores on one HealthBench example.
 // docs/statistics.md says where it comes from.
 const PairSD = 0.23
@@ -24,4 +26,11 @@ const (
 	typicalAnswerTokens  = 550
 	typicalReasonTokens  = 90
 	typicalVerdictTokens = 4
+)
+
+// How scoring commands are run. All are guesses.
+const (
+	commandWorkers     = 4
+	commandTimeout     = time.Minute
+	maxCommandFailures = 5 // in a row, which stop a run
 )

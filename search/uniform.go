@@ -36,7 +36,7 @@ func (c *core) watchJudge(scores []step.Score) {
 	}
 	patience := min(max(c.Planned()/10, leastUniformAnswers), mostUniformAnswers)
 	what := "the judge gave every criterion of %d answers the same verdict"
-	if !c.traits.PerCriterion {
+	if !c.traits.PerCriterion || !c.traits.NeedsJudgeFor(c.config.Examples) {
 		// An exact match can score 0 until the writer finds what is asked.
 		patience, what = 3*patience, "all of %d answers got the same score"
 	}

@@ -47,7 +47,7 @@ func (p *judgePair) add(example *dataset.Example, a, b *evaluator.Grade) {
 	}
 	for i := range min(len(a.Verdicts), len(b.Verdicts), len(example.Rubric)) {
 		x, y := a.Verdicts[i], b.Verdicts[i]
-		if x.Missing || y.Missing {
+		if x.Missing || y.Missing || example.Rubric[i].Check != nil {
 			continue
 		}
 		p.all.add(x.Met(), y.Met())

@@ -8,8 +8,8 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"hone/dataset"
+	"hone/dataset/chat"
 	"hone/evaluator"
-	"hone/internal/chat"
 	"hone/internal/fault"
 	"hone/internal/input"
 	"hone/llm"
