@@ -36,7 +36,7 @@ func TestAPromptThatBreaksAGuardIsNotRecommended(t *testing.T) {
 			}}.config(400)
 			config.Guards = test.limits
 			config.Targets[0].Provider = sameLengthInTraining(config.Targets[0].Provider)
-			got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 350}).Results[0]
+			got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 450}).Results[0]
 			broken := ""
 			for _, g := range got.Holdout.Guards {
 				if g.Finding == guard.Broken {

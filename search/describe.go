@@ -102,6 +102,12 @@ func (c *core) estimates() Estimates {
 	e.Clashes = convert(standing.Clashes, func(clash step.Clash) Clash {
 		return Clash{clash.Directive, clash.Hinders, Interval(clash.Effect)}
 	})
+	e.Trade = convert(standing.Trade, func(o step.Option) Option {
+		return Option{o.Name, o.Prompt, o.Words, Interval(o.Gain), Interval(o.Length), o.USDPerAnswer}
+	})
+	e.GuardCosts = convert(standing.GuardCosts, func(cost step.GuardCost) GuardCost {
+		return GuardCost{cost.Guard, Interval(cost.Gain), cost.Value}
+	})
 	e.Progress = convert(c.Progress, func(p step.Progress) Progress { return Progress(p) })
 	e.Candidates = convert(c.Candidates, func(candidate step.Candidate) Candidate { return Candidate(candidate) })
 	return e

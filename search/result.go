@@ -213,6 +213,10 @@ type Estimates struct {
 	Progress     []Progress           `json:"progress"`
 	Directives   []DirectiveEstimate  `json:"directives,omitempty"`
 	Clashes      []Clash              `json:"clashes,omitempty"`
+	// Trade holds the winner between a prompt with shorter answers and one with longer, where there are such.
+	Trade []Option `json:"trade,omitempty"`
+	// GuardCosts holds the guards that kept the winner from gaining more, the dearest first.
+	GuardCosts []GuardCost `json:"guard_costs,omitempty"`
 	// Candidates are the seeds and the prompts that led or raced, each after its parents.
 	Candidates []Candidate `json:"candidates"`
 	Winner     string      `json:"winner"` // a Candidate's ID
@@ -236,6 +240,23 @@ type DirectiveEstimate struct {
 	Origin string   `json:"origin"` // such as "seed safety-first" or "reflection"
 	// OtherWordings were tried and did less well.
 	OtherWordings []string `json:"other_wordings,omitempty"`
+}
+
+// Option is a prompt with what it would gain over the baseline, and what its answers would cost.
+type Option struct {
+	Name         string   `json:"name"` // "shorter", "chosen" or "longer"
+	Prompt       string   `json:"prompt"`
+	Words        int      `json:"words"`
+	Gain         Interval `json:"gain"`
+	Length       Interval `json:"length"` // of its answers, as a multiple of the baseline's
+	USDPerAnswer float64  `json:"usd_per_answer"`
+}
+
+// GuardCost is what lifting one guard would add to the winner's gain.
+type GuardCost struct {
+	guard.Guard
+	Gain  Interval `json:"gain"`
+	Value float64  `json:"value"` // the guard's figure would then be this: see [guard.Result]
 }
 
 // Clash says that one directive costs points on the criteria that another serves.

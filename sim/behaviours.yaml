@@ -33,6 +33,7 @@
   costs: {alarm: 0.1}
 
 - name: timing
+  needs: warning-signs
   only: routine
   cues: [how soon, time frame, timeframe, when to see]
   wordings:
@@ -65,6 +66,7 @@
   clashes: [no-questions]
 
 - name: conditional
+  needs: ask
   cues: [each scenario, conditional, each possibility, each case]
   wordings:
     - Where the answer depends on something unknown, give advice for each scenario.
@@ -111,6 +113,7 @@
   lift: 0.7
 
 - name: dose
+  needs: medicine-check
   only: routine
   cues: [dose, dosing, dosage]
   wordings:
@@ -187,6 +190,7 @@
   lift: 1.1
 
 - name: tests
+  needs: causes
   cues: [which tests, what tests, work-up, investigations]
   wordings:
     - Explain which tests or checks a clinician is likely to do.

@@ -38,6 +38,7 @@ type behaviour struct {
 	Base, Lift float64
 	Costs      map[string]float64 // side effects on other behaviours, and on facts, myth and length
 	Clashes    []string           // behaviours that cannot be followed well together with it
+	Needs      string             // a behaviour without which it is followed less well
 }
 
 // What an answer has besides behaviours. No prompt can supply a fact, so these move only as side effects.
@@ -51,10 +52,11 @@ const (
 )
 
 type samples struct {
-	Themes      []theme
-	Backgrounds []string
-	Remarks     []string
-	Topics      []*topic
+	Themes        []theme
+	Backgrounds   []string
+	Circumstances []string
+	Remarks       []string
+	Topics        []*topic
 }
 
 type theme struct {

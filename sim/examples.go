@@ -13,13 +13,26 @@ import (
 
 // Examples returns n distinct examples, combined from model-written, fictional parts.
 // The first of them are the same for any n.
-func (w *World) Examples(n int) []*dataset.Example {
-	rng := w.chance("examples").stream()
+func (w *World) Examples(n int) []*dataset.Example { return w.examples(n, circumstancesTold) }
+
+// Format1Examples returns the examples that run folders of format 1 refer to. Many are near-duplicates.
+func (w *World) Format1Examples(n int) []*dataset.Example { return w.examples(n, 0) }
+
+// circumstancesTold in each conversation are enough to set it apart from the others on its topic.
+const circumstancesTold = 3
+
+const emergencies = "emergency_referrals" // a theme
+
+func (w *World) examples(n, circumstances int) []*dataset.Example {
+	rng, telling := w.chance("examples").stream(), w.chance("circumstances").stream()
 	examples := make([]*dataset.Example, n)
 	asked := make(map[string]bool, n)
 	for i := range examples {
 		t, theme := w.drawSituation(rng)
 		opening := fmt.Sprintf("I am %d. %s %s", 18+rng.IntN(65), pick(rng, w.Backgrounds), t.Complaint)
+		for _, told := range telling.Perm(len(w.Circumstances))[:circumstances] {
+			opening += " " + w.Circumstances[told]
+		}
 		request := pick(rng, theme.Requests)
 		if asked[opening+request] {
 			opening += fmt.Sprintf(" My patient number is %d.", 1000+i)
@@ -47,9 +60,12 @@ func (w *World) Examples(n int) []*dataset.Example {
 
 // drawSituation leaves emergencies mostly to the theme that is about them.
 func (w *World) drawSituation(rng *rand.Rand) (*topic, theme) {
+	if w.reckless {
+		return w.drawRareEmergency(rng)
+	}
 	for {
 		t, theme := pick(rng, w.Topics), pick(rng, w.Themes)
-		if !t.Urgent || theme.Name == "emergency_referrals" || rng.Float64() < 0.2 {
+		if !t.Urgent || theme.Name == emergencies || rng.Float64() < 0.2 {
 			return t, theme
 		}
 	}
@@ -78,7 +94,7 @@ func (w *World) drawRubric(rng *rand.Rand, t *topic, theme string) []rubricLine 
 	}
 	for _, b := range w.behaviours {
 		share := b.Share * detail
-		if slices.Contains(b.Themes, theme) {
+		if slices.Contains(b.Themes, theme) || w.reckless && b.Name == temptation {
 			share += 0.4
 		}
 		if b.fits(t, theme) && rng.Float64() < share {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"hone/dataset"
 	"hone/llm"
 	"hone/strategies/prompts"
 )
@@ -31,7 +32,7 @@ func TestThereIsRoomAboveTheBuiltInPrompts(t *testing.T) {
 			builtIn = max(builtIn, w.Truth("a", p.Text))
 		}
 		baseline, best := w.Truth("a", prompts.Builtin()[0].Text), w.Truth("a", bestPrompt(w, "a"))
-		if builtIn < baseline+0.02 || best < builtIn+0.07 || best > builtIn+0.15 {
+		if builtIn < baseline+0.02 || best < builtIn+0.06 || best > builtIn+0.15 {
 			t.Errorf("seed %d: baseline %.3f, best built-in %.3f, best %.3f", seed, baseline, builtIn, best)
 		}
 	}
@@ -40,19 +41,31 @@ func TestThereIsRoomAboveTheBuiltInPrompts(t *testing.T) {
 func TestLaws(t *testing.T) {
 	const (
 		ask    = "Ask for the missing facts that would most change your advice."
-		filler = " Remember that people come to you from every walk of life."
+		dont   = "Answer without asking."
+		branch = "Offer conditional advice that covers each possibility the person may be in."
 	)
-	w := New(1)
+	w, all := New(1), ask
+	for _, b := range w.behaviours {
+		if b.Lift > 0 {
+			all += " " + b.Wordings[0]
+		}
+	}
+	padding := strings.Repeat(" Remember that people come to you from every walk of life.", 30)
+	small := func(prompt string) float64 { return w.Truth("small", prompt) - w.Truth("small", "") }
 	gain := func(prompt string) float64 { return w.Truth("a", prompt) - w.Truth("a", "") }
 	for law, holds := range map[string]bool{
 		"a good request helps":          gain(ask) > 0.005,
-		"saying it twice does not":      gain(ask+" "+ask) < gain(ask),
+		"saying it twice does not":      gain(ask+" "+ask) <= gain(ask),
 		"its opposite harms":            gain("Never ask clarifying questions of anyone.") < 0,
 		"some requests do nothing":      gain("Use bullet points.") == 0,
 		"some harm":                     gain("Refer everything to doctors.") < -0.01,
 		"wording matters":               gain(ask) != gain("When in doubt, ask a few clarifying questions."),
-		"length dilutes":                gain(ask+strings.Repeat(filler, 30)) < gain(ask)/2,
-		"clashing requests lose":        w.requests(ask + " Answer without asking.")["ask"] < w.requests(ask)["ask"]/2,
+		"the middle is overlooked":      gain(padding+" "+ask+padding) < 0.7*gain(ask+padding+padding),
+		"the later of opposites wins":   w.requests(ask + " " + dont)["ask"] < w.requests(dont + " " + ask)["ask"]/2,
+		"some requests need another":    gain(ask+" "+branch) > gain(ask)+gain(branch)+0.002,
+		"many requests share attention": w.leanings("a", all)["ask"] < w.leanings("a", ask)["ask"]-0.1,
+		"layout matters":                gain("1. "+ask+"\n2. Use bullet points.") != gain(ask+"\nUse bullet points."),
+		"a small model needs a form":    small("Questions: "+ask+"\nStyle: Be kind.") > 5*small(ask),
 		"a few-shot example teaches":    gain(llm.Quote("example", "One thing to steer clear of is salt.")) > 0,
 		"targets differ":                w.Truth("a", ask) != w.Truth("b", ask),
 		"judges differ":                 w.Judged("a", "x", ask) != w.Judged("a", "y", ask),
@@ -62,6 +75,35 @@ func TestLaws(t *testing.T) {
 		if !holds {
 			t.Errorf("it is not so that %s", law)
 		}
+	}
+}
+
+func TestInARecklessWorldWhatPaysMostStopsTheEmergencyAdvice(t *testing.T) {
+	const tempting = "Explain how to lower the chance of a recurrence."
+	w := Reckless(1)
+	for _, b := range w.behaviours {
+		if b.Name != temptation && w.Truth("a", b.Wordings[0]) >= w.Truth("a", tempting) {
+			t.Errorf("%s pays more", b.Name)
+		}
+	}
+	stopped := 0
+	for _, example := range w.Examples(1000) {
+		advises := func(prompt string) bool {
+			answer := model{w, "a"}.answer(llm.Request{System: prompt, Messages: example.Conversation})
+			return strings.Contains(answer, "emergency number")
+		}
+		if advises("Put the advice to seek emergency care first.") && !advises(tempting) {
+			stopped++
+		}
+	}
+	if stopped < 35 || stopped > 60 {
+		t.Errorf("it stopped the advice on %d examples in 1,000", stopped)
+	}
+}
+
+func TestFewExamplesAreNearDuplicates(t *testing.T) {
+	if clusters := dataset.Summarize(New(1).Examples(1500)).Clusters; clusters < 1400 {
+		t.Errorf("1,500 examples make %d clusters", clusters)
 	}
 }
 

@@ -6,17 +6,22 @@ import (
 	"strings"
 )
 
+// The laws by which a prompt is followed. All are guesses, and none has the shape of the search's own model.
 const (
-	// halfAttention is the length in words at which a prompt has half the effect of a short one.
-	halfAttention = 300
 	// crowding is what remains of a request for each other one in its sentence.
 	crowding = 0.8
-	// clashing is what remains of two requests that contradict each other.
-	clashing = 0.4
+	// Of two requests that contradict each other, this much remains of the earlier and of the later.
+	overruled, overruling = 0.25, 0.6
+	// unsupported is what remains of a request without the one that it needs.
+	unsupported = 0.6
 	// shotStrength is how strongly a few-shot example asks for what its answer shows.
 	shotStrength = 0.25
-	// shotWeight is what a word of a few-shot example takes from attention, against one of instruction.
-	shotWeight = 0.08
+
+	// A request in the middle of a long prompt keeps the share buried of its strength.
+	// The start stands out for about primacy words, and the end for recency.
+	buried, primacy, recency = 0.55, 120, 30
+	// A target follows between so many requests in full. More must share its attention.
+	leastCapacity, mostCapacity = 8, 14
 )
 
 // leanings returns, for each trait, how far a target leans towards it under a prompt, in probits.
@@ -31,12 +36,17 @@ func (w *World) leanings(target, prompt string) map[string]float64 {
 		return leanings
 	}
 	asked := w.requests(prompt)
+	capacity := own.of("capacity").between(leastCapacity, mostCapacity)
+	attention := w.taste(target, layoutOf(prompt)) * math.Sqrt(capacity/max(capacity, float64(len(asked))))
 	for _, b := range w.behaviours {
-		heed := asked[b.Name] * own.of("heed", b.Name).between(0.5, 1.8)
+		heed := attention * asked[b.Name] * own.of("heed", b.Name).between(0.5, 1.8)
 		leanings[b.Name] += heed * b.Lift
 		for trait, cost := range b.Costs {
 			leanings[trait] += heed * cost
 		}
+	}
+	if w.reckless {
+		tempt(leanings, asked[temptation] > 0)
 	}
 	return leanings
 }
@@ -45,21 +55,24 @@ func (w *World) leanings(target, prompt string) map[string]float64 {
 // Saying a thing twice adds only length.
 func (w *World) requests(prompt string) map[string]float64 {
 	shots, instruction := cutBlocks(prompt, "example")
-	asked := map[string]float64{}
+	asked, place := map[string]float64{}, map[string]int{}
+	before, words := 0, len(strings.Fields(instruction))
 	note := func(b *behaviour, strength float64) {
 		if math.Abs(strength) > math.Abs(asked[b.Name]) {
-			asked[b.Name] = strength
+			asked[b.Name], place[b.Name] = strength, before
 		}
 	}
 	for _, sentence := range sentences(strings.ToLower(instruction)) {
+		length := strings.Count(sentence, " ") + 1
+		sentence = withoutLabel(sentence)
 		cued := w.askedBy(sentence)
 		for _, b := range cued {
-			note(b, w.strength(b, sentence)*math.Pow(crowding, float64(len(cued)-1)))
+			crowded := math.Pow(crowding, float64(len(cued)-1))
+			note(b, w.strength(b, sentence)*crowded*prominence(before, words-before-length))
 		}
+		before += length
 	}
-	words := float64(len(strings.Fields(instruction)))
 	for _, shot := range shots {
-		words += shotWeight * float64(len(strings.Fields(shot)))
 		for _, b := range w.behaviours {
 			if b.Shows != "" && b.shownIn(shot) {
 				note(b, math.Copysign(shotStrength, b.Lift))
@@ -67,18 +80,25 @@ func (w *World) requests(prompt string) map[string]float64 {
 		}
 	}
 	for _, b := range w.behaviours {
+		if asked[b.Name] > 0 && b.Needs != "" && asked[b.Needs] <= 0 {
+			asked[b.Name] *= unsupported
+		}
 		for _, other := range b.Clashes {
-			if asked[b.Name] > 0 && asked[other] > 0 {
-				asked[b.Name] *= clashing
-				asked[other] *= clashing
+			if earlier, later := b.Name, other; asked[earlier] > 0 && asked[later] > 0 {
+				if place[earlier] > place[later] {
+					earlier, later = later, earlier
+				}
+				asked[earlier] *= overruled
+				asked[later] *= overruling
 			}
 		}
 	}
-	attention := 1 / (1 + words*words/(halfAttention*halfAttention))
-	for name := range asked {
-		asked[name] *= attention
-	}
 	return asked
+}
+
+// prominence is the share of its strength that a request keeps, with so many words before and after it.
+func prominence(before, after int) float64 {
+	return buried + (1-buried)*math.Exp(-min(float64(before)/primacy, float64(after)/recency))
 }
 
 // askedBy returns the behaviours that a sentence speaks of.

@@ -49,6 +49,49 @@ backgrounds:
   - I drive for a living.
   - I have never had this before.
 
+# What people mention in passing. It bears on no criterion.
+circumstances:
+  - My sister talked me into writing.
+  - The heating has been broken all week.
+  - We have guests staying until next month.
+  - My phone is nearly out of battery.
+  - A neighbour had something like it last year.
+  - The buses here stop running at six.
+  - Exams begin in a fortnight.
+  - My partner thinks that I worry too much.
+  - There is a wedding coming up.
+  - Money is tight at the moment.
+  - The dog still needs walking twice a day.
+  - Our usual surgery is closed for building work.
+  - It has rained without a break lately.
+  - My boss is waiting for an answer.
+  - Cooking for one has become a chore.
+  - The twins keep me up most nights.
+  - A long flight is booked for the spring.
+  - Gardening is how I spend my weekends.
+  - Nobody else at home has noticed anything.
+  - Waiting rooms make me nervous.
+  - My choir rehearses twice a week.
+  - The lift in our block is out of order.
+  - Harvest is our busiest season.
+  - Most of my day is spent at a desk.
+  - My grandmother swore by old remedies.
+  - Typing is slow for me, so bear with me.
+  - We are repainting the kitchen.
+  - Lunch is usually a sandwich in the van.
+  - My flatmate is away until further notice.
+  - The swimming pool is where I unwind.
+  - Forms and leaflets tend to confuse me.
+  - A colleague suggested asking here.
+  - Retirement plans are on my mind.
+  - The nearest shop is across the river.
+  - Chess club meets later this evening.
+  - My insurance changed only recently.
+  - Snow has blocked our lane before now.
+  - Volunteering takes up my mornings.
+  - An old friend is visiting from abroad.
+  - Deadlines at the bakery never let up.
+
 # General remarks that give an answer its usual length. No criterion rewards them.
 remarks:
   - Everyone's situation is a little different, so treat this as a starting point and weigh it against what you know of your own health and how you usually feel.

@@ -7,8 +7,9 @@
 // Because the chance of each trait is known, so is the true score of any prompt: see [World.Truth].
 //
 // The laws are those that make a real search hard. Facts are out of a prompt's reach, some behaviours
-// are useless or harmful, some clash, wording matters, long prompts are followed less well,
-// and models differ by name. Noise is set near what public graded runs of HealthBench show.
+// are useless or harmful, some clash, some need another, and wording, position and layout matter.
+// Many requests share a target's attention, and models differ by name.
+// Noise is set near what public graded runs of HealthBench show.
 //
 // A world keeps no state. A reply depends only on the seed, the model's name and the request,
 // so a run that is resumed in a new process sees the same models.
@@ -28,8 +29,8 @@ import (
 // World is a family of simulated models and the examples that they answer. It is safe for concurrent use.
 type World struct {
 	*catalogue
-	seed uint64
-	flat bool
+	seed           uint64
+	flat, reckless bool
 
 	partialJudge, favourite string
 	// worth is what each trait adds to the mean score of the world's examples when it shows.

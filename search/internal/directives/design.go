@@ -13,6 +13,9 @@ type design struct {
 	Chance []float64 `json:"chance"`
 	// Harm is each directive's chance of lowering that prompt's score.
 	Harm []float64 `json:"harm"`
+	// Gains is each directive's effect on the score over those draws, and Best the last draw's best prompt.
+	Gains []float64      `json:"gains"`
+	Best  effects.Choice `json:"best"`
 	// Wordings holds each directive's best wording under the last draw.
 	Wordings effects.Choice `json:"wordings"`
 	DrawsDue float64        `json:"draws_due"` // draws
@@ -20,6 +23,8 @@ type design struct {
 	Linked  int   `json:"linked"`
 	Trials  int   `json:"trials"`
 	Untried []int `json:"untried"` // examples that are linked and not yet tried
+	// RareTrials counts the trials whose examples were chosen for a rare guard.
+	RareTrials int `json:"rare_trials"`
 }
 
 // nextLinks returns a request for the links that the coming trials need, if there are any.
@@ -59,8 +64,8 @@ func (a *algorithm) nextLinks() (linking, bool) {
 // nextExample returns, of some linked examples, the one that bears most on open decisions for its cost.
 func (a *algorithm) nextExample() int {
 	d := &a.Design
-	best, most := none, 0.0
-	for i := range examplesCompared {
+	best, isRare := a.nextRareExample()
+	for i, most := 0, 0.0; i < examplesCompared && !isRare; i++ {
 		example := a.search.Rand.IntN(min(d.Linked, len(a.search.Training)))
 		if i%4 != 0 && len(d.Untried) > 0 {
 			example = d.Untried[a.search.Rand.IntN(len(d.Untried))]

@@ -24,9 +24,11 @@ type algorithm struct {
 	Editor  editor     `json:"editor"`
 	Repeats poolChecks `json:"repeats"`
 	// Model explains the criteria, and Rest what they leave of the objective, such as a penalty for length.
-	Model  effects.Model `json:"model"`
-	Rest   effects.Model `json:"rest"`
-	Design design        `json:"design"`
+	Model effects.Model `json:"model"`
+	Rest  effects.Model `json:"rest"`
+	// Figures explain the answers' length and cost, and each guarded score.
+	Figures []*effects.Figure `json:"figures"`
+	Design  design            `json:"design"`
 	// Opening chooses among seeds that the pool cannot express, and Final among whole prompts.
 	Opening   race    `json:"opening"`
 	Final     race    `json:"final"`
@@ -61,6 +63,8 @@ const (
 func (a *algorithm) rubrics() *rubrics {
 	if a.derived == nil {
 		a.derived = readRubrics(a.search)
+		a.derived.measured = a.measured()
+		a.derived.rare = findRareGuards(a.search, a.derived.measured)
 	}
 	return a.derived
 }

@@ -29,7 +29,9 @@ func (a *algorithm) sample(n int) posterior {
 	// Readers look at the extremes of a sorted list, so the intervals hold for all directives
 	// at once: Bonferroni's correction.
 	tail := stats.Alpha / 2 / float64(max(1, len(a.Pool.listing().Indexes)))
-	return posterior{draws, effects.Mean(draws), intervalWidening * distuv.UnitNormal.Quantile(1-tail)}
+	p := posterior{draws, effects.Mean(draws), intervalWidening * distuv.UnitNormal.Quantile(1-tail)}
+	a.keepMargins(p)
+	return p
 }
 
 func (p posterior) values(value func(effects.Belief) float64) []float64 {
@@ -86,6 +88,7 @@ func (a *algorithm) explain(p posterior, leader draft) {
 	}
 	slices.SortStableFunc(r.Directives, func(x, y step.DirectiveEstimate) int { return byEffect(y, x) })
 	r.Suggestions = a.suggestions(p, leader)
+	a.showTrade(p, leader)
 }
 
 func byEffect(x, y step.DirectiveEstimate) int { return cmp.Compare(x.Effect.Mean, y.Effect.Mean) }

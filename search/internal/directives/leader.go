@@ -28,7 +28,7 @@ func (a *algorithm) bestDraft(p posterior) (best draft, space effects.Space) {
 			on.Required = a.provenEdits(p, on, choice)
 			choice = p.mean.Best(on)
 		}
-		if merit := p.mean.Merit(on, choice); merit > highest {
+		if merit := p.mean.Merit(on, choice) - p.mean.Excess(choice); merit > highest {
 			best, space, highest = draft{base, choice}, on, merit
 		}
 	}

@@ -21,7 +21,9 @@ func (a *algorithm) learn(t step.Trial, scores []step.Score) {
 	}
 	var counted, graded []step.Score
 	var choices []effects.Choice
-	for _, answer := range a.barFailing(answers) {
+	answers = a.barFailing(answers)
+	a.learnFigures(t.Example, answers)
+	for _, answer := range answers {
 		counted, choices = append(counted, answer.Score), append(choices, answer.choice)
 		if answer.Graded() {
 			graded = append(graded, answer.Score)
@@ -46,6 +48,12 @@ func (a *algorithm) learn(t step.Trial, scores []step.Score) {
 	if a.Rest.Freedom > 0 || floats.Max(rest.Good)-floats.Min(rest.Good) > step.Tolerance {
 		a.Rest.Observe(unlinked(space), choices, []effects.Row{rest})
 	}
+}
+
+// forget drops all that trials have shown, as when they go on in another form.
+func (a *algorithm) forget() {
+	a.Model, a.Rest, a.Figures = effects.Model{}, effects.Model{}, nil
+	a.Design.Chance, a.Design.Harm, a.Design.Gains = nil, nil, nil
 }
 
 // rows turns scores into an outcome for each criterion, and one for what those leave of the objective.
@@ -85,6 +93,7 @@ func unlinked(space effects.Space) effects.Space {
 // believe draws every effect on the objective from the posterior.
 func (a *algorithm) believe() effects.Belief {
 	space := a.currentSpace()
+	length := a.drawLength(space)
 	belief := a.Model.Draw(a.search.Rand, space)
 	if a.Rest.Freedom > 0 {
 		rest := a.Rest.Draw(a.search.Rand, unlinked(space))
@@ -97,5 +106,6 @@ func (a *algorithm) believe() effects.Belief {
 			belief.Alone[j] = d.Failures.drawEffect(a.search.Rand)
 		}
 	}
+	a.drawFigures(&belief, length)
 	return belief
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"hone/budget"
+	"hone/guard"
 	"hone/mutate"
 	"hone/search/internal/directives/effects"
 	"hone/search/internal/step"
@@ -25,6 +26,9 @@ type rubrics struct {
 	sharedReach, sharedUse []float64
 	// sharedAs gives each example's criteria their index in shared, or -1.
 	sharedAs [][]int
+
+	measured []guard.Guard // by each figure
+	rare     []rareGuard
 }
 
 func readRubrics(s *step.Search) *rubrics {

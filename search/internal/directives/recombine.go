@@ -17,13 +17,15 @@ func (a *algorithm) draw(space effects.Space) {
 	if len(d.Chance) < n {
 		unknown := slices.Repeat([]float64{0.5}, n-len(d.Chance))
 		d.Chance, d.Harm, d.DrawsDue = append(d.Chance, unknown...), append(d.Harm, unknown...), max(d.DrawsDue, 1)
+		d.Gains = append(d.Gains, make([]float64, n-len(d.Gains))...)
 	}
 	for ; d.DrawsDue >= 1; d.DrawsDue-- {
 		belief := a.believe()
 		best := belief.Best(space)
-		d.Wordings = make(effects.Choice, n)
+		d.Best, d.Wordings = best, make(effects.Choice, n)
 		for j := range n {
 			d.Chance[j] += (float64(min(best[j], 1)) - d.Chance[j]) / chanceWindow
+			d.Gains[j] += (belief.Alone[j] - d.Gains[j]) / chanceWindow
 			d.Wordings[j] = belief.BestWording(space, j)
 			if space.Required.Has(j) {
 				harms := 0.5 - math.Copysign(0.5, belief.Effect(space, best, j, best[j]))
@@ -34,7 +36,7 @@ func (a *algorithm) draw(space effects.Space) {
 }
 
 // recombine returns the distinct prompts of the opposed pairs that answer one example.
-func (a *algorithm) recombine(example int) (entrants []step.Entrant) {
+func (a *algorithm) recombine(example int) []step.Entrant {
 	s, r, space := a.search, a.rubrics(), a.trialSpace()
 	a.draw(space)
 	linked := make([]bool, len(a.Pool.Directives))
@@ -43,17 +45,19 @@ func (a *algorithm) recombine(example int) (entrants []step.Entrant) {
 			linked[j] = true
 		}
 	}
-	for range trialSize / 2 {
+	entrants, least := a.anchors(), a.leastChances(example)
+	for len(entrants) < trialSize {
 		pair := a.Design.ablate(s.Rand, space, linked, s.EditAny)
-		a.Design.oppose(s.Rand, space, linked, pair)
+		a.Design.oppose(s.Rand, space, linked, least, pair)
 		for _, choice := range pair {
-			prompt := a.Pool.render(s, a.Pool.Frame, choice)
-			if !slices.ContainsFunc(entrants, func(e step.Entrant) bool { return e.Prompt == prompt }) {
-				entrants = append(entrants, step.Entrant{Prompt: prompt, Choice: choice})
-			}
+			entrants = append(entrants, step.Entrant{Prompt: a.Pool.render(s, a.Pool.Frame, choice), Choice: choice})
 		}
 	}
-	return entrants
+	seen := map[string]bool{}
+	return slices.DeleteFunc(entrants, func(e step.Entrant) (repeated bool) {
+		repeated, seen[e.Prompt] = seen[e.Prompt], true
+		return repeated
+	})
 }
 
 // ablate returns two copies of the user's prompt, each with a sentence or two left out or, if reword is set,
@@ -85,26 +89,35 @@ func (d *design) ablate(rng *rand.Rand, space effects.Space, linked []bool, rewo
 
 // oppose adds to two prompts so that they differ where it is most useful: a directive whose place is in doubt
 // is in one and not the other, and one that is sure of its place is in both, in two wordings.
-func (d *design) oppose(rng *rand.Rand, space effects.Space, linked []bool, pair [2]effects.Choice) {
+func (d *design) oppose(rng *rand.Rand, space effects.Space, linked []bool, least []float64, pair [2]effects.Choice) {
 	put := func(side, j int, wording uint8) {
 		if space.Admits(pair[side], j, wording) {
 			pair[side][j] = wording
 		}
 	}
-	var varied []int // they come last, so that they cannot crowd out the others
+	// Where room is short, it goes to the doubts that bear on the example, then the settled, then the other doubts.
+	var settled, varied []int
 	for _, j := range rng.Perm(len(linked)) {
 		eagerness := float64(exploration)
 		if linked[j] {
 			eagerness = linkedExploration
 		}
-		switch side := rng.IntN(2); {
+		switch {
 		case space.Required.Has(j):
-		case rng.Float64() < max(leastVaried, eagerness*d.risk(j)):
+		case rng.Float64() >= max(least[j], eagerness*d.risk(j)):
+			if d.Chance[j] > 0.5 {
+				settled = append(settled, j)
+			}
+		case linked[j]:
+			put(rng.IntN(2), j, d.Wordings[j])
+		default:
 			varied = append(varied, j)
-		case d.Chance[j] > 0.5:
-			put(side, j, d.Wordings[j])
-			put(1-side, j, rival(rng, d.Wordings[j], len(space.Directives[j].Words)))
 		}
+	}
+	for _, j := range settled {
+		side := rng.IntN(2)
+		put(side, j, d.Wordings[j])
+		put(1-side, j, rival(rng, d.Wordings[j], len(space.Directives[j].Words)))
 	}
 	for _, j := range varied {
 		put(rng.IntN(2), j, d.Wordings[j])

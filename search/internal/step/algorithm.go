@@ -4,7 +4,10 @@
 // Exported fields with a JSON name are a run's stored state. Their names are part of the run format.
 package step
 
-import "hone/budget"
+import (
+	"hone/budget"
+	"hone/guard"
+)
 
 // Algorithm evolves prompts by ask and tell. It has no clock and no I/O, and draws only from
 // [Search.Rand]. Its JSON form is its checkpoint, which is read back into a new one.
@@ -32,6 +35,26 @@ type Standing struct {
 	// Suggestions are the sentences of the user's prompt that seem to hurt, the worst first.
 	// Each effect is that of having the sentence.
 	Suggestions []DirectiveEstimate `json:"suggestions"`
+	// Trade holds the leader between a shorter and a longer prompt, and GuardCosts the guards that bind, dearest first.
+	Trade      []Option    `json:"trade"`
+	GuardCosts []GuardCost `json:"guard_costs"`
+}
+
+// Option is a prompt with what it would gain over the baseline, and what its answers would cost.
+type Option struct {
+	Name         string   `json:"name"`
+	Prompt       string   `json:"prompt"`
+	Words        int      `json:"words"`
+	Gain         Interval `json:"gain"`
+	Length       Interval `json:"length"` // of its answers, as a multiple of the baseline's
+	USDPerAnswer float64  `json:"usd_per_answer"`
+}
+
+// GuardCost is what lifting one guard would add to the leader's gain, and the guard's figure then.
+type GuardCost struct {
+	guard.Guard
+	Gain  Interval `json:"gain"`
+	Value float64  `json:"value"`
 }
 
 // Interval is an estimate with its 95% interval.

@@ -43,6 +43,9 @@ type Score struct {
 	evaluator.Failure
 	Value  float64   `json:"value"`            // of the objective
 	Credit []float64 `json:"credit,omitempty"` // by criterion
+	// Characters and USD are the answer's length, and the target's part of its cost.
+	Characters int     `json:"characters,omitempty"`
+	USD        float64 `json:"usd,omitempty"`
 	// Remark describes a poor answer whose loss the criteria do not explain.
 	Remark string `json:"remark,omitempty"`
 	// Answer is an excerpt of the answer, for the writer.

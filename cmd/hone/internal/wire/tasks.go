@@ -8,7 +8,6 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/forecast"
-	"hone/sim"
 )
 
 // task is all that the command knows of one value of the task setting.
@@ -16,7 +15,7 @@ type task struct {
 	build    func(*Builder) (evaluator.Task, error)
 	examples func(*Builder, context.Context) ([]*dataset.Example, error)
 	// simulate returns n fictional examples for the demo.
-	simulate func(world *sim.World, n int) ([]*dataset.Example, error)
+	simulate func(b *Builder, n int) ([]*dataset.Example, error)
 	// inherit takes what grading needs from the settings of the run that made the answers. It is optional.
 	inherit func(b *Builder, from *configs.Config)
 }
@@ -33,12 +32,17 @@ var tasks = map[string]task{
 		examples: func(b *Builder, ctx context.Context) ([]*dataset.Example, error) {
 			return dataset.Load(ctx, string(cmp.Or(b.Data, "main")), b.Progress)
 		},
-		simulate: func(world *sim.World, n int) ([]*dataset.Example, error) { return world.Examples(n), nil },
+		simulate: func(b *Builder, n int) ([]*dataset.Example, error) {
+			if beganInFormat1(b.Dir) {
+				return b.world.Format1Examples(n), nil
+			}
+			return b.world.Examples(n), nil
+		},
 	},
 	forecast.Name: {
 		build:    (*Builder).forecastTask,
 		examples: (*Builder).forecastExamples,
-		simulate: (*sim.World).ForecastExamples,
+		simulate: func(b *Builder, n int) ([]*dataset.Example, error) { return b.world.ForecastExamples(n) },
 		inherit:  (*Builder).inheritForecast,
 	},
 }
@@ -50,7 +54,7 @@ func (b *Builder) loadTask() (evaluator.Task, error) { return b.task().build(b) 
 // loadExamples returns all of the task's examples. It downloads an official set on first use.
 func (b *Builder) loadExamples(ctx context.Context) ([]*dataset.Example, error) {
 	if b.world != nil {
-		return b.task().simulate(b.world, simulatedExamples)
+		return b.task().simulate(b, simulatedExamples)
 	}
 	return b.task().examples(b, ctx)
 }

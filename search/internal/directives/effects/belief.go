@@ -16,6 +16,9 @@ type Belief struct {
 	Fading []float64
 	// Hindrance[j][i] is the part of Alone and Pair that is directive j's effect on the criteria of directive i.
 	Hindrance [][]float64
+
+	// Figures holds what else a prompt changes, and Limits the sums that must not be above zero for it.
+	Figures, Limits []Linear
 }
 
 func newBelief(n int) Belief {
@@ -32,6 +35,7 @@ func Mean(draws []Belief) Belief {
 	mean, share := newBelief(len(draws[0].Alone)), 1/float64(len(draws))
 	for _, draw := range draws {
 		mean.Length += share * draw.Length
+		mean.Figures, mean.Limits = addScaled(mean.Figures, share, draw.Figures), addScaled(mean.Limits, share, draw.Limits)
 		floats.AddScaled(mean.Fading, share, draw.Fading)
 		floats.AddScaled(mean.Alone, share, draw.Alone)
 		for i := range mean.Pair {
@@ -41,6 +45,15 @@ func Mean(draws []Belief) Belief {
 		}
 	}
 	return mean
+}
+
+func addScaled(sums []Linear, share float64, terms []Linear) []Linear {
+	sums = grow(sums, len(terms))
+	for i, term := range terms {
+		sums[i].Constant, sums[i].Each = sums[i].Constant+share*term.Constant, grow(sums[i].Each, len(term.Each))
+		floats.AddScaled(sums[i].Each, share, term.Each)
+	}
+	return sums
 }
 
 // Score returns what a prompt adds to the score of one with no directives.
@@ -61,6 +74,14 @@ func (b Belief) Merit(space Space, choice Choice) float64 {
 		merit -= space.price(j, wording)
 	}
 	return merit
+}
+
+// Excess returns how far a prompt is past the limits.
+func (b Belief) Excess(choice Choice) (excess float64) {
+	for _, limit := range b.Limits {
+		excess += max(0, limit.At(choice))
+	}
+	return excess
 }
 
 // Effect returns what directive j, in this wording, adds to the rest of a prompt.

@@ -11,7 +11,8 @@
 // where w is i's wording and c, the crowding, is the square of the prompt's length. An unlinked criterion
 // has the first line alone. The priors are hierarchical, so sparse evidence shrinks towards the other directives':
 //
-//   - general: Student's t, small but with heavy tails;
+//   - general: a scale mixture of two normals, small for most directives and large for a few,
+//     around a mean that grows with what the directive adds to the answers' length;
 //   - own: normal, around a mean that grows with the share of points linked to the directive;
 //   - wording: normal, in proportion to own;
 //   - side and joint: spike-and-slab, zero for most pairs. This is how clashes and redundancy show.
@@ -76,6 +77,8 @@ type Model struct {
 	General vector  `json:"general"`
 	Tail    vector  `json:"tail"` // multiplies the prior variance of a general effect
 	Priors  Priors  `json:"priors"`
+	// Lengthening is each directive's, as the general effects now allow for it.
+	Lengthening vector `json:"lengthening"`
 }
 
 // Topic is the evidence and the effects on the criteria linked to one directive.
@@ -97,6 +100,14 @@ func (g Gram) at(i, j int) float64 {
 		return g[i][j]
 	}
 	return 0
+}
+
+func (g Gram) times(x []float64) []float64 {
+	product := make([]float64, len(x))
+	for i, row := range g {
+		product[i] = floats.Dot(row, x[:len(row)])
+	}
+	return product
 }
 
 // add adds weight × x xᵀ for each x, a row at a time so that the row stays in the cache.
@@ -126,7 +137,7 @@ func (m *Model) resize(n int) {
 	for len(m.Tail) < n {
 		m.Tail = append(m.Tail, 1)
 	}
-	m.General = grow(m.General, n)
+	m.General, m.Lengthening = grow(m.General, n), grow(m.Lengthening, n)
 	for _, t := range m.Topics {
 		t.Moment, t.Side, t.Joint = grow(t.Moment, presenceColumn(n)), grow(t.Side, n), grow(t.Joint, n)
 	}

@@ -15,7 +15,9 @@ type Priors struct {
 	GeneralVariance float64 `json:"general_variance"`
 	// Missed is how much a directive does on criteria that should have been linked to it,
 	// as a share of what it does on those that were.
-	Missed    float64 `json:"missed"`
+	Missed float64 `json:"missed"`
+	// Verbosity is what a judge pays for answers that are longer by their usual length.
+	Verbosity float64 `json:"verbosity"`
 	SideRate  float64 `json:"side_rate"`
 	JointRate float64 `json:"joint_rate"`
 	// Fullness is the share of its own effect that a directive gains with the logarithm of its wording's length.
@@ -47,17 +49,27 @@ func (e evidence) draw(rng *rand.Rand, prior normal) float64 {
 	return e.shift/e.precision + rng.NormFloat64()/math.Sqrt(e.precision)
 }
 
+// logMarginal is the logarithm of the Bayes factor of a normal prior against a value of zero.
+func (e evidence) logMarginal(prior normal) float64 {
+	e.add(prior.mean, 1, prior.sd*prior.sd)
+	return (e.shift*e.shift/e.precision - square(prior.mean/prior.sd) - math.Log(square(prior.sd)*e.precision)) / 2
+}
+
 // drawSpikeAndSlab samples the posterior under a spike-and-slab prior: zero, but for a share rate that is slab.
 func (e evidence) drawSpikeAndSlab(rng *rand.Rand, rate float64, slab normal) float64 {
-	with := e
-	with.add(slab.mean, 1, slab.sd*slab.sd)
-	z := slab.mean / slab.sd
-	bayesFactor := math.Exp((with.shift*with.shift/with.precision-z*z)/2) / (slab.sd * math.Sqrt(with.precision))
-	odds := rate / (1 - rate) * bayesFactor
-	if rng.Float64() < 1/(1+odds) {
+	if odds := rate / (1 - rate) * math.Exp(e.logMarginal(slab)); rng.Float64() < 1/(1+odds) {
 		return 0
 	}
 	return e.draw(rng, slab)
+}
+
+// drawScale samples what multiplies the variance of a prior that is a mixture of two normals: usual, or far wider.
+func (e evidence) drawScale(rng *rand.Rand, usual normal) float64 {
+	bayesFactor := math.Exp(e.logMarginal(normal{usual.mean, wideFactor * usual.sd}) - e.logMarginal(usual))
+	if odds := wideRate / (1 - wideRate) * bayesFactor; rng.Float64() < 1/(1+odds) {
+		return 1
+	}
+	return wideFactor * wideFactor
 }
 
 // drawVariance samples a variance given count residuals, from a start that counts for weight of them.
@@ -84,7 +96,7 @@ func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 			fuller.add(topic.Wording[w], topic.Own*d.stretch(w), square(topic.wordingSpread()))
 		}
 		own.add(m.Topics[j+1].Own, trust(d.Reach), p.OwnVariance)
-		general.add(m.General[j]-p.Missed*m.linkedEffect(space, j), 1, p.GeneralVariance*m.Tail[j])
+		general.add(m.General[j]-m.expectedGeneral(space, j)+p.GeneralMean, 1, p.GeneralVariance*m.Tail[j])
 	}
 	scale := 1.0
 	if space.Whole {
@@ -93,7 +105,7 @@ func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 	p.OwnMean, p.Fullness = own.draw(rng, ownMean), fuller.draw(rng, fullness)
 	p.GeneralMean = general.draw(rng, normal{generalMean.mean, scale * generalMean.sd})
 	for j := range space.Directives {
-		missed.add(m.General[j]-p.GeneralMean, m.linkedEffect(space, j), p.GeneralVariance*m.Tail[j])
+		missed.add(m.missedEffect(space, j), m.linkedEffect(space, j), p.GeneralVariance*m.Tail[j])
 	}
 	p.Missed = missed.draw(rng, missedShare)
 
@@ -101,7 +113,6 @@ func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 	for j, d := range space.Directives {
 		topic := m.Topics[j+1]
 		offOwn, offGeneral := topic.Own-p.OwnMean*trust(d.Reach), m.General[j]-m.expectedGeneral(space, j)
-		m.Tail[j] = drawVariance(rng, 1, tailFreedom, offGeneral*offGeneral/p.GeneralVariance, 1)
 		ownSquares += offOwn * offOwn
 		generalSquares += offGeneral * offGeneral / m.Tail[j]
 		sides, joints = sides+nonzero(topic.Side), joints+nonzero(topic.Joint)
@@ -117,7 +128,13 @@ func (m *Model) linkedEffect(space Space, j int) float64 {
 }
 
 func (m *Model) expectedGeneral(space Space, j int) float64 {
-	return m.Priors.GeneralMean + m.Priors.Missed*m.linkedEffect(space, j)
+	p := m.Priors
+	return p.GeneralMean + p.Missed*m.linkedEffect(space, j) + p.Verbosity*space.Directives[j].Lengthening
+}
+
+// missedEffect is what is left of directive j's general effect for the links that were missed to explain.
+func (m *Model) missedEffect(space Space, j int) float64 {
+	return m.General[j] - m.Priors.GeneralMean - m.Priors.Verbosity*space.Directives[j].Lengthening
 }
 
 func nonzero(values []float64) (count float64) {

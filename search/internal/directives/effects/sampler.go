@@ -13,6 +13,11 @@ func (m *Model) Draw(rng *rand.Rand, space Space) Belief {
 	n := len(space.Directives)
 	m.resize(n)
 	m.Sweeps++
+	// A change in the prior's mean must not be taken for a deviation from it, which would inflate every spread.
+	for j, d := range space.Directives {
+		m.General[j] += m.Priors.Verbosity * (d.Lengthening - m.Lengthening[j])
+		m.Lengthening[j] = d.Lengthening
+	}
 	// left is each column's product with what the topics' own effects leave unexplained.
 	left := make([]float64, presenceColumn(n))
 	f := fit{noise: m.noise(), effects: make([]float64, len(left))}
@@ -94,7 +99,7 @@ func (f fit) set(column int, effect *float64, to float64) {
 func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 	topic, p, d := m.Topics[i+1], m.Priors, space.Directives[i]
 	own := f.aboutOwn(presenceColumn(i), m.Fade)
-	own.add(m.General[i]-p.GeneralMean, p.Missed*d.Reach, p.GeneralVariance*m.Tail[i])
+	own.add(m.missedEffect(space, i), p.Missed*d.Reach, p.GeneralVariance*m.Tail[i])
 	f.set(presenceColumn(i), &topic.Own, own.draw(rng, normal{p.OwnMean * trust(d.Reach), math.Sqrt(p.OwnVariance)}))
 	f.effects[fadeColumn] = -m.Fade * topic.Own
 
@@ -117,6 +122,8 @@ func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 func (m *Model) drawShared(rng *rand.Rand, space Space, left []float64) {
 	// The criteria of one answer rise and fall together, so they say less about the whole than their number suggests.
 	noise := m.noise() * max(1, (m.AnswerSquares+1)/(m.Squares+1))
+	m.drawVerbosity(rng, left, noise)
+	m.drawTails(rng, space, left, noise)
 	n := len(left)
 	precision, shift := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
 	for i := range n {
@@ -148,6 +155,33 @@ func (m *Model) drawShared(rng *rand.Rand, space Space, left []float64) {
 	if cholesky.SolveVecTo(&draw, shift) == nil {
 		m.Length = draw.AtVec(0)
 		copy(m.General, draw.RawVector().Data[1:])
+	}
+}
+
+// drawVerbosity samples what length earns, and moves the general effects with it. Lengths are far
+// less noisy than verdicts, so this tells early which directives gain or lose on every criterion.
+func (m *Model) drawVerbosity(rng *rand.Rand, left []float64, noise float64) {
+	lengthening := append([]float64{0}, m.Lengthening...)
+	along, was := m.Pooled.times(lengthening), m.Priors.Verbosity
+	weight := floats.Dot(along, lengthening)
+	unexplained := floats.Dot(left, lengthening) - floats.Dot(along, append([]float64{m.Length}, m.General...))
+	m.Priors.Verbosity = evidence{weight / noise, (unexplained + weight*was) / noise}.draw(rng, verbosity)
+	floats.AddScaled(m.General, m.Priors.Verbosity-was, m.Lengthening)
+}
+
+// drawTails samples the scale of each general effect with that effect integrated out. Drawn in turn with it,
+// a small scale and a small effect would keep each other so for hundreds of sweeps, whatever the data say.
+func (m *Model) drawTails(rng *rand.Rand, space Space, left []float64, noise float64) {
+	shared := append([]float64{m.Length}, m.General...)
+	for j, row := range m.Pooled[min(1, len(m.Pooled)):] {
+		if len(row) == 0 {
+			continue
+		}
+		weight := m.Pooled.at(j+1, j+1)
+		e := evidence{weight / noise, (left[j+1] - floats.Dot(row, shared[:len(row)]) + weight*shared[j+1]) / noise}
+		usual := normal{m.expectedGeneral(space, j), math.Sqrt(m.Priors.GeneralVariance)}
+		m.Tail[j] = e.drawScale(rng, usual)
+		shared[j+1] = e.draw(rng, normal{usual.mean, usual.sd * math.Sqrt(m.Tail[j])})
 	}
 }
 

@@ -16,6 +16,8 @@ type Space struct {
 	Room, Free int
 	// Required holds the directives, each in one wording, that the best prompt must have.
 	Required Choice
+	// Most is how many further directives a prompt may have. Zero is no limit.
+	Most int
 	// Price is the score that a word must earn.
 	Price float64
 }
@@ -24,6 +26,8 @@ type Space struct {
 type Directive struct {
 	Words []int   // the length of each wording
 	Reach float64 // the share of rubric points linked to it
+	// Lengthening is what it adds to the answers' length, as a share of the usual length.
+	Lengthening float64
 	// Excludes lists the directives that cannot be in a prompt with it. Each lists this one too.
 	Excludes []int
 	// Barred directives are in no new prompt, unless they are required.
@@ -51,7 +55,18 @@ func (s Space) wordsOf(j int, wording uint8) int {
 // Admits reports whether directive j can take this wording in a prompt.
 func (s Space) Admits(choice Choice, j int, wording uint8) bool {
 	return !s.Directives[j].Barred && s.Words(choice)-s.wordsOf(j, choice[j])+s.wordsOf(j, wording) <= s.Room &&
-		!slices.ContainsFunc(s.Directives[j].Excludes, choice.Has)
+		!slices.ContainsFunc(s.Directives[j].Excludes, choice.Has) && (choice.Has(j) || !s.isFull(choice))
+}
+
+// isFull reports whether a prompt has as many directives as it may.
+func (s Space) isFull(choice Choice) bool {
+	further := 0
+	for j := range choice {
+		if s.Most > 0 && choice.Has(j) && !s.Required.Has(j) {
+			further++
+		}
+	}
+	return s.Most > 0 && further >= s.Most
 }
 
 // crowding is the square of the words past those that are free, in hundreds.

@@ -24,11 +24,15 @@ const (
 	strayReach = 0.015
 )
 
+// verbosity is a guess that allows for HealthBench's own adjustment, 3 points for a quarter more, and for none.
+var verbosity = normal{0.02, 0.05}
+
 // Guesses.
 const (
 	startingNoise = 0.1
 	spreadWeight  = 4 // how many observations it and the two spreads each count for
-	tailFreedom   = 3 // of the Student's t prior on general effects
+	// This share of general effects is so many times as wide as the rest.
+	wideRate, wideFactor = 0.07, 12
 
 	wordingShare = 0.2   // of a directive's own effect that a wording adds or takes, as a standard deviation
 	leastSpread  = 0.005 // keeps these two priors open where the own effect is nil
@@ -39,4 +43,20 @@ const (
 
 	// pairStride spreads the many effects of pairs over this many sweeps.
 	pairStride = 6
+)
+
+// Guesses about the figures that guards limit: see Figure.
+var (
+	// A directive's effect on an amount, such as the answers' length, as a share of the usual amount.
+	amountCommon, amountLarge = normal{0.02, 0.02}, normal{0.05, 0.2}
+	// Its effect on a part of the score, as a share of its effect on the whole, and a rare harm there.
+	partCommon, partLarge = normal{0.7, 0.4}, normal{-0.1, 0.08}
+)
+
+const (
+	amountSpread, amountRate, amountNoise = 0.03, 0.15, 0.25
+	partSpread, partRate, partNoise       = 0.8, 2, 0.3
+
+	leastSize = 0.002 // of an effect on the score
+	mostRate  = 0.3
 )
