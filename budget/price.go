@@ -11,6 +11,8 @@ type Price struct {
 	CachedInput float64 `yaml:"cached_input,omitempty" json:"cached_input,omitempty"` // zero means the Input price
 	CacheWrite  float64 `yaml:"cache_write,omitempty" json:"cache_write,omitempty"`   // zero means the Input price
 	Output      float64 `yaml:"output" json:"output"`
+	// Call is in dollars for each call, on top of its tokens. It suits an application that reports no usage.
+	Call float64 `yaml:"call,omitempty" json:"call,omitempty"`
 
 	Long *LongPrice `yaml:"long,omitempty" json:"long,omitempty"`
 }
@@ -32,16 +34,26 @@ func (p Price) fields() string {
 	if p.CacheWrite != 0 {
 		fields += fmt.Sprint(", cache_write: ", p.CacheWrite)
 	}
+	if p.Call != 0 {
+		fields += fmt.Sprint(", call: ", p.Call)
+	}
 	if p.Long != nil {
 		fields += fmt.Sprintf(", long: {above: %d, %s}", p.Long.Above, p.Long.fields())
 	}
 	return fields
 }
 
+// ByTokens reports whether a call's cost depends on its usage.
+func (p Price) ByTokens() bool {
+	return max(p.Input, p.CachedInput, p.CacheWrite, p.Output) > 0 || p.Long != nil
+}
+
 // tier returns the rates of a call with this many input tokens.
 func (p Price) tier(input int64) Price {
 	if p.Long != nil && input > p.Long.Above {
-		return p.Long.Price
+		long := p.Long.Price
+		long.Call = cmp.Or(long.Call, p.Call)
+		return long
 	}
 	return p
 }
@@ -49,7 +61,7 @@ func (p Price) tier(input int64) Price {
 // Scale returns p with every rate multiplied by factor.
 func (p Price) Scale(factor float64) Price {
 	scale := func(rate float64) float64 { return roundUSD(rate * factor) }
-	scaled := Price{scale(p.Input), scale(p.CachedInput), scale(p.CacheWrite), scale(p.Output), nil}
+	scaled := Price{scale(p.Input), scale(p.CachedInput), scale(p.CacheWrite), scale(p.Output), scale(p.Call), nil}
 	if p.Long != nil {
 		scaled.Long = &LongPrice{p.Long.Above, p.Long.Scale(factor)}
 	}
@@ -80,7 +92,7 @@ func (p Price) Cost(u Usage) Amount {
 		float64(u.Cached)*cmp.Or(p.CachedInput, p.Input) +
 		float64(u.CacheWrite)*cmp.Or(p.CacheWrite, p.Input) +
 		float64(u.Output)*p.Output
-	return Amount{USD: roundUSD(perMillion / 1e6), Tokens: u.Input + u.Output, Calls: 1}
+	return Amount{USD: roundUSD(perMillion/1e6 + p.Call), Tokens: u.Input + u.Output, Calls: 1}
 }
 
 // Ceiling returns the most that one call with up to this many tokens can cost, however it is cached.
@@ -89,6 +101,7 @@ func (p Price) Ceiling(input, output int64) Amount {
 	dearest := Price{
 		Input:  max(p.Input, p.CachedInput, p.CacheWrite, long.Input, long.CachedInput, long.CacheWrite),
 		Output: max(p.Output, long.Output),
+		Call:   max(p.Call, long.Call),
 	}
 	return dearest.Cost(Usage{Input: input, Output: output})
 }

@@ -25,6 +25,9 @@ type Config struct {
 	Data    DataSource     `yaml:"data,omitempty"`
 	Prompts []PromptSource `yaml:"prompts,omitempty"`
 
+	Variables      Variables `yaml:"variables,omitempty" flag:"variable"`
+	JudgeVariables []string  `yaml:"judge_variables,omitempty" flag:"judge-variable"`
+
 	Targets []string        `yaml:"targets,omitempty" flag:"target"`
 	Judges  []string        `yaml:"judges,omitempty" flag:"judge"`
 	Models  []provider.Spec `yaml:"models,omitempty"`
@@ -46,10 +49,15 @@ type Config struct {
 	ForecastSettings `yaml:"forecast,omitempty"`
 
 	overridden []string // the keys that a flag or a variable set
+	savedIn    string   // the run's folder that they were read from, if any
+	ownModels  []string // the entries of Models that a config file gave
 }
 
 // Overridden reports whether a flag or a variable gave the setting with this key.
 func (c *Config) Overridden(key string) bool { return slices.Contains(c.overridden, key) }
+
+// SavedIn returns the folder of the run whose settings these are, or "". Such a folder may be someone else's.
+func (c *Config) SavedIn() string { return c.savedIn }
 
 // Examples holds sample config files, as examples/NAME.yaml.
 //

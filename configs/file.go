@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"hone/budget"
 	"hone/internal/fault"
 	"hone/internal/input"
+	"hone/llm/provider"
 )
 
 const noBreakSpace = "\u00a0"
@@ -100,6 +102,14 @@ func (f configFile) value(node *yaml.Node, t reflect.Type, path string) (any, er
 		return f.price(node, path)
 	case holdsPairs(t):
 		return f.pairs(node, reflect.New(t).Interface().(pairSetting), path)
+	case t == reflect.TypeFor[provider.Body]() && !isScalar:
+		return f.asJSON(node, path)
+	case t == reflect.TypeFor[map[string]string]() && node.Kind == yaml.MappingNode:
+		var texts map[string]string
+		if node.Decode(&texts) != nil { // its words would quote a value, which may be a secret
+			return nil, fault.WithHint(f.locate(path, errors.New("it takes each key once, with a text")), quotesHint)
+		}
+		return texts, nil
 	case t.Kind() == reflect.Struct:
 		return f.section(node, t, path)
 	case t.Kind() == reflect.Slice:
@@ -121,6 +131,19 @@ func unalias(node *yaml.Node) *yaml.Node {
 		node = node.Alias
 	}
 	return node
+}
+
+const quotesHint = `put quotes around a value that starts with a brace, as in "{{input}}"`
+
+// asJSON returns a mapping or a list as the text of its JSON.
+func (f configFile) asJSON(node *yaml.Node, path string) (string, error) {
+	var value any
+	err := node.Decode(&value)
+	text, jsonErr := json.Marshal(value, json.Deterministic(true))
+	if err != nil || jsonErr != nil {
+		return "", fault.WithHint(f.locate(path, errors.New("it cannot be written as JSON")), quotesHint)
+	}
+	return string(text), nil
 }
 
 // list also takes a lone item.
@@ -180,7 +203,8 @@ func (f configFile) section(node *yaml.Node, t reflect.Type, path string) (map[s
 	return values, nil
 }
 
-// price takes 0 for a free model. Otherwise it needs both sides: one left out would be free, and pass the cap.
+// price takes 0 for a free model, or a price for each call alone.
+// Otherwise it needs both sides: one left out would be free, and pass the cap.
 func (f configFile) price(node *yaml.Node, path string) (rates map[string]any, err error) {
 	if number, err := parseDecimal(node.Value); err == nil && number == 0 {
 		return map[string]any{}, nil
@@ -190,9 +214,10 @@ func (f configFile) price(node *yaml.Node, path string) (rates map[string]any, e
 			return nil, err
 		}
 	}
-	if rates["input"] == nil || rates["output"] == nil {
+	if perCall := len(rates) == 1 && rates["call"] != nil; !perCall && (rates["input"] == nil || rates["output"] == nil) {
 		return nil, fault.WithHint(f.locate(path, errors.New("it needs both input and output")),
-			"give dollars per million tokens, as in price: {input: 0.4, output: 1.6}, or price: 0 for a free model")
+			"give dollars per million tokens, as in price: {input: 0.4, output: 1.6}, or price: 0 for a free model"+
+				"\nfor an application, give dollars per call, as in price: {call: 0.002}")
 	}
 	long, given := rates["long"].(map[string]any)
 	if given && (long["above"] == nil || long["input"] == nil || long["output"] == nil) {

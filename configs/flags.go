@@ -11,6 +11,8 @@ var flagHelp = map[string]string{
 	"task":             "the `TASK` to score: rubric (HealthBench, the default) or forecast",
 	"data":             "the `DATA`: main (default), hard, consensus, a file, or - for standard input",
 	"prompts":          "built-in names, files, folders or earlier runs (default: all built-in `PROMPTS`)",
+	"variables":        "a `NAME=VALUE` for the prompt's {{NAME}}, where an example has no such field",
+	"judge_variables":  "the `NAME` of a variable that the judge is shown, such as retrieved context",
 	"targets":          "a `MODEL` that answers: provider/model, or a name from the config file",
 	"judges":           "a `MODEL` that grades the answers",
 	"grading":          "the `WAY` to grade: criterion (a call for each) or rubric (one call for all)",

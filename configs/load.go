@@ -51,7 +51,7 @@ func (c *Config) Load(file string, flags *pflag.FlagSet) error {
 		}
 	}
 	if v.IsSet("models") {
-		if err := c.checkModels(inFile); err != nil {
+		if err := c.adoptModels(inFile); err != nil {
 			return err
 		}
 		c.keepModels(earlier)

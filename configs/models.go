@@ -23,6 +23,27 @@ func (c *Config) Model(name string) (provider.Spec, error) {
 	return spec, err
 }
 
+// ModelSavedIn is [Config.SavedIn] for one entry of Models. It is "" for one that a config file gave.
+func (c *Config) ModelSavedIn(spec provider.Spec) string {
+	if slices.Contains(c.ownModels, nameOf(spec)) {
+		return ""
+	}
+	return c.savedIn
+}
+
+// adoptModels takes the entries of a config file. A command runs in that file's folder, unless it names another.
+func (c *Config) adoptModels(from origin) error {
+	c.ownModels = slices.Concat(c.ownModels, c.modelNames())
+	for i, spec := range c.Models {
+		if len(spec.Command) > 0 {
+			if err := resolve(&c.Models[i].Dir, from.dir); err != nil {
+				return err
+			}
+		}
+	}
+	return c.checkModels(from)
+}
+
 // checkModels checks unused entries too: a run saves them all, and one could hold a key in the wrong place.
 func (c *Config) checkModels(from origin) error {
 	var names []string

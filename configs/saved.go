@@ -63,7 +63,7 @@ func ReadSaved(dir string) (*Saved, error) {
 	if err := decoder.Decode(&saved); err != nil {
 		return nil, fmt.Errorf("%s is damaged, or from a newer hone: %w", file.Name(), err)
 	}
-	saved.Settings.overridden = saved.Overridden
+	saved.Settings.overridden, saved.Settings.savedIn = saved.Overridden, dir
 	if task := saved.Settings.Task; task != "" && !slices.Contains(taskNames, task) {
 		return nil, fmt.Errorf("%s is damaged, or from a newer hone: there is no task %q", file.Name(), task)
 	}

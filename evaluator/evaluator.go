@@ -32,10 +32,10 @@ func OrDefault(task Task) Task {
 	return task
 }
 
-// Answer asks the target.
+// Answer asks the target, with the prompt's placeholders filled from the example's variables.
 func (e Evaluator) Answer(ctx context.Context, q Question) (Answer, error) {
 	ctx, meter := llm.WithMeter(ctx)
-	answer, err := OrDefault(e.Task).Answer(ctx, e.Client, q)
+	answer, err := OrDefault(e.Task).Answer(ctx, e.Client, e.filled(q))
 	if answer.Failure, err = asFailure(llm.Target, answer.Failure, err); err != nil {
 		return Answer{}, fmt.Errorf("answer example %s: %w", q.Example.ID, err)
 	}
@@ -119,7 +119,7 @@ func (e Evaluator) Estimate(q Question, judge Judge) (answer, grade budget.Amoun
 	if graded {
 		judge.Model = cmp.Or(judge.Model, &llm.Model{})
 	}
-	answer, grade = task.Estimate(q, judge)
+	answer, grade = task.Estimate(e.filled(q), judge)
 	if !answered {
 		answer = budget.Amount{}
 	}

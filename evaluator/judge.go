@@ -49,12 +49,13 @@ func judgeRequests(judge Judge, example *dataset.Example, answer Answer, format1
 		rule = format1MaterialRule
 	}
 	transcript, images := transcribe(example.Conversation)
+	given := judge.context(example) + transcript + "\n"
 	quotedAnswer := llm.Quote("answer", answer.Text)
 	request := func(form, shared, own string, output *llm.Schema, maxTokens int) llm.Request {
 		return llm.Request{
 			Role: llm.Judge, System: judge.Instruction.Wording() + "\n" + rule + "\n" + form,
 			Messages: []llm.Message{
-				{Role: llm.User, Text: transcript + "\n" + shared, Images: images, EndsPrefix: true},
+				{Role: llm.User, Text: given + shared, Images: images, EndsPrefix: true},
 				{Role: llm.User, Text: own},
 			},
 			Schema: output, MaxTokens: maxTokens, Temperature: new(Temperature), Repeat: answer.Repeat,

@@ -50,7 +50,7 @@ func (Rubric) Answer(ctx context.Context, client *llm.Client, q Question) (Answe
 
 func answerRequest(q Question) llm.Request {
 	return llm.Request{
-		Role: llm.Target, System: q.Prompt, Messages: q.Example.Conversation,
+		Role: llm.Target, System: q.Prompt, Messages: q.Example.Conversation, Variables: q.variables(),
 		MaxTokens: AnswerTokens, Temperature: new(Temperature), Repeat: q.Repeat,
 	}
 }

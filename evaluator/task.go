@@ -52,6 +52,8 @@ type Judge struct {
 	Grading     Grading     `json:"grading,omitempty"`    // default: ByCriterion
 	// Confidence also asks how likely each criterion is met. It needs ByCriterion.
 	Confidence bool `json:"confidence,omitempty"`
+	// Variables names those of an example's variables that the judge is shown, such as retrieved context.
+	Variables []string `json:"variables,omitempty"`
 }
 
 // Name is the model's name, with the instruction's when one was chosen.

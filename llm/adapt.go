@@ -43,6 +43,9 @@ func (c *call) attempt(ctx context.Context) (Reply, *failure, error) {
 // outgoing returns the request as it is sent. What the user has set on the model is never changed.
 func (c *call) outgoing() Request {
 	traits, req := c.traits(), c.model.finalize(c.request)
+	if c.purpose != forResult && c.model.Application != nil {
+		req.Variables = c.model.Application.probeVariables()
+	}
 	if traits.NoSystemRole {
 		req = withoutSystemRole(req)
 	}
@@ -132,7 +135,7 @@ var (
 // Some servers fail with a status of 500 when a chat template or a grammar does.
 func (c *call) adaptTo(sent Request, failed *failure) bool {
 	invalid := failed.Class == Misconfigured || failed.Class == Rejected
-	if failed.MaybeBilled || failed.Cause == CauseFiltered ||
+	if failed.MaybeBilled || failed.Cause == CauseFiltered || c.model.Application != nil ||
 		!invalid && failed.Class != TooLong && failed.Class != Transient {
 		return false
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"hone/budget"
 	"hone/llm/internal/gate"
 	"hone/llm/internal/worstcase"
@@ -61,6 +63,13 @@ func (c *call) attemptOnce(ctx context.Context) (reply Reply, failed *failure, e
 
 func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable func() error, err error) {
 	client := c.client
+	if most := int64(c.model.Concurrency); most > 0 { // first, so that waiting for it holds no slot and no money
+		own := lazily(&client.modelSlots, c.model.Name, func() *semaphore.Weighted { return semaphore.NewWeighted(most) })
+		if err := own.Acquire(ctx, 1); err != nil {
+			return Reply{}, nil, nil, err
+		}
+		defer own.Release(1)
+	}
 	if err := client.slots.Acquire(ctx, 1); err != nil {
 		return Reply{}, nil, nil, err
 	}

@@ -154,7 +154,7 @@ func (c *call) giveUp(ctx context.Context, failure *failure) error {
 		return err
 	}
 	c.client.traffic.missing.Add(1)
-	if failure.cause() == CauseRejected {
+	if failure.cause() == CauseRejected || c.model.Application != nil {
 		c.client.traffic.rejections.LoadOrStore(c.model.Name, c.named(failure).Error())
 	}
 	return c.shareable(failure)

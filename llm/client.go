@@ -45,8 +45,9 @@ type Client struct {
 	prefixes    gate.Prefixes
 	traffic     traffic
 
-	limiters sync.Map // endpoint → *gate.Limiter
-	healths  sync.Map // model name → *health.Model
+	limiters   sync.Map // endpoint → *gate.Limiter
+	modelSlots sync.Map // model name → *semaphore.Weighted
+	healths    sync.Map // model name → *health.Model
 
 	// running ends, for good, when no further attempt may start. Its cause says why.
 	running  context.Context
@@ -159,8 +160,8 @@ type Traffic struct {
 	LastError string   `json:"last_error,omitempty"` // it quotes no conversation; escape it for display
 	Down      []string `json:"down,omitempty"`       // the models whose calls are waiting out an outage
 
-	// Rejections holds the server's words for the first request that each model rejected without a known cause.
-	// They can quote a conversation, so they are for the user's own screen and for no file.
+	// Rejections holds the server's words for the first request that each model rejected without a known cause,
+	// or that an application failed. They can quote a conversation, so they are for the user's screen and for no file.
 	Rejections []string `json:"-"`
 }
 

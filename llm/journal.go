@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"maps"
+	"slices"
 	"strconv"
 
 	"hone/budget"
@@ -167,6 +169,9 @@ func identify(m *Model, req Request) (key string, prefixes []string) {
 	d.text(string(req.Role), temperature)
 	d.number(req.MaxTokens)
 	d.number(req.Repeat)
+	for _, name := range slices.Sorted(maps.Keys(req.Variables)) {
+		d.text(name, req.Variables[name])
+	}
 	return callKeys + d.sum(), prefixes
 }
 

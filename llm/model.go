@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"hone/budget"
@@ -35,12 +36,16 @@ type Model struct {
 	NoReasoningRoom bool `json:"-"`
 	// Options is whatever else can change a reply, such as the kind of provider and extra body fields.
 	Options json.RawMessage `json:"options,omitempty"`
+	// Application is set when this is no model, but a user's own program or endpoint in front of one.
+	Application *Application `json:"-"`
 
 	// The rest may change when a run resumes.
 	Provider Provider      `json:"-"`
 	Endpoint string        `json:"-"` // models at one endpoint share a rate limiter
 	RPM, TPM int           `json:"-"` // requests and tokens per minute; zero finds the rate from the server
 	Timeout  time.Duration `json:"-"` // of one attempt; default: ten minutes
+	// Concurrency is the most attempts that it takes at once; default: as many as the run has in flight.
+	Concurrency int `json:"-"`
 	// Terms is what its requests are billed as, if known. A reply that states other terms is priced by those.
 	Terms budget.Terms `json:"-"`
 	// MinCachedTokens is the shortest prefix that the server caches; default: about 1,024.
@@ -48,6 +53,35 @@ type Model struct {
 
 	// probeThinking is the tokens that it thought for in its probe, for estimates. It is used atomically.
 	probeThinking int32 //nolint:modernize // an atomic.Int32 would forbid copying a Model
+}
+
+// Close ends what the model's provider has started, such as a command's workers, if it has a method Close().
+func (m *Model) Close() {
+	if provider, closes := m.Provider.(interface{ Close() }); closes {
+		provider.Close()
+	}
+}
+
+// Application is what a run must know of a target that is a user's own. It is sent each example's variables, and may
+// fill a prompt's placeholders itself. Its code can change while its name and settings stay the same.
+type Application struct {
+	Needs         []string // the variables that every request must have
+	IgnoresPrompt bool     // it is never sent the system prompt
+
+	samples atomic.Pointer[[]map[string]string]
+	probes  atomic.Uint32
+}
+
+// ProbeWith gives the variables of a few examples, which probes take in turn: an application may fail without any,
+// or on one example's.
+func (a *Application) ProbeWith(samples ...map[string]string) { a.samples.Store(&samples) }
+
+func (a *Application) probeVariables() map[string]string {
+	samples := a.samples.Load()
+	if samples == nil || len(*samples) == 0 {
+		return nil
+	}
+	return (*samples)[int((a.probes.Add(1)-1)%uint32(len(*samples)))]
 }
 
 // Same reports whether a and b are one model, under any alias, provider prefix, dated snapshot or quantization.

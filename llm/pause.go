@@ -101,12 +101,20 @@ func (c *call) pauseFor(failed *failure, throttledSince time.Time) error {
 	return nil
 }
 
+// serverHint returns the usual hint for a model that does not answer, unless it is the user's own application.
+func (c *call) serverHint(usual string) string {
+	if c.model.Application != nil {
+		return "check that " + c.model.Name + " runs and answers by itself, and its entry under models"
+	}
+	return usual
+}
+
 func (c *call) settingsHint() string {
 	hint := "check the key, the address, the model id and the settings of " + c.model.Name
 	if note := c.model.shutdownNote(time.Now()); note != "" {
 		return note + "; or " + hint
 	}
-	return hint
+	return c.serverHint(hint)
 }
 
 // checkSettings returns once the model has answered a request that was sent from now on, and pauses the client if
@@ -160,8 +168,8 @@ func (c *call) awaitService(ctx context.Context) error {
 			return err
 		}
 		if time.Since(since) >= outagePatience && c.health.Outage() == down {
-			return c.client.pause(fmt.Errorf("no answer for %v: %w", outagePatience, c.named(failed)),
-				"check the server of "+c.model.Name+", or its provider's status page, and wait until it is back")
+			return c.client.pause(fmt.Errorf("no answer for %v: %w", outagePatience, c.named(failed)), c.serverHint(
+				"check the server of "+c.model.Name+", or its provider's status page, and wait until it is back"))
 		}
 		retryAfter = failed.RetryAfter
 	}

@@ -28,12 +28,15 @@ func CheckPrices(caps budget.Amount, models ...*Model) error {
 	return nil
 }
 
-// PriceNotes returns what a plan should say of the price table: a sentence for each model that is
-// retired or has a date for that, and one for the table's age if it is old and prices any of them.
+// PriceNotes returns what a plan should say of prices: a sentence for each model that is retired or has a date for
+// that, one for each application, and one for the table's age if it is old and prices any of the models.
 func PriceNotes(now time.Time, models ...*Model) (notes []string) {
 	for _, m := range models {
 		if note := m.shutdownNote(now); note != "" && !slices.Contains(notes, note+".") {
 			notes = append(notes, note+".")
+		}
+		if m.Application != nil {
+			notes = append(notes, m.coverNote())
 		}
 	}
 	date := budget.PricesDate()
@@ -42,6 +45,19 @@ func PriceNotes(now time.Time, models ...*Model) (notes []string) {
 			"give each model its price.", int(age.Hours()/24), date.Format(time.DateOnly)))
 	}
 	return notes
+}
+
+// coverNote says what a cap covers of an application's spending, which hone cannot see.
+func (m *Model) coverNote() string {
+	switch price := m.price(); {
+	case price.ByTokens():
+		return fmt.Sprintf("The cap covers the usage or usd that %s reports, and the worst case of a call that "+
+			"reports neither.", m.Name)
+	case price.Call > 0:
+		return fmt.Sprintf("The cap covers %s at $%v a call, or at the usd that it reports.", m.Name, price.Call)
+	}
+	return fmt.Sprintf("%s has no price, so a cap in dollars covers the other models, and of its own spending only "+
+		"the usd that it reports. To count its calls, give it price: {call: DOLLARS}.", m.Name)
 }
 
 // shutdownNote names a replacement for a model whose maker has announced its end. It is "" for any other.

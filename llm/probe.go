@@ -103,7 +103,7 @@ func (c *call) retryBriefly(ctx context.Context) (Reply, error) {
 			}
 			if faults++; faults == probeAttempts || time.Since(started) > probePatience {
 				return Reply{}, c.client.pause(c.named(failed),
-					"check that the server of "+c.model.Name+" is running and that its address is right")
+					c.serverHint("check that the server of "+c.model.Name+" is running and that its address is right"))
 			}
 		}
 		if err := sleep(ctx, failed.RetryAfter+backoff(tries)); err != nil {

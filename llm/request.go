@@ -22,6 +22,8 @@ type Request struct {
 	System   string
 	Messages []Message
 	Tools    []Tool
+	// Variables are an example's own values, for an [Application].
+	Variables map[string]string
 	// Schema asks for structured output. Not every server has it, so the text must ask for the same form.
 	Schema *Schema
 

@@ -65,6 +65,8 @@ type Config struct {
 	Instruction    evaluator.Instruction `json:"instruction"`
 	SteerByMean    bool                  `json:"steer_by_mean"` // every judge grades during the search too
 	AllowSelfJudge bool                  `json:"allow_self_judge"`
+	// JudgeVariables names those of an example's variables that the judges are shown.
+	JudgeVariables []string `json:"judge_variables,omitempty"`
 
 	Holdout          int     `json:"holdout"`           // most examples to confirm on; default 500
 	HoldoutShare     float64 `json:"holdout_share"`     // of the budget, set aside for them; default: what pays best

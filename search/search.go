@@ -97,10 +97,11 @@ func (j *job) freeze() error {
 	}
 	return j.run.Freeze(Kind, struct {
 		Config
-		TaskName string `json:"task_name"`
-		Data     string `json:"data"`
-		Split    string `json:"split"`
-	}{j.config, j.config.Task.Name(), j.result.Provenance.DataHash, j.splitHash})
+		TaskName  string `json:"task_name"`
+		Data      string `json:"data"`
+		Split     string `json:"split"`
+		Variables string `json:"variables,omitempty"`
+	}{j.config, j.config.Task.Name(), j.result.Provenance.DataHash, j.splitHash, j.variablesHash})
 }
 
 // checkExtension refuses a larger budget with which no target's finished search could do another round.

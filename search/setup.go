@@ -36,6 +36,8 @@ type setup struct {
 	// splitOrder is heldOut as the split gave it, and splitHash identifies the split.
 	splitOrder []*dataset.Example
 	splitHash  string
+	// variablesHash identifies the examples' variables that the search reads.
+	variablesHash string
 }
 
 // newSetup prepares a search in r, which is nil for a plan.
@@ -69,6 +71,17 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 	}
 	if err := s.sharePins(); err != nil {
 		return nil, fault.Misuse(err)
+	}
+	if format > 1 {
+		c := s.config
+		use := evaluator.VariableUse{
+			Examples: c.Examples, Prompts: prompts.Texts(c.Seeds), Targets: c.Targets, Shown: c.JudgeVariables,
+			Evolves: true,
+		}
+		if err := use.Prepare(); err != nil {
+			return nil, err
+		}
+		s.variablesHash = use.Hash()
 	}
 	if err := s.split(format); err != nil {
 		return nil, fault.Misuse(err)
@@ -241,7 +254,9 @@ func (s *setup) judges(grading evaluator.Grading, confirming bool) []evaluator.J
 		models = models[:1]
 	}
 	return convert(models, func(model *llm.Model) evaluator.Judge {
-		return evaluator.Judge{Model: model, Instruction: s.config.Instruction, Grading: grading}
+		return evaluator.Judge{
+			Model: model, Instruction: s.config.Instruction, Grading: grading, Variables: s.config.JudgeVariables,
+		}
 	})
 }
 

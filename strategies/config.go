@@ -123,6 +123,14 @@ func (c Config) checkJudges() error {
 	return traits.CheckExamples(c.Examples)
 }
 
+func (c Config) variableUse() evaluator.VariableUse {
+	use := evaluator.VariableUse{Examples: c.Examples, Prompts: prompts.Texts(c.Prompts), Targets: c.Targets}
+	for _, judge := range c.Judges {
+		use.Shown = append(use.Shown, judge.Variables...)
+	}
+	return use
+}
+
 // distinct refuses items that a table could not tell apart.
 func distinct[T any](what string, items []T, name func(T) string) error {
 	taken := map[string]bool{}

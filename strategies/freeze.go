@@ -9,6 +9,7 @@ import (
 	"hone/evaluator"
 	"hone/internal/fault"
 	"hone/internal/shell"
+	"hone/llm"
 	"hone/run"
 )
 
@@ -43,7 +44,7 @@ func (g *grid) freeze(r *run.Run, dataHash string) error {
 	if len(changed) > 0 {
 		return fault.WithHint(
 			fault.Misusef("the run in %s began with another version of %s", r.Dir(), strings.Join(changed, ", ")),
-			"put it back, give the new version a name of its own, or start a new run in another folder")
+			"put it back with the variables that it reads, give the new version a name of its own, or start a new run in another folder")
 	}
 	for key, sum := range unknown {
 		if err := r.Save(key, sum); err != nil {
@@ -60,12 +61,20 @@ func (g *grid) definitions() []namedDefinition {
 	add := func(what, name, text string) {
 		definitions = append(definitions, namedDefinition{what + " " + strconv.Quote(name), text})
 	}
+	// The values that a prompt, a target or a judge reads are part of what it is.
+	values := func(use evaluator.VariableUse) string {
+		if use.Examples = g.data; g.format1 {
+			return ""
+		}
+		return use.Hash()
+	}
 	if g.stored == nil {
 		for _, prompt := range g.prompts {
-			add("the prompt", prompt.Name, prompt.Text)
+			add("the prompt", prompt.Name, prompt.Text+values(evaluator.VariableUse{Prompts: []string{prompt.Text}}))
 		}
 		for _, target := range g.targets {
-			add("the target", target.Name, definition(evaluator.Judge{Model: target}))
+			add("the target", target.Name,
+				definition(evaluator.Judge{Model: target})+values(evaluator.VariableUse{Targets: []*llm.Model{target}}))
 		}
 	} else {
 		for e, entrant := range g.stored.entrants {
@@ -75,7 +84,7 @@ func (g *grid) definitions() []namedDefinition {
 	}
 	for _, judge := range g.judges {
 		if judge.callable {
-			add("the judge", judge.name, definition(judge.Judge))
+			add("the judge", judge.name, definition(judge.Judge)+values(evaluator.VariableUse{Shown: judge.Variables}))
 		}
 	}
 	return definitions

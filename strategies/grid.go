@@ -34,6 +34,7 @@ type grid struct {
 	sample   Sample
 	data     []*dataset.Example
 	clusters dataset.Clusters // of data
+	format1  bool             // the run began in that format, which read no variables
 }
 
 type gridJudge struct {
@@ -49,10 +50,16 @@ func newGrid(kind string, c Config, r *run.Run) (*grid, error) {
 	if err := c.check(kind); err != nil {
 		return nil, err
 	}
+	format1 := r != nil && r.Client().Format1()
+	if !format1 {
+		if err := c.variableUse().Prepare(); err != nil {
+			return nil, err
+		}
+	}
 	g := &grid{
 		kind: kind, task: c.Task, seed: c.Seed, repeats: c.Repeats, lengthPenalty: *c.LengthPenalty,
 		targets: slices.Clone(c.Targets), stored: c.Stored, ideal: c.Ideal, data: c.Examples,
-		clusters: dataset.FindClusters(c.Examples),
+		clusters: dataset.FindClusters(c.Examples), format1: format1,
 	}
 	for _, prompt := range c.Prompts {
 		if r != nil {

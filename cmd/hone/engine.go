@@ -30,6 +30,7 @@ func (e engineCommand) command() *cobra.Command {
 	flags.String("config", "", file)
 	flags.String("run", "", "keep the run in this `FOLDER` (default: a new one under ./"+launch.RunsFolder+")")
 	flags.Bool("dry-run", false, "check everything and print the plan, but spend nothing")
+	addTrustFlag(cmd)
 	addJSONFlag(cmd)
 	return cmd
 }
@@ -47,6 +48,6 @@ func requestOf(cmd *cobra.Command) launch.Request {
 	return launch.Request{
 		Console: consoleOf(cmd), Flags: cmd.Flags(),
 		ConfigFile: valueOf(cmd, "config"), Dir: valueOf(cmd, "run"), DryRun: isOn(cmd, "dry-run"),
-		OnOpen: protectRun,
+		Trust: isOn(cmd, "trust"), OnOpen: protectRun,
 	}
 }

@@ -10,7 +10,7 @@ It needs no key and no network, and spends no money. Its figures say nothing abo
   hone demo --target small --target large --budget 20`,
 	settings: []string{
 		"task", "targets", "judges", "budget", "prompts", "baseline", "edit", "guards", "algorithm", "holdout",
-		"seed", "concurrency",
+		"variables", "seed", "concurrency",
 	},
 	noDefaultFile: true,
 }
@@ -28,7 +28,7 @@ It never spends more than the budget. Stop it at any moment, and continue with h
 	settings: []string{
 		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "guards", "writer", "task", "algorithm",
 		"objective", "length_penalty", "audit", "grading", "instructions", "steer_by_mean", "allow_self_judge",
-		"holdout", "holdout_share", "max_words", "spend_all", "seed", "concurrency",
+		"holdout", "holdout_share", "max_words", "spend_all", "variables", "judge_variables", "seed", "concurrency",
 	},
 }
 
@@ -62,7 +62,7 @@ buys only what is new. The budget is then the run's total.`,
   hone compare --prompts baseline --prompts mine.md --prompts runs/search --repeats 3 --dry-run
   hone compare --instruction standard --instruction evidence --examples 50`,
 	settings: []string{
-		"targets", "judges", "budget", "data", "prompts", "examples", "repeats", "ideal", "task",
+		"targets", "judges", "budget", "data", "prompts", "examples", "repeats", "ideal", "task", "variables", "judge_variables",
 		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "concurrency",
 	},
 }
@@ -74,7 +74,9 @@ var generateCommand = engineCommand{
 in the run's evaluations.jsonl for hone grade.`,
 	example: `  hone generate --target {target} --examples 200 --budget 2 --run runs/answers
   hone grade runs/answers --judge {judge} --budget 30`,
-	settings: []string{"targets", "budget", "data", "prompts", "examples", "repeats", "task", "seed", "concurrency"},
+	settings: []string{
+		"targets", "budget", "data", "prompts", "variables", "examples", "repeats", "task", "seed", "concurrency",
+	},
 }
 
 var gradeCommand = engineCommand{
@@ -89,7 +91,7 @@ With no judge it only makes their tables, and needs no budget.`,
   hone grade ours.jsonl theirs.csv --data hard --ideal --judge {other-judge} --budget 50
   hone grade healthbench_allresults.json`,
 	settings: []string{
-		"answers", "judges", "budget", "data", "examples", "ideal", "task",
+		"answers", "judges", "budget", "data", "examples", "ideal", "task", "judge_variables",
 		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "concurrency",
 	},
 	argument: "answers",

@@ -18,6 +18,10 @@ func isOn(cmd *cobra.Command, flag string) bool { return valueOf(cmd, flag) == "
 
 func valueOf(cmd *cobra.Command, flag string) string { return cmd.Flag(flag).Value.String() }
 
+func addTrustFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("trust", false, "run the commands that a run's folder names, without asking")
+}
+
 // checkNoFlagSwallowed refuses a flag that took the next one for its value. With $DIR unset,
 // --run $DIR --dry-run would otherwise spend money.
 func checkNoFlagSwallowed(flags *pflag.FlagSet) (err error) {
@@ -38,7 +42,7 @@ func checkNoFlagSwallowed(flags *pflag.FlagSet) (err error) {
 
 // flagsFromEnvironment gives HONE_* variables to the flags that are not settings.
 func flagsFromEnvironment(flags *pflag.FlagSet) error {
-	for _, name := range []string{"config", "run", "dry-run", "json"} {
+	for _, name := range []string{"config", "run", "dry-run", "json", "trust"} {
 		variable := "HONE_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 		if value := os.Getenv(variable); value != "" && flags.Lookup(name) != nil && !flags.Changed(name) {
 			if err := flags.Set(name, value); err != nil {

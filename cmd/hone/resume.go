@@ -34,6 +34,7 @@ may each model's address, key variable and rate limits. Any other change is refu
 	cmd.Flags().String("config", "", "read changed settings from a YAML `FILE`")
 	cmd.Flags().String("run", "", "the run's `FOLDER`, in place of the argument")
 	cmd.Flags().Bool("dry-run", false, "check the settings and print the plan for what is left, but change nothing")
+	addTrustFlag(cmd)
 	addJSONFlag(cmd)
 	return cmd
 }

@@ -58,6 +58,7 @@ func TestScripts(t *testing.T) {
 			env.Defer(server.Close)
 			env.Defer(s.server.mend)
 			env.Setenv("SERVER", server.URL)
+			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv(dataset.MirrorVariable, server.URL)
 			env.Setenv(dataset.CacheVariable, filepath.Join(env.WorkDir, ".cache"))
 			s.variables, env.Values[scriptKey{}] = env.Vars, s

@@ -81,12 +81,15 @@ func (s Spec) keyVariables(address *url.URL) []string {
 	return nil
 }
 
-// CheckKey reports a key that the model needs and the environment lacks.
+// CheckKey reports a key that the model needs and the environment lacks, or an application's program or variable.
 // [New] does not, so that a run can be planned without keys.
 func (s Spec) CheckKey() error {
 	s, address, err := s.resolve()
 	if err != nil {
 		return err
+	}
+	if s.kind().application != nil {
+		return s.checkApplication()
 	}
 	variables := s.keyVariables(address)
 	names := strings.Join(variables, " or ")

@@ -4,12 +4,16 @@ import (
 	"slices"
 
 	"hone/internal/suggested"
+	"hone/llm"
+	"hone/llm/provider/internal/app"
 )
 
 // kind is all that sets one provider apart from the others. No other code tests for a provider's name.
 type kind struct {
 	name     string
 	protocol protocol
+	// application takes the place of a protocol, for a user's own. It fills in the model and its provider.
+	application func(Spec, *llm.Model, *app.Provider) error
 
 	baseURL    string // the default
 	baseURLEnv string // where to find one, for a provider with no default
@@ -87,6 +91,11 @@ var kinds = []kind{
 	{
 		name: "ollama", protocol: ollamaProtocol, baseURL: "http://127.0.0.1:11434", local: true,
 		settings: []string{"context_tokens"},
+	},
+	{name: "command", application: connectProgram, settings: []string{"command", "dir", "workers"}},
+	{
+		name: "http", application: connectEndpoint,
+		settings: []string{"url", "method", "headers", "body", "answer", "workers"},
 	},
 }
 

@@ -1,5 +1,6 @@
 // Package provider connects hone to the servers that run models: OpenAI, Azure OpenAI, Anthropic, Gemini,
-// OpenRouter, Ollama, vLLM, llama.cpp and any other that speaks OpenAI's chat protocol.
+// OpenRouter, Ollama, vLLM, llama.cpp and any other that speaks OpenAI's chat protocol. It also connects it to a
+// user's own application, which may be a program or an HTTP endpoint.
 //
 // [New] turns a [Spec] into an [llm.Model]. Its provider makes one attempt per request and classes
 // each failure; retries, rate limits and accounts belong to the llm package. Keys are read from the
@@ -28,6 +29,9 @@ func New(spec Spec) (*llm.Model, error) {
 	spec, address, err := spec.resolve()
 	if err != nil {
 		return nil, err
+	}
+	if spec.kind().application != nil {
+		return newApplication(spec)
 	}
 	// What can change a reply. The address and the key cannot, so a run may resume on another.
 	options, err := json.Marshal(struct {
@@ -59,7 +63,7 @@ func New(spec Spec) (*llm.Model, error) {
 	}, nil
 }
 
-// resolve fills in a Spec's defaults, checks it, and finds its address.
+// resolve fills in a Spec's defaults, checks it, and finds its address. An application has none.
 func (s Spec) resolve() (Spec, *url.URL, error) {
 	s.Provider = strings.ToLower(strings.TrimSpace(s.Provider))
 	s.ReasoningEffort = strings.ToLower(s.ReasoningEffort)
@@ -68,7 +72,13 @@ func (s Spec) resolve() (Spec, *url.URL, error) {
 		return s, nil, fault.Misusef("model %s: provider %q is not one of: %s",
 			s.Name, s.Provider, strings.Join(Names(), ", "))
 	}
-	address, err := s.address()
+	var address *url.URL
+	var err error
+	if s.kind().application != nil {
+		err = s.checkNoModelSettings()
+	} else {
+		address, err = s.address()
+	}
 	if err = cmp.Or(s.check(), err); err != nil {
 		return s, nil, fault.Misusef("model %s: %w", s.Name, err)
 	}

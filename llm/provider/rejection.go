@@ -67,7 +67,7 @@ func rejectionIn(resp *http.Response, body []byte) *rejection {
 // Error returns the status with the server's own words.
 func (r *rejection) Error() string {
 	if r.status/100 == 3 {
-		return fmt.Sprintf("HTTP %d: redirects are not followed; set base_url to the address itself (%s)",
+		return fmt.Sprintf("HTTP %d: redirects are not followed; give the address itself (%s)",
 			r.status, withoutCredentials(r.header.Get("Location")))
 	}
 	// Whatever does not parse stays empty, and the whole body stands in.

@@ -50,13 +50,37 @@ type Spec struct {
 
 	// ExtraBody is merged into every request. Fields that would change a call's cost are refused.
 	ExtraBody map[string]any `yaml:"extra_body,omitempty" json:"extra_body,omitempty"`
+
+	// Command is the program of the command provider, with its arguments. It runs in Dir, and no shell reads it.
+	Command []string `yaml:"command,omitempty" json:"command,omitempty"`
+	Dir     string   `yaml:"dir,omitempty" json:"dir,omitempty"`
+	// Workers is the most requests that an application gets at once. Default: 16 for a command, and no limit for http.
+	Workers int `yaml:"workers,omitempty" json:"workers,omitempty"`
+	// Report is told how a command failed, with its standard error, from many goroutines. Default: print it.
+	Report func(text string) `yaml:"-" json:"-"`
+
+	// URL, Headers and Body are the templates of the http provider's request. In them {{name}} stands for a part of
+	// the request or an example's variable, and ${NAME} for an environment variable.
+	URL     string            `yaml:"url,omitempty" json:"url,omitempty"`
+	Method  string            `yaml:"method,omitempty" json:"method,omitempty"` // default: POST
+	Headers map[string]string `yaml:"headers,omitempty" json:"headers,omitempty"`
+	Body    Body              `yaml:"body,omitempty" json:"body,omitempty"` // default: what a command reads
+	// Answer is the path to the text in the response, such as choices.0.text, or "." for all of it. Default: text.
+	Answer string `yaml:"answer,omitempty" json:"answer,omitempty"`
 }
+
+// Body is the template of a request's body. A settings file may give a JSON one as a mapping.
+type Body string
 
 // Parse reads a reference of the form provider/model, such as "ollama/llama3.2".
 func Parse(ref string) (Spec, error) {
 	ref = strings.TrimSpace(ref)
 	name, id, _ := strings.Cut(ref, "/")
 	name = strings.ToLower(name)
+	if kindOf(name).application != nil {
+		return Spec{}, fault.WithHint(fault.Misusef("unknown model %q", ref),
+			"give an application an entry under `models` in the config file, and use that entry's name")
+	}
 	if kindOf(name).name == "" || id == "" {
 		return Spec{}, fault.WithHint(fault.Misusef("unknown model %q", ref),
 			"name an entry of `models`, or write provider/model with one of: "+strings.Join(Names(), ", "))
@@ -74,6 +98,9 @@ func (s Spec) MarshalJSON() ([]byte, error) {
 	if checkExtraBody(s.ExtraBody) != nil {
 		s.ExtraBody = nil
 	}
+	if _, err := New(s); err != nil {
+		s.Command, s.URL, s.Headers, s.Body = nil, "", nil, ""
+	}
 	return json.Marshal(fields(s))
 }
 
@@ -85,8 +112,8 @@ func (s Spec) check() error {
 		return errors.New("name or model is required")
 	case s.APIKeyEnv != "" && !isVariableName(s.APIKeyEnv):
 		return errors.New("api_key_env must be the name of an environment variable, not the key itself")
-	case min(s.RPM, s.TPM, s.MaxTokens, s.ContextTokens) < 0 || s.ReasoningTokens != nil && *s.ReasoningTokens < 0:
-		return errors.New("rpm, tpm and numbers of tokens cannot be negative")
+	case min(s.RPM, s.TPM, s.MaxTokens, s.ContextTokens, s.Workers) < 0, s.ReasoningTokens != nil && *s.ReasoningTokens < 0:
+		return errors.New("rpm, tpm, workers and numbers of tokens cannot be negative")
 	case s.MaxTokens > 0 && s.ReasoningTokens != nil && *s.ReasoningTokens > 0:
 		return errors.New("set max_tokens or reasoning_tokens, not both: max_tokens already includes thinking")
 	case s.Timeout != 0 && s.Timeout < time.Millisecond:
@@ -101,6 +128,9 @@ func (s Spec) check() error {
 	}
 	for setting, set := range map[string]bool{
 		"flex": s.Flex, "deployment": s.Deployment != "", "context_tokens": s.ContextTokens != 0,
+		"command": len(s.Command) > 0, "dir": s.Dir != "", "workers": s.Workers != 0,
+		"url": s.URL != "", "method": s.Method != "", "headers": len(s.Headers) > 0,
+		"body": s.Body != "", "answer": s.Answer != "",
 	} {
 		if providers := namesWith(setting); set && !slices.Contains(providers, s.Provider) {
 			return fmt.Errorf("%s is only for the %s provider", setting, strings.Join(providers, " or "))
@@ -110,6 +140,6 @@ func (s Spec) check() error {
 }
 
 func validPrice(p budget.Price) bool {
-	return min(p.Input, p.CachedInput, p.CacheWrite, p.Output) >= 0 &&
-		!math.IsInf(p.Input+p.CachedInput+p.CacheWrite+p.Output, 0) && (p.Long == nil || validPrice(p.Long.Price))
+	return min(p.Input, p.CachedInput, p.CacheWrite, p.Output, p.Call) >= 0 &&
+		!math.IsInf(p.Input+p.CachedInput+p.CacheWrite+p.Output+p.Call, 0) && (p.Long == nil || validPrice(p.Long.Price))
 }

@@ -11,3 +11,12 @@ type Prompt struct {
 	// Seen holds the ids of the examples that the prompt was searched on. It is never scored on them.
 	Seen []string `json:"seen,omitempty"`
 }
+
+// Texts returns the text of each prompt.
+func Texts(prompts []Prompt) []string {
+	texts := make([]string, len(prompts))
+	for i, prompt := range prompts {
+		texts[i] = prompt.Text
+	}
+	return texts
+}

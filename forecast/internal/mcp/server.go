@@ -19,6 +19,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"hone/internal/fault"
+	"hone/internal/secret"
 )
 
 // defaultTimeout is how long a server gets for one call, and to start.
@@ -42,9 +43,6 @@ var basicEnv = strings.Fields(`PATH HOME USER LOGNAME LANG LC_ALL TZ TMPDIR
 var (
 	serverName   = regexp.MustCompile(`^[A-Za-z][\w-]{0,23}$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	placeholder  = regexp.MustCompile(`\$\{\w+\}`)
-	// literalSecret finds a password in a URL, or a value under a name like api_key, that is no placeholder.
-	literalSecret = regexp.MustCompile(`(?i)://[^/@:]*:[^$/@][^/@]*@|(?:key|token|secret|password)=[^$&]`)
 )
 
 // Check refuses settings that cannot work, or that hold a secret.
@@ -58,7 +56,7 @@ func (s Server) Check() error {
 		return errors.New("api_key_env goes with a url, and env with a command")
 	case s.Timeout < 0:
 		return errors.New("its timeout is negative")
-	case literalSecret.MatchString(s.URL) || slices.ContainsFunc(s.Command, literalSecret.MatchString):
+	case secret.Written(s.URL) || slices.ContainsFunc(s.Command, secret.Written):
 		return fault.WithHint(errors.New("it holds a secret, which would be stored with the run"),
 			"put the secret in a variable, and write ${NAME} in a url, or list NAME under env for a command")
 	case slices.ContainsFunc(s.variables(), func(name string) bool { return !variableName.MatchString(name) }):
@@ -66,7 +64,7 @@ func (s Server) Check() error {
 	case s.URL == "":
 		return nil
 	}
-	parsed, err := url.Parse(placeholder.ReplaceAllString(s.URL, "0"))
+	parsed, err := url.Parse(secret.Reference.ReplaceAllString(s.URL, "0"))
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return errors.New("its url must be like https://host/mcp")
 	}
@@ -75,10 +73,7 @@ func (s Server) Check() error {
 
 // variables names the environment variables whose values may be secret.
 func (s Server) variables() []string {
-	names := slices.Clone(s.Env)
-	for _, found := range placeholder.FindAllString(s.URL, -1) {
-		names = append(names, strings.Trim(found, "${}"))
-	}
+	names := slices.Concat(s.Env, secret.References(s.URL))
 	if s.APIKeyEnv != "" {
 		names = append(names, s.APIKeyEnv)
 	}
@@ -86,15 +81,7 @@ func (s Server) variables() []string {
 }
 
 // redact takes the server's secrets out of text that is to be stored or shown.
-func (s Server) redact(text string) string {
-	const shortestSecret = 8 // anything shorter is a switch, and would match ordinary text
-	for _, name := range s.variables() {
-		if value := os.Getenv(name); len(value) >= shortestSecret {
-			text = strings.NewReplacer(value, "${"+name+"}", url.QueryEscape(value), "${"+name+"}").Replace(text)
-		}
-	}
-	return text
-}
+func (s Server) redact(text string) string { return secret.Hider(s.variables()...)(text) }
 
 func (s Server) timeout() time.Duration { return cmp.Or(s.Timeout, defaultTimeout) }
 
@@ -115,7 +102,7 @@ func (s Server) transport(ctx context.Context, stderr io.Writer) (sdk.Transport,
 		}
 		return &sdk.CommandTransport{Command: command, TerminateDuration: time.Second}, nil
 	}
-	endpoint := placeholder.ReplaceAllStringFunc(s.URL, func(found string) string {
+	endpoint := secret.Reference.ReplaceAllStringFunc(s.URL, func(found string) string {
 		return os.Getenv(strings.Trim(found, "${}"))
 	})
 	client := &http.Client{Transport: bearer(os.Getenv(s.APIKeyEnv)), CheckRedirect: stayOnHost}

@@ -40,13 +40,16 @@ func (s *session) run(ctx context.Context) (err error) {
 		return err
 	}
 	s.inputs = wire.New(s.settings, s.simulated)
-	s.inputs.Dir = s.Dir
+	s.inputs.Dir, s.inputs.Report = s.Dir, s.stderr.Aside
 	defer s.inputs.Close()
 	work, err := s.prepare(ctx)
 	if err != nil {
 		return err
 	}
 	s.stderr.Notes(s.inputs.Notes()...)
+	if err := s.consent(ctx); err != nil {
+		return err
+	}
 	caps, err := s.settings.Caps()
 	if err != nil && !work.free {
 		return err
@@ -164,6 +167,7 @@ func (s *session) work(ctx context.Context, r *run.Run, work job) (result any, e
 	if err := saveSettings(r, s.command, s.settings); err != nil {
 		return nil, err
 	}
+	s.recordConsent()
 	s.stderr.Blank()
 	s.stderr.Verbatim("Run:", s.Dir)
 	if s.earlier != nil {

@@ -22,6 +22,7 @@ type Request struct {
 	ConfigFile string
 	Dir        string // the run's folder
 	DryRun     bool
+	Trust      bool // take the actions that a run's folder asks for
 	// OnOpen is called before the run is opened. From then on, a process that ends at once loses paid calls.
 	OnOpen func()
 }

@@ -83,6 +83,13 @@ func (v *liveView) notes(s run.Status) {
 			v.Notes(note)
 		}
 	}
+	for _, aside := range v.takeAsides() {
+		first, rest, more := strings.Cut(aside, "\n")
+		v.erase()
+		if v.Notes(first); more {
+			v.Block(rest)
+		}
+	}
 }
 
 func (v *liveView) show(s run.Status, now time.Time) {

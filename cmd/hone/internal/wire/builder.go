@@ -17,10 +17,13 @@ type Builder struct {
 	Dir string
 	// Progress, when set, is told how far a download has come.
 	Progress func(done, total int64)
+	// Report, when set, is told how a user's program failed. It is called from many goroutines.
+	Report func(text string)
 
 	world   *sim.World // when set, it takes the place of the providers and the data
 	made    []madeModel
 	notes   []string
+	actions []Action
 	closers []func()
 }
 

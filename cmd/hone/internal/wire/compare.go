@@ -27,7 +27,8 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 		}
 	}
 	if kind == strategies.KindCompare || kind == strategies.KindGrade && len(b.Judges) > 0 {
-		if config.Judges, err = b.panel(evaluator.Judge{Grading: evaluator.Grading(b.Grading)}); err != nil {
+		judge := evaluator.Judge{Grading: evaluator.Grading(b.Grading), Variables: b.JudgeVariables}
+		if config.Judges, err = b.panel(judge); err != nil {
 			return config, err
 		}
 	}
@@ -43,6 +44,7 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 		config.Stored, err = b.storedAnswers(ctx)
 	case kind != strategies.KindGrade || b.Ideal:
 		config.Examples, err = b.loadExamples(ctx)
+		b.notePlaceholders(config.Prompts, config.Targets, config.Examples)
 	}
 	return config, err
 }

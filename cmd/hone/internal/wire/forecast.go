@@ -11,6 +11,7 @@ import (
 	"hone/evaluator"
 	"hone/forecast"
 	"hone/internal/fault"
+	"hone/internal/worker"
 	"hone/run"
 )
 
@@ -40,6 +41,9 @@ func (b *Builder) forecastTask() (evaluator.Task, error) {
 		names := make([]string, len(s.Servers))
 		for i, server := range s.Servers {
 			names[i] = server.Name
+			if len(server.Command) > 0 {
+				b.willRun("tool server "+server.Name, worker.Command{Args: server.Command}, b.SavedIn())
+			}
 		}
 		b.note("What the target passes to a tool may carry patient data. Tool servers: " +
 			strings.Join(names, ", ") + ".")

@@ -62,11 +62,15 @@ func (b *Builder) model(name string) (*llm.Model, error) {
 			return made.model, nil
 		}
 	}
+	spec.Report = b.Report
 	model, err := provider.New(spec)
 	if err != nil {
 		return nil, err
 	}
 	b.made = append(b.made, madeModel{spec, model})
+	if model.Application != nil {
+		return model, b.addApplication(spec, model)
+	}
 	return model, nil
 }
 

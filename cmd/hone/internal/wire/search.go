@@ -19,6 +19,7 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 		Algorithm: search.Algorithm(b.Algorithm), Seed: b.Seed, Grading: evaluator.Grading(b.Grading),
 		Edit: search.Editing(b.Edit), SteerByMean: b.SteerByMean, AllowSelfJudge: b.AllowSelfJudge,
 		HoldoutShare: b.HoldoutShare, MaxWords: b.MaxWords, SpendAll: b.SpendAll, Guards: b.GuardLimits(),
+		JudgeVariables: b.JudgeVariables,
 	}
 	if b.Holdout != nil {
 		config.Holdout, config.SkipConfirmation = *b.Holdout, *b.Holdout == 0
@@ -46,6 +47,7 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 		return config, err
 	}
 	config.Examples, err = b.loadExamples(ctx) // last, since it may download
+	b.notePlaceholders(config.Seeds, config.Targets, config.Examples)
 	return config, err
 }
 

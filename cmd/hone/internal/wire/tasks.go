@@ -52,11 +52,14 @@ func (b *Builder) task() task { return tasks[cmp.Or(b.Task, defaultTask)] }
 func (b *Builder) loadTask() (evaluator.Task, error) { return b.task().build(b) }
 
 // loadExamples returns all of the task's examples. It downloads an official set on first use.
-func (b *Builder) loadExamples(ctx context.Context) ([]*dataset.Example, error) {
+func (b *Builder) loadExamples(ctx context.Context) (examples []*dataset.Example, err error) {
 	if b.world != nil {
-		return b.task().simulate(b, simulatedExamples)
+		examples, err = b.task().simulate(b, simulatedExamples)
+	} else {
+		examples, err = b.task().examples(b, ctx)
 	}
-	return b.task().examples(b, ctx)
+	b.applyDefaults(examples)
+	return examples, err
 }
 
 // inheritTask takes the task from the run that is to be graded, unless one is set.
