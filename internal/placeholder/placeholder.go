@@ -6,6 +6,7 @@
 package placeholder
 
 import (
+	"cmp"
 	"iter"
 	"regexp"
 	"slices"
@@ -18,10 +19,12 @@ const (
 	// wideName takes in a column's name with spaces, and a template's expression, which must not pass for text.
 	wideName = `\s*([\pL_#/.][^{}":\n]{0,79}?)\s*`
 	bareName = `([\pL_][\pL\pN_.]*)`
+
+	mostBytes = 400 // of a placeholder
 )
 
-var pattern = regexp.MustCompile(
-	`\\?(?:\{\{\{` + wideName + `\}\}\}|\{\{` + wideName + `\}\}|\$?\{` + bareName + `\})`)
+// pattern is tried at each brace, as a search of the whole prompt would cost more than the rest of a call.
+var pattern = regexp.MustCompile(`^(?:\{\{\{` + wideName + `\}\}\}|\{\{` + wideName + `\}\}|\{` + bareName + `\})`)
 
 // Placeholder is one place in a text.
 type Placeholder struct {
@@ -35,24 +38,38 @@ type Placeholder struct {
 // scan yields the placeholders in text, escaped ones too.
 func scan(text string) iter.Seq[Placeholder] {
 	return func(yield func(Placeholder) bool) {
-		if !strings.Contains(text, "{") {
-			return
-		}
-		for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
-			p := Placeholder{Written: text[at[0]:at[1]], escaped: text[at[0]] == '\\', start: at[0], Double: at[6] < 0}
-			for group := range slices.Chunk(at[2:], 2) {
-				if group[0] >= 0 {
-					p.Name = text[group[0]:group[1]]
-				}
+		for done := 0; ; {
+			skip := strings.IndexByte(text[done:], '{')
+			if skip < 0 {
+				return
 			}
-			if p.Written[0] == '{' && !p.Double && endsInCommand(text[:p.start]) {
+			p, found := placeholderAt(text, done+skip)
+			if done += skip + 1; !found {
 				continue
 			}
-			if !yield(p) {
+			if done = p.start + len(p.Written); !yield(p) {
 				return
 			}
 		}
 	}
+}
+
+func placeholderAt(text string, brace int) (p Placeholder, found bool) {
+	match := pattern.FindStringSubmatch(text[brace:min(brace+mostBytes, len(text))])
+	if match == nil {
+		return p, false
+	}
+	p.Name, p.Double = cmp.Or(match[1:]...), match[3] == ""
+	before := text[:brace]
+	if !p.Double {
+		if endsInCommand(before) {
+			return p, false
+		}
+		before = strings.TrimSuffix(before, "$")
+	}
+	before, p.escaped = strings.CutSuffix(before, `\`)
+	p.start, p.Written = len(before), text[len(before):brace+len(match[0])]
+	return p, true
 }
 
 // endsInCommand reports whether braces after text hold the argument of a LaTeX command, as in \boxed{answer}.

@@ -2,6 +2,7 @@ package placeholder
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -36,5 +37,17 @@ func TestNames(t *testing.T) {
 	got := Names(`{{a}} {b} ${c} {a} \{{d}} {"e": {"f": 1}} {{ g | upper }} {{#if h}} \text{i}`)
 	if want := []string{"a", "b", "c", "g | upper", "#if h"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func BenchmarkFill(b *testing.B) {
+	values := map[string]string{"Member name": "Ada", "state": "Ohio"}
+	part := "Help {{member_name}} in {state}. " + strings.Repeat("A sentence of the prompt. ", 120) + `{"level": 1}`
+	for name, text := range map[string]string{"3kB": part, "300kB": strings.Repeat(part, 100)} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Fill(text, values)
+			}
+		})
 	}
 }
