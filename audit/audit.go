@@ -37,6 +37,8 @@ type Config struct {
 	// Splits is [calibration.Options.Splits] for each judge.
 	Splits int
 	Seed   uint64
+	// Reuse lists the folders of runs to take finished calls from.
+	Reuse []string
 }
 
 func (c Config) check() error {
@@ -83,6 +85,9 @@ func Run(ctx context.Context, r *run.Run, c Config) (*Result, error) {
 		return nil, err
 	}
 
+	if _, err := r.Reuse(c.Reuse); err != nil {
+		return nil, err
+	}
 	stopped := g.grade(ctx, set)
 	if run.StopFor(stopped).Finished() {
 		set.splits = c.Splits // they take seconds, which an interrupt should not wait for

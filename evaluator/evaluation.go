@@ -12,6 +12,8 @@ type Answer struct {
 	Prompt    string `json:"prompt_name"`
 	Target    string `json:"target"`
 	Repeat    int    `json:"repeat"`
+	// Run tells apart the answers of several runs whose prompts and targets have the same names.
+	Run string `json:"run,omitempty"`
 
 	Text    string     `json:"completion"`
 	Finish  llm.Finish `json:"finish,omitempty"`
@@ -21,6 +23,8 @@ type Answer struct {
 	ToolCalls  int           `json:"tool_calls,omitempty"`
 	ToolErrors int           `json:"tool_errors,omitempty"`
 	Cost       budget.Amount `json:"cost,omitzero"`
+	// ReusedFrom names the run that bought the answer, if that is another. Cost is then what that run paid.
+	ReusedFrom string `json:"reused_from,omitempty"`
 
 	Failure
 }
@@ -48,7 +52,8 @@ type Grade struct {
 	Verdicts []Verdict     `json:"verdicts,omitempty"` // in the rubric's order
 	Cost     budget.Amount `json:"cost,omitzero"`
 	// Measures are a task's own figures about the answer, which results average by name.
-	Measures map[string]float64 `json:"measures,omitempty"`
+	Measures   map[string]float64 `json:"measures,omitempty"`
+	ReusedFrom string             `json:"reused_from,omitempty"` // as in [Answer]
 
 	Failure
 }

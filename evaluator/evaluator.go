@@ -41,6 +41,7 @@ func (e Evaluator) Answer(ctx context.Context, q Question) (Answer, error) {
 	}
 	answer.ExampleID, answer.Prompt, answer.Target, answer.Repeat = q.Example.ID, q.PromptName, q.Target.Name, q.Repeat
 	answer.Cost, answer.Served = meter.Total(), strings.Join(meter.Served(llm.Target), servedSeparator)
+	answer.ReusedFrom = strings.Join(meter.Origins(), servedSeparator)
 	return answer, nil
 }
 
@@ -61,6 +62,7 @@ func (e Evaluator) Grade(ctx context.Context, judge Judge, example *dataset.Exam
 	}
 	grade.Judge, grade.Grading, grade.Cost = judge.Name(), judge.Grading, meter.Total()
 	grade.Served = strings.Join(meter.Served(llm.Judge), servedSeparator)
+	grade.ReusedFrom = strings.Join(meter.Origins(), servedSeparator)
 	return validated(grade, example, TraitsOf(e.Task)), nil
 }
 
@@ -150,6 +152,6 @@ func (e Evaluator) Evaluate(ctx context.Context, q Question, judges ...Judge) (E
 }
 
 func evaluationKey(judge Judge, example *dataset.Example, a Answer) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %s",
-		judge.Name(), judge.Grading, example.ID, a.Prompt, a.Target, a.Repeat, a.Text)))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %s%s",
+		judge.Name(), judge.Grading, example.ID, a.Prompt, a.Target, a.Repeat, a.Text, a.Run)))
 }

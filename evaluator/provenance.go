@@ -11,12 +11,14 @@ import (
 
 // Provenance is what it takes to reproduce a score. It holds no example's text.
 type Provenance struct {
-	Task         string       `json:"task"`
-	TaskSettings any          `json:"task_settings"`
-	DataHash     string       `json:"data_hash"`
-	Examples     int          `json:"examples"`
-	Targets      []*llm.Model `json:"targets"`
-	Judges       []Judge      `json:"judges"`
+	Task         string `json:"task"`
+	TaskSettings any    `json:"task_settings"`
+	DataHash     string `json:"data_hash"`
+	Examples     int    `json:"examples"`
+	// Seed decided the run's random choices. It is nil in the results of format 1.
+	Seed    *uint64      `json:"seed,omitempty"`
+	Targets []*llm.Model `json:"targets"`
+	Judges  []Judge      `json:"judges"`
 	// Temperature and AnswerTokens hold for each model that names none.
 	Temperature  float64 `json:"temperature"`
 	AnswerTokens int     `json:"answer_tokens"`

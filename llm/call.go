@@ -51,7 +51,7 @@ func (c *Client) newCall(m *Model, req Request) *call {
 	}
 }
 
-// do returns the journaled reply, or else the one that fetch gets.
+// do returns the journaled reply, or else another run's, or else the one that fetch gets.
 func (c *call) do(ctx context.Context, fetch func(context.Context) (Reply, error)) (reply Reply, err error) {
 	if err := CheckPrices(c.client.accounts.ledger.Caps(), c.model); err != nil {
 		return Reply{}, err
@@ -72,14 +72,14 @@ func (c *call) do(ctx context.Context, fetch func(context.Context) (Reply, error
 			}
 			return nil
 		}
-		reply, err = c.untilHalted(ctx, fetch)
+		reply, err = c.reuseOr(ctx, fetch)
 		return err
 	})
 	if err != nil {
 		return Reply{}, err
 	}
 	addToMeters(ctx, c.key, reply.Cost)
-	addServed(ctx, c.request.Role, reply.Served)
+	noteReply(ctx, c.request.Role, reply)
 	return reply, nil
 }
 

@@ -44,6 +44,7 @@ type Client struct {
 	keys        gate.Keys
 	prefixes    gate.Prefixes
 	traffic     traffic
+	reuse       reuse
 
 	limiters   sync.Map // endpoint → *gate.Limiter
 	modelSlots sync.Map // model name → *semaphore.Weighted
@@ -66,6 +67,9 @@ func NewClient(journal Journal, options Options) (*Client, error) {
 	}
 	c := &Client{journal: journal, accounts: accounts, concurrency: cmp.Or(options.Concurrency, DefaultConcurrency)}
 	if c.traits, err = openTraits(journal); err != nil {
+		return nil, err
+	}
+	if c.reuse.saved, err = load[map[string]budget.Amount](journal, reusedKey); err != nil {
 		return nil, err
 	}
 	c.keys.Shared, c.format1 = Missing, options.Format1

@@ -122,6 +122,9 @@ func (c *Client) Once(ctx context.Context, key string, do func(context.Context) 
 		if err := c.stopped(ctx); err != nil {
 			return err
 		}
+		if c.reuse.only {
+			return budget.ErrExhausted
+		}
 		if result, err = do(ctx); err != nil {
 			return err
 		}

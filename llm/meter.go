@@ -11,13 +11,14 @@ import (
 // Meter sums the cost of the successful calls and counted evaluations made under a context, fresh or
 // replayed from the journal alike, and each once however often it is asked for. Unlike the ledger's,
 // its total does not depend on retries or crashes, so a decision based on it comes out the same
-// when a run resumes.
+// when a run resumes. A reused call counts at what it first cost.
 type Meter struct {
-	outer  *Meter
-	mu     sync.Mutex
-	total  budget.Amount
-	seen   map[keyTail]struct{}
-	served map[Role][]string
+	outer   *Meter
+	mu      sync.Mutex
+	total   budget.Amount
+	seen    map[keyTail]struct{}
+	served  map[Role][]string
+	origins []string
 }
 
 // keyTail is the end of a journal key's hash: enough to tell keys apart, and small.
@@ -45,12 +46,23 @@ func (m *Meter) Served(role Role) []string {
 	return slices.Sorted(slices.Values(m.served[role]))
 }
 
-func addServed(ctx context.Context, role Role, served string) {
-	for meter := meterOf(ctx); meter != nil && served != ""; meter = meter.outer {
-		meter.mu.Lock()
-		if !slices.Contains(meter.served[role], served) {
-			meter.served[role] = append(meter.served[role], served)
+// Origins returns the other runs that replies were taken from so far, sorted and each once.
+func (m *Meter) Origins() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Sorted(slices.Values(m.origins))
+}
+
+func noteReply(ctx context.Context, role Role, reply Reply) {
+	with := func(names []string, name string) []string {
+		if name == "" || slices.Contains(names, name) {
+			return names
 		}
+		return append(names, name)
+	}
+	for meter := meterOf(ctx); meter != nil; meter = meter.outer {
+		meter.mu.Lock()
+		meter.served[role], meter.origins = with(meter.served[role], reply.Served), with(meter.origins, reply.Origin)
 		meter.mu.Unlock()
 	}
 }

@@ -74,4 +74,6 @@ type Reply struct {
 	Region string `json:"region,omitempty"`
 	// Cost is set by the Client. A Provider sets USD only where its server states the charge.
 	Cost budget.Amount `json:"cost"`
+	// Origin names the run that bought the reply, if that is another. Cost is then what that run paid.
+	Origin string `json:"origin,omitempty"`
 }

@@ -54,6 +54,8 @@ type Summary struct {
 	Budget    budget.Amount `json:"budget"`
 	Spent     Spending      `json:"spent"`
 	ByRole    []RoleCost    `json:"by_role"`
+	// Reused lists the runs that calls were taken from, at no charge.
+	Reused []llm.Reused `json:"reused,omitempty"`
 }
 
 // Spending is what a run has used of its budget.
@@ -79,6 +81,7 @@ type RoleCost struct {
 func (r *Run) Summarize(stopped Stop) Summary {
 	accounts := r.client.Accounts()
 	summary := Summary{Stopped: stopped, Budget: r.caps, Spent: r.spending(accounts), ByRole: []RoleCost{}}
+	summary.Reused = r.client.Reused()
 	r.reporter.update(func() { summary.Kind = r.reporter.kind })
 	for _, a := range accounts {
 		summary.Simulated = summary.Simulated || a.Simulated

@@ -52,11 +52,12 @@ type Options struct {
 
 // Run is an open run folder. It is safe for concurrent use.
 type Run struct {
-	dir    string
-	lock   *flock.Flock
-	store  *store.Store
-	client *llm.Client
-	caps   budget.Amount
+	dir     string
+	lock    *flock.Flock
+	store   *store.Store
+	client  *llm.Client
+	caps    budget.Amount
+	sources *Sources
 
 	readOnly bool
 
@@ -70,7 +71,7 @@ func Open(dir string, options Options) (_ *Run, err error) {
 	if err := options.check(!Exists(dir)); err != nil {
 		return nil, err
 	}
-	r := &Run{dir: filepath.Clean(dir), readOnly: options.ReadOnly}
+	r := &Run{dir: filepath.Clean(dir), readOnly: options.ReadOnly, sources: new(Sources)}
 	r.reporter.notes = options.fitOpenFiles(openFileLimit())
 	if r.readOnly && !Exists(dir) {
 		return nil, checkFormat(dir)
@@ -201,7 +202,7 @@ func (r *Run) release() (err error) {
 	if r.store != nil {
 		err = r.store.Close()
 	}
-	return errors.Join(err, r.lock.Close())
+	return errors.Join(err, r.sources.Close(), r.lock.Close())
 }
 
 // Dir returns the run's folder.

@@ -15,6 +15,7 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/stats"
+	"hone/llm"
 	"hone/mutate"
 	"hone/run"
 	"hone/search/internal/step"
@@ -64,7 +65,7 @@ func (j *job) compareTargets(ctx context.Context) error {
 	if j.across.Across != nil {
 		across.Look = j.across.Across.Look + 1
 	}
-	err := run.Schedule(ctx, j.run, g.items, func(r row) error {
+	err := run.Schedule(llm.LimitReuse(ctx, nil), j.run, g.items, func(r row) error {
 		g.keep(r, across)
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 	"hone/evaluator"
 	"hone/guard"
 	"hone/internal/stats"
+	"hone/llm"
 	"hone/search/internal/sample"
 	"hone/search/internal/step"
 )
@@ -28,7 +29,7 @@ func (pair) Kind() string { return "pair" }
 
 func (p pair) Do(ctx context.Context, w step.Worker) (step.Outcome, error) {
 	// The comparison of targets asks for the same answers again, and must find them in the journal.
-	w.Repeat = p.Repeat
+	w.Repeat, ctx = p.Repeat, llm.LimitReuse(ctx, nil) // another run's answers may have chosen a seed
 	evaluations, err := w.Evaluate(ctx, w.HeldOut[p.Example], p.Entrants, w.Judges(p.Grading, true))
 	return step.Outcome{Evaluations: evaluations}, err
 }
