@@ -52,12 +52,14 @@ func newComparison(r *strategies.Result) comparison {
 func (c comparison) name(e entrant) string {
 	switch {
 	case e == strategies.Ideal, !c.severalPrompts:
-		return e.Target
+		return e.Target + inRun(e)
 	case !c.severalTargets:
-		return e.Prompt
+		return promptName(e)
 	}
-	return e.Prompt + " on " + e.Target
+	return fullName(e)
 }
+
+func promptName(e entrant) string { return e.Prompt + inRun(e) }
 
 // rows returns a judge's rows, best first.
 func (c comparison) rows(judge string) []strategies.Row {
@@ -71,12 +73,15 @@ func (c comparison) ranked(judge string) []strategies.Row {
 
 func (b *builder) comparison(r *strategies.Result) error {
 	c := newComparison(r)
+	if r.Check != nil {
+		return b.check(c)
+	}
 	b.Findings = []doc.Finding{b.comparisonFinding(c)}
 	if len(r.Sample.IDs) > 0 {
 		b.Next = []doc.Fact{{Label: "Answers", Value: filepath.Join(b.Dir, evaluator.EvaluationsFile)}}
 	}
 	if len(r.Rows) > 0 {
-		b.add(c.scores(), c.grids(), c.robustness(), c.length())
+		b.add(c.scores(), c.spreads(), c.grids(), c.robustness(), c.length())
 	} else if len(r.Sample.IDs) > 0 {
 		b.add(c.outputs())
 	}
@@ -134,11 +139,9 @@ func (b *builder) comparisonFinding(c comparison) doc.Finding {
 		{Label: "Examples", Value: phrase.Count(best.N), Detail: "the same for every row", Only: doc.Page},
 		judge, b.cost(),
 	}
-	for _, p := range c.Prompts {
-		if p.Name == best.Prompt && p.Text != "" {
-			f.Prompts = []doc.Prompt{b.prompt("The prompt "+p.Name, p.Text, "")}
-			f.Prompts[0].Only = doc.Page
-		}
+	if text := c.PromptOf(best.Entrant); text != "" {
+		f.Prompts = []doc.Prompt{b.prompt("The prompt "+promptName(best.Entrant), text, "")}
+		f.Prompts[0].Only = doc.Page
 	}
 	return f
 }
@@ -213,8 +216,9 @@ func (c comparison) bestPrompts() doc.Block {
 			verdict = clearLead
 		}
 		lead, tested := c.differences[contest{c.judge, own[0].Entrant, own[1].Entrant}]
-		block.Table.Add(doc.Label("Target", target), doc.Label("Prompt", own[0].Prompt, rowBadges(own[0])...),
-			doc.Figure("Score", phrase.Points, own[0].Mean), doc.Label("Next", own[1].Prompt),
+		block.Table.Add(doc.Label("Target", target),
+			doc.Label("Prompt", promptName(own[0].Entrant), rowBadges(own[0])...),
+			doc.Figure("Score", phrase.Points, own[0].Mean), doc.Label("Next", promptName(own[1].Entrant)),
 			estimate("Lead", phrase.Gain, lead.Estimate).If(tested && lead.Withheld == "" && lead.A == own[0].Entrant),
 			doc.Label("Verdict", "", verdict).Deciding())
 	}

@@ -28,7 +28,7 @@ func (c comparison) outputs() doc.Block {
 	block := doc.Block{Title: "Answers to " + phrase.Counted(len(c.Sample.IDs), "example")}
 	for _, o := range c.Outputs {
 		block.Table.Add(
-			doc.Label("Prompt", o.Prompt), doc.Label("Target", o.Target), doc.Count("Answers", o.Answers),
+			doc.Label("Prompt", promptName(o.Entrant)), doc.Label("Target", o.Target), doc.Count("Answers", o.Answers),
 			doc.PlotFromZero(phrase.Whole, doc.Bar(doc.Series(0), 0, o.Characters, "")),
 			doc.Count("Mean characters", o.Characters), dollars("Cost", o.AnswerCost.USD))
 	}
@@ -70,14 +70,14 @@ func (c comparison) byTarget(judge string) (blocks []doc.Block) {
 		}
 		if len(own) > 1 {
 			blocks = append(blocks, doc.Block{Title: target + ", judged by " + judge, Only: doc.Terminal,
-				Table: c.scoreTable(own, func(e entrant) string { return e.Prompt })})
+				Table: c.scoreTable(own, promptName)})
 		}
 	}
 	// Whether the prompt changes which target leads.
 	leads := doc.Block{Title: "Targets, judged by " + judge, Only: doc.Terminal}
 	for _, prompt := range c.Prompts {
 		own := where(rows, func(row strategies.Row) bool { return row.Prompt == prompt.Name })
-		if len(blocks) > 1 && len(own) > 1 {
+		if len(blocks) > 1 && len(own) > 1 && c.Runs == nil {
 			leads.Table.Add(doc.Label("Prompt", prompt.Name), doc.Label("First", own[0].Target),
 				doc.Label("Second", own[1].Target), c.versus("Lead", own[0], own[1]))
 		}
@@ -174,15 +174,16 @@ func (c comparison) grids() doc.Block {
 		low, high := rows[len(rows)-1].Mean, rows[0].Mean
 		grid, lines := doc.Block{Title: "Judged by " + judge}, map[string][]doc.Cell{}
 		for _, row := range rows {
-			if lines[row.Prompt] == nil {
-				line := []doc.Cell{doc.Label("Prompt", row.Prompt)}
+			name := promptName(row.Entrant)
+			if lines[name] == nil {
+				line := []doc.Cell{doc.Label("Prompt", name)}
 				for _, target := range targets {
 					line = append(line, doc.Maybe(target, phrase.Points, nil))
 				}
-				lines[row.Prompt] = line
+				lines[name] = line
 				grid.Table.Add(line...)
 			}
-			lines[row.Prompt][1+slices.Index(targets, row.Target)] = doc.Figure(row.Target, phrase.Points, row.Mean).
+			lines[name][1+slices.Index(targets, row.Target)] = doc.Figure(row.Target, phrase.Points, row.Mean).
 				Shaded((row.Mean - low) / (high - low)).Badged(rowBadges(row)...)
 		}
 		s.Blocks = append(s.Blocks, grid)
@@ -204,7 +205,7 @@ func (c comparison) length() doc.Block {
 		dots := doc.Curve{Name: target, Colour: doc.Series(i)}
 		for _, row := range where(rows, func(row strategies.Row) bool { return row.Target == target }) {
 			dots.Points = append(dots.Points, doc.Point{
-				X: row.Characters, Y: row.Mean, Low: row.Low, High: row.High, Label: row.Prompt,
+				X: row.Characters, Y: row.Mean, Low: row.Low, High: row.High, Label: promptName(row.Entrant),
 				Tip: fmt.Sprintf("%s\n%s points, %s characters",
 					c.name(row.Entrant), phrase.Points(row.Mean), phrase.Whole(row.Characters)),
 			})

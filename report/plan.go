@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,9 +39,14 @@ func searchPlan(plan search.Plan) doc.Block {
 
 func comparisonPlan(plan strategies.Plan) doc.Block {
 	var prompts, targets []string
+	var stored []string
 	for _, e := range plan.Entrants {
-		if !slices.Contains(prompts, e.Prompt) {
-			prompts = append(prompts, e.Prompt)
+		if plan.Kind == strategies.KindCheck && e.Run != "" {
+			stored = append(stored, fullName(e))
+			continue
+		}
+		if !slices.Contains(prompts, promptName(e)) {
+			prompts = append(prompts, promptName(e))
 		}
 		if !slices.Contains(targets, e.Target) {
 			targets = append(targets, e.Target)
@@ -51,6 +57,9 @@ func comparisonPlan(plan strategies.Plan) doc.Block {
 		examples = fmt.Sprintf("about %s of %s; all would take %s",
 			examples, phrase.Count(plan.Sample.Planned), plan.WholeSample.In(plan.Budget))
 	}
+	if plan.Reused > 0 {
+		buys = "nothing but a probe of each model"
+	}
 	if plan.Answers+plan.Grades > 0 {
 		buys = fmt.Sprintf("%s (%s) and %s", phrase.Counted(plan.Answers, "answer"),
 			budget.Dollars(plan.AnswerCost.USD), phrase.Counted(plan.Grades, "grade"))
@@ -58,6 +67,7 @@ func comparisonPlan(plan strategies.Plan) doc.Block {
 	return doc.Block{Title: "Plan", Notes: append(leftOut(plan.Sample), sentences(plan.Related)...), Facts: []doc.Fact{
 		{Label: "prompts", Value: strings.Join(prompts, ", ")},
 		{Label: "targets", Value: strings.Join(targets, ", ")},
+		{Label: "against", Value: strings.Join(stored, ", ")},
 		{Label: "judges", Value: strings.Join(plan.Judges, ", ")},
 		{Label: "examples", Value: examples + when(plan.Repeats > 1, ", with "+phrase.Counted(plan.Repeats, "repeat"))},
 		{
@@ -65,9 +75,10 @@ func comparisonPlan(plan strategies.Plan) doc.Block {
 			Value: when(plan.Finished > 0, phrase.Counted(plan.Finished, "example")+", at no further cost"),
 		},
 		spentSoFar(plan.Spent, plan.Budget),
+		{Label: "reuses", Value: when(plan.Reused > 0, phrase.Count(plan.Reused)+" answers and grades, at no charge")},
 		{Label: "buys", Value: buys},
 		{Label: "estimate", Value: likelyCost(plan.Estimate)},
-		detects("a difference of about", plan.Detectable),
+		detects(cmp.Or(when(stored != nil, "a fall"), "a difference")+" of about", plan.Detectable),
 		{
 			Label: "look",
 			Value: when(plan.Look > 1, fmt.Sprintf("number %d, so a new verdict needs more evidence", plan.Look)),

@@ -30,6 +30,9 @@ const (
 	ExamplesFile = "report-examples.html"
 )
 
+// MarkdownFile is where the command keeps a check's [Report.WriteMarkdown].
+const MarkdownFile = "report.md"
+
 // Report is a result or a plan, ready to be written.
 type Report struct{ document *doc.Document }
 
@@ -83,6 +86,9 @@ func (r *Report) WriteText(w io.Writer) error {
 	text.Write(p, r.document)
 	return p.Err()
 }
+
+// WriteMarkdown writes the findings and the main tables, as for a pull request. It holds no prompt.
+func (r *Report) WriteMarkdown(w io.Writer) error { return text.WriteMarkdown(w, r.document) }
 
 // Save writes the page to the run's folder, and returns its path.
 func (r *Report) Save() (path string, err error) {

@@ -83,6 +83,10 @@ func spending(s run.Summary) doc.Block {
 			doc.PlotFromZero(ticks, doc.Bar(doc.Series(0), 0, size(c), "")).If(i < len(s.ByRole)),
 			doc.Count("Calls", c.Calls), doc.Count("Tokens", c.Tokens), doc.Figure("Cost", budget.Dollars, c.USD))
 	}
+	for _, reused := range s.Reused {
+		block.Notes = append(block.Notes, fmt.Sprintf("Reused from %s, at no charge: %s, which cost %s there.",
+			reused.Run, phrase.Counted(reused.Saved.Calls, "call"), budget.Dollars(reused.Saved.USD)))
+	}
 	if unbilled := s.Spent.Unconfirmed; unbilled.Calls > 0 {
 		block.Notes = append(block.Notes, fmt.Sprintf("No bill arrived for %s, so the worst case is counted: %s.",
 			phrase.Counted(unbilled.Calls, "call"), unbilled.Of(budget.Amount{})))

@@ -89,7 +89,9 @@ func (t *tally) agreement(p *judgePair, underA, underB []Difference) Agreement {
 	})
 	agreement.Answers = len(x)
 	agreement.Pearson, agreement.Spearman = stats.Optional(stats.Pearson(x, y)), stats.Optional(stats.Spearman(x, y))
-	agreement.PromptRanking = ranking(underA, underB, func(d Difference) bool { return d.A.Target == d.B.Target })
+	agreement.PromptRanking = ranking(underA, underB, func(d Difference) bool {
+		return d.A.Target == d.B.Target && d.A.Run == d.B.Run
+	})
 	agreement.TargetRanking = ranking(underA, underB, func(d Difference) bool { return d.A.Prompt == d.B.Prompt })
 	return agreement
 }

@@ -43,7 +43,7 @@ func Grade(ctx context.Context, r *run.Run, config Config) (*Result, error) {
 // publishEvery is the least time between two results of a live run.
 const publishEvery = 5 * time.Second
 
-// comparison is the state of one call to Compare, Generate or Grade.
+// comparison is the state of one call to Compare, Generate, Grade or Check.
 type comparison struct {
 	*grid
 	// The earlier result stands until this call has come as far.
@@ -67,15 +67,19 @@ func prepare(r *run.Run, kind string, config Config) (*comparison, error) {
 		return nil, err
 	}
 	c := &comparison{grid: g, progress: progress{run: r}, provenance: g.describe()}
-	if IsKind(r.Status().Kind) {
-		if err := run.ReadResult(r.Dir(), &c.earlier); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-	if c.looks, err = loadLooks(r, &c.earlier); err != nil {
+	if err := readComparison(r.Dir(), &c.earlier); err != nil {
 		return nil, err
 	}
-	c.looks.Latest = max(c.looks.Latest, g.storedLook())
+	if c.looks, err = loadLooks(r.Load, &c.earlier); err != nil {
+		return nil, err
+	}
+	sources, err := r.Reuse(config.Reuse)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.allowFor(sources, c.progress); err != nil {
+		return nil, err
+	}
 	if c.planned, err = g.plan(r.Caps(), c.progress); err != nil {
 		return nil, err
 	}
@@ -86,6 +90,17 @@ func prepare(r *run.Run, kind string, config Config) (*comparison, error) {
 	return c, c.looks.save(r) // before a live result replaces the one that they may have come from
 }
 
+// readComparison reads the result of the run in dir, if it has one of this package's.
+func readComparison(dir string, into *Result) error {
+	var summary run.Summary
+	if err := run.ReadResult(dir, &summary); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil || !IsKind(summary.Kind) {
+		return err
+	}
+	return run.ReadResult(dir, into)
+}
+
 func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Result, error) {
 	c, err := prepare(r, kind, config)
 	if err != nil {
@@ -94,8 +109,8 @@ func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Resu
 	r.Announce(run.Activity{Stage: "checking the models", Total: len(c.order)})
 	stopped := evaluator.Probe(ctx, r.Client(), c.planned.Models, config.AllowSelfJudge)
 	outdated := func(j gridJudge) bool { return j.callable && c.stored.outdated(j.Judge, r) }
-	if stopped == nil && slices.ContainsFunc(c.judges, outdated) {
-		// The probe has shown that the stored grades are another model's, so they are all bought again.
+	if stopped == nil && (len(config.Reuse) > 0 || slices.ContainsFunc(c.judges, outdated)) {
+		// The probe has shown which stored grades and reusable calls are by today's models. The rest are bought again.
 		if c, err = prepare(r, kind, config); err != nil {
 			return nil, err
 		}
@@ -119,8 +134,9 @@ func execute(ctx context.Context, r *run.Run, kind string, config Config) (*Resu
 
 // onlyTabulates reports whether the run's evaluations will be exactly those of one stored file.
 func (g *grid) onlyTabulates() bool {
-	return g.stored != nil && len(g.stored.files) == 1 && len(g.order) == len(g.stored.examples) &&
-		len(g.judges) == len(g.stored.judges) && !g.stored.rearranged && !g.buys()
+	return g.kind == KindGrade && g.stored != nil && len(g.stored.files) == 1 &&
+		len(g.order) == len(g.stored.examples) && len(g.judges) == len(g.stored.judges) &&
+		!g.stored.rearranged && !g.buys()
 }
 
 func (g *grid) describe() evaluator.Provenance {
@@ -128,7 +144,9 @@ func (g *grid) describe() evaluator.Provenance {
 	for i, judge := range g.judges {
 		judges[i] = judge.Judge
 	}
-	return evaluator.Describe(g.task, g.data, g.targets, judges)
+	provenance := evaluator.Describe(g.task, g.data, g.targets, judges)
+	provenance.Seed = &g.seed
+	return provenance
 }
 
 // collect works through the sample, and writes each finished example's evaluations to w.
@@ -176,13 +194,14 @@ func (c *comparison) collect(ctx context.Context, w io.Writer) (stopped, err err
 // checkServed notes the models behind an example's results, and refuses a change in one that the run is paying.
 func (c *comparison) checkServed(s exampleResult) error {
 	for _, evaluation := range slices.Concat(s.evaluations...) {
-		c.served.Add(evaluation)
+		noteServed(&c.served, evaluation)
 	}
 	for _, model := range c.served.Changed() {
 		paid := func(j gridJudge) bool { return j.callable && j.name == model.Name }
+		asked := func(q evaluator.Question) bool { return q.Target.Name == model.Name }
 		hint := "name a dated snapshot, and start a new run in another folder"
 		switch {
-		case model.Role == llm.Target && c.stored == nil:
+		case model.Role == llm.Target && slices.ContainsFunc(c.questions, asked):
 		case model.Role == llm.Judge && slices.ContainsFunc(c.judges, paid):
 			hint = "to keep the answers, buy any that are lacking with hone generate, " +
 				"and grade them all in a new run: " +
@@ -197,7 +216,9 @@ func (c *comparison) checkServed(s exampleResult) error {
 }
 
 func (c *comparison) announce(done int) {
-	stage := map[string]string{KindCompare: "comparing", KindGenerate: "answering", KindGrade: "grading"}[c.kind]
+	stage := map[string]string{
+		KindCompare: "comparing", KindGenerate: "answering", KindGrade: "grading", KindCheck: "checking",
+	}[c.kind]
 	c.run.Announce(run.Activity{Stage: stage, Done: done, Total: len(c.order)})
 }
 
@@ -237,11 +258,10 @@ func (c *comparison) result(stop run.Stop, final bool) *Result {
 	result := &Result{
 		Summary: c.run.Summarize(stop), Provenance: c.provenance.Observed(c.run.Client()), Changed: c.served.Changed(),
 		Prompts: c.prompts, Judges: c.judgeNames(), Repeats: c.repeats, LengthPenalty: c.lengthPenalty,
-		Sample: c.sample,
+		Sample: c.sample, Targets: c.targetNames(),
 	}
-	result.Simulated = result.Simulated || c.stored != nil && c.stored.simulated
-	for _, target := range c.targets {
-		result.Targets = append(result.Targets, target.Name)
+	if c.stored != nil {
+		result.Simulated, result.Runs = result.Simulated || c.stored.simulated, c.stored.runs
 	}
 	c.tally.report(result, final)
 	return result

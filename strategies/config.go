@@ -7,6 +7,7 @@ import (
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/fault"
 	"hone/llm"
 	"hone/strategies/prompts"
@@ -33,8 +34,16 @@ type Config struct {
 	Targets []*llm.Model
 	Repeats int // default: 1
 
-	Stored *Stored // the answers that Grade grades
+	Stored *Stored // the answers that Grade grades, or that Check sets new ones against
 	Ideal  bool    // also grade the examples' ideal answers, which limits the sample to those that have one
+
+	// Retests are what Check asks, in place of Prompts and Targets. Guards are its limits against the stored answers.
+	// They may name tags and criteria that only Examples have.
+	Retests []Retest
+	Guards  guard.Limits
+
+	// Reuse lists the folders of runs to take finished calls from. A check takes only grades.
+	Reuse []string
 
 	Judges         []evaluator.Judge
 	AllowSelfJudge bool
@@ -65,13 +74,23 @@ func (c Config) forKind(kind string) Config {
 	case KindGrade:
 		c.Prompts, c.Targets, c.Repeats = nil, nil, 1
 		if c.Stored != nil {
-			c.Examples, c.LengthPenalty = c.Stored.examples, cmp.Or(c.LengthPenalty, c.Stored.lengthPenalty)
+			c.LengthPenalty = cmp.Or(c.LengthPenalty, c.Stored.lengthPenalty)
 		}
+	case KindCheck:
+		c = c.forCheck()
 	default:
 		c.Stored = nil
 	}
 	c.LengthPenalty = cmp.Or(c.LengthPenalty, &traits.LengthPenalty)
 	return c
+}
+
+// pool returns the examples to draw the sample from.
+func (c Config) pool() []*dataset.Example {
+	if c.Stored != nil {
+		return c.Stored.examples
+	}
+	return c.Examples
 }
 
 func (c Config) check(kind string) error {
@@ -87,6 +106,8 @@ func (c Config) check(kind string) error {
 	case kind == KindGrade && c.Stored == nil && !c.Ideal:
 		return fault.WithHint(fault.Misusef("there are no answers to grade"),
 			"name a run or a file of answers, or pass --ideal")
+	case kind == KindCheck && (c.Stored == nil || len(c.Stored.examples) == 0):
+		return fault.Misusef("there are no stored answers to check against")
 	case kind != KindGrade && (len(c.Targets) == 0 || slices.Contains(c.Targets, nil)):
 		return fault.WithHint(fault.Misusef("there is no target to answer"), "name one with --target")
 	case kind != KindGenerate && len(c.Judges) == 0 && (c.Stored == nil || len(c.Stored.judges) == 0 || c.Ideal):
@@ -102,7 +123,7 @@ func (c Config) check(kind string) error {
 		distinct("prompts", c.Prompts, func(p Prompt) string { return p.Name }),
 		distinct("targets", c.Targets, func(m *llm.Model) string { return m.Name }),
 		distinct("judges", c.Judges, evaluator.Judge.Name),
-		dataset.Check(c.Examples),
+		dataset.Check(c.pool()),
 	)
 }
 
@@ -120,11 +141,11 @@ func (c Config) checkJudges() error {
 	if len(c.Judges) == 0 {
 		return nil
 	}
-	return traits.CheckExamples(c.Examples)
+	return traits.CheckExamples(c.pool())
 }
 
 func (c Config) variableUse() evaluator.VariableUse {
-	use := evaluator.VariableUse{Examples: c.Examples, Prompts: prompts.Texts(c.Prompts), Targets: c.Targets}
+	use := evaluator.VariableUse{Examples: c.pool(), Prompts: prompts.Texts(c.Prompts), Targets: c.Targets}
 	for _, judge := range c.Judges {
 		use.Shown = append(use.Shown, judge.Variables...)
 	}

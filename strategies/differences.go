@@ -6,17 +6,24 @@ import (
 	"maps"
 	"slices"
 
+	"hone/evaluator"
 	"hone/internal/stats"
 	"hone/llm"
 )
 
-// peers reports whether two entrants differ in the prompt alone or in the target alone.
+// peers reports whether two entrants differ in just one of prompt, target and run.
 func (e Entrant) peers(other Entrant) bool {
+	if e.Run != other.Run {
+		return e.Prompt == other.Prompt && e.Target == other.Target
+	}
 	return (e.Prompt == other.Prompt) != (e.Target == other.Target)
 }
 
 // testedPairs returns the pairs of entrants whose difference is tested.
 func (g *grid) testedPairs() (pairs [][2]int) {
+	if g.kind == KindCheck {
+		return nil
+	}
 	alone := make([]bool, len(g.entrants))
 	for b, entrant := range g.entrants {
 		alone[b] = !slices.ContainsFunc(g.entrants, entrant.peers)
@@ -66,7 +73,7 @@ func (t *tally) difference(judge, a, b int, outputs []Output) Difference {
 		a, b, d.Estimate = b, a, d.Negated()
 	}
 	d.A, d.B = t.entrants[a], t.entrants[b]
-	d.Withheld = cmp.Or(t.modelChange(d.Judge, d.A.Target), t.modelChange(d.Judge, d.B.Target), paired.Withheld())
+	d.Withheld = cmp.Or(t.modelChange(d.Judge, d.A), t.modelChange(d.Judge, d.B), paired.Withheld())
 
 	sides := func(figure func(Output) float64) Sides { return Sides{figure(outputs[a]), figure(outputs[b])} }
 	d.Characters = sides(func(o Output) float64 { return o.Characters })
@@ -89,8 +96,23 @@ func (t *tally) difference(judge, a, b int, outputs []Output) Difference {
 	return d
 }
 
-// modelChange says why no verdict may rest on a judge's grades of a target's answers, or returns "".
-func (t *tally) modelChange(judge, target string) string {
+// servedName is what the entrant's target is called where a change of model is looked for. Between runs that are told
+// apart, such a change is what is compared.
+func (e Entrant) servedName() string {
+	if e.Run == "" {
+		return e.Target
+	}
+	return e.Target + " in " + e.Run
+}
+
+func noteServed(served *evaluator.ServedModels, e evaluator.Evaluation) {
+	e.Target = EntrantOf(e.Answer).servedName()
+	served.Add(e)
+}
+
+// modelChange says why no verdict may rest on a judge's grades of an entrant's answers, or returns "".
+func (t *tally) modelChange(judge string, entrant Entrant) string {
+	target := entrant.servedName()
 	for _, model := range t.served.Changed() {
 		if model.Role == llm.Judge && model.Name == judge || model.Role == llm.Target && model.Name == target {
 			return model.String()
@@ -111,7 +133,7 @@ func (t *tally) gap(first, second series) Estimate {
 // pair adds the scores of two columns to paired, example by example.
 func (t *tally) pair(paired *stats.Paired, first, second *column) {
 	for i, cluster := range t.clusters {
-		paired.AddRepeats(cluster, scoresOf(first.answers[i]), scoresOf(second.answers[i]))
+		paired.AddRepeats(cluster, scoresOf(first.answers[i]), scoresOf(second.answers[i]), t.weights[i])
 		paired.AddCutOff(cutOff(first.answers[i]), cutOff(second.answers[i]))
 	}
 }

@@ -21,10 +21,11 @@ func (g *grid) freeze(r *run.Run, dataHash string) error {
 			"name a new folder; to grade its answers there without buying them again: "+
 				shell.Command("grade", r.Dir())+" --judge MODEL")
 	}
-	err := r.Freeze(g.kind, map[string]any{
-		"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed,
-	})
-	if err != nil {
+	settings := map[string]any{"task": g.task.Name(), "task_settings": g.task, "data": dataHash, "seed": g.seed}
+	if g.kind == KindCheck { // it takes one look, so it cannot grow
+		settings["examples"], settings["entrants"], settings["guards"] = g.sample.Planned, g.entrants, g.guards
+	}
+	if err := r.Freeze(g.kind, settings); err != nil {
 		return err
 	}
 
@@ -44,7 +45,8 @@ func (g *grid) freeze(r *run.Run, dataHash string) error {
 	if len(changed) > 0 {
 		return fault.WithHint(
 			fault.Misusef("the run in %s began with another version of %s", r.Dir(), strings.Join(changed, ", ")),
-			"put it back with the variables that it reads, give the new version a name of its own, or start a new run in another folder")
+			"put it back with the variables that it reads, give the new version a name of its own, "+
+				"or start a new run in another folder")
 	}
 	for key, sum := range unknown {
 		if err := r.Save(key, sum); err != nil {
@@ -68,7 +70,7 @@ func (g *grid) definitions() []namedDefinition {
 		}
 		return use.Hash()
 	}
-	if g.stored == nil {
+	if len(g.questions) > 0 {
 		for _, prompt := range g.prompts {
 			add("the prompt", prompt.Name, prompt.Text+values(evaluator.VariableUse{Prompts: []string{prompt.Text}}))
 		}
@@ -76,10 +78,11 @@ func (g *grid) definitions() []namedDefinition {
 			add("the target", target.Name,
 				definition(evaluator.Judge{Model: target})+values(evaluator.VariableUse{Targets: []*llm.Model{target}}))
 		}
-	} else {
+	}
+	if g.stored != nil {
 		for e, entrant := range g.stored.entrants {
-			add(fmt.Sprintf("the answers by %q under the prompt", entrant.Target), entrant.Prompt,
-				fmt.Sprint(g.stored.checksums[e]))
+			add(fmt.Sprintf("the answers by %q under the prompt", entrant.servedName()), entrant.Prompt,
+				fmt.Sprint(g.stored.about[e].checksum))
 		}
 	}
 	for _, judge := range g.judges {

@@ -8,6 +8,7 @@ import (
 	"hone/audit"
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/fault"
 	"hone/llm"
 	"hone/run"
@@ -29,6 +30,12 @@ type grid struct {
 	stored    *Stored
 	ideal     bool
 	judges    []gridJudge // those that are stored, in their order, then the new ones
+	retests   []retested
+	guards    []guard.Guard
+
+	// What other runs have finished: jobs, and the entrants that some of them answer for.
+	reusable       map[exampleJob]bool
+	reusedEntrants map[int]bool
 
 	order    []*dataset.Example // the sample, in the order in which it is worked through
 	sample   Sample
@@ -58,23 +65,11 @@ func newGrid(kind string, c Config, r *run.Run) (*grid, error) {
 	}
 	g := &grid{
 		kind: kind, task: c.Task, seed: c.Seed, repeats: c.Repeats, lengthPenalty: *c.LengthPenalty,
-		targets: slices.Clone(c.Targets), stored: c.Stored, ideal: c.Ideal, data: c.Examples,
-		clusters: dataset.FindClusters(c.Examples), format1: format1,
+		targets: slices.Clone(c.Targets), stored: c.Stored, ideal: c.Ideal, data: c.pool(),
+		clusters: dataset.FindClusters(c.pool()), format1: format1,
 	}
-	for _, prompt := range c.Prompts {
-		if r != nil {
-			prompt.Text = evaluator.TraitsOf(c.Task).PromptIn(r.Dir(), prompt.Name, prompt.Text)
-		}
-		g.prompts = append(g.prompts, Prompt{Name: prompt.Name, Text: prompt.Text})
-		for _, target := range c.Targets {
-			g.entrants = append(g.entrants, Entrant{prompt.Name, target.Name})
-			g.questions = append(g.questions,
-				evaluator.Question{Target: target, PromptName: prompt.Name, Prompt: prompt.Text})
-		}
-	}
-	if s := c.Stored; s != nil {
-		g.prompts, g.targets = slices.Clone(s.prompts), slices.Clone(s.targets)
-		g.entrants, g.repeats = slices.Clone(s.entrants), s.repeats
+	if err := g.layOut(c, r); err != nil {
+		return nil, err
 	}
 	// Stored answers may hold the ideal ones already.
 	if g.ideal = g.ideal && !slices.Contains(g.entrants, Ideal); g.ideal {
@@ -95,6 +90,43 @@ func newGrid(kind string, c Config, r *run.Run) (*grid, error) {
 	return g, g.checkStoredTargets()
 }
 
+// layOut lists the prompts, targets and entrants, other than Ideal.
+func (g *grid) layOut(c Config, r *run.Run) error {
+	if g.kind == KindGrade && c.Stored != nil {
+		g.prompts, g.targets = slices.Clone(c.Stored.prompts), slices.Clone(c.Stored.targets)
+		g.entrants, g.repeats = slices.Clone(c.Stored.entrants), c.Stored.repeats
+		return nil
+	}
+	for _, prompt := range c.Prompts {
+		if r != nil {
+			prompt.Text = evaluator.TraitsOf(c.Task).PromptIn(r.Dir(), prompt.Name, prompt.Text)
+		}
+		g.prompts = append(g.prompts, Prompt{Name: prompt.Name, Text: prompt.Text})
+	}
+	if g.kind == KindCheck {
+		return g.layOutRetests(c)
+	}
+	for _, prompt := range g.prompts {
+		for _, target := range c.Targets {
+			g.ask(prompt, target)
+		}
+	}
+	return nil
+}
+
+func (g *grid) ask(prompt Prompt, target *llm.Model) {
+	g.entrants = append(g.entrants, Entrant{Prompt: prompt.Name, Target: target.Name})
+	g.questions = append(g.questions, evaluator.Question{Target: target, PromptName: prompt.Name, Prompt: prompt.Text})
+}
+
+// targetNames lists each name once, though the runs of stored answers may mean different models by it.
+func (g *grid) targetNames() (names []string) {
+	for _, target := range g.targets {
+		names = withOnce(names, target.Name)
+	}
+	return names
+}
+
 // checkStoredTargets refuses to pay for grades of answers that could get no verdict.
 func (g *grid) checkStoredTargets() error {
 	if g.stored == nil {
@@ -112,14 +144,6 @@ func (g *grid) checkStoredTargets() error {
 // buys reports whether any example needs an answer or a grade.
 func (g *grid) buys() bool {
 	return slices.ContainsFunc(g.order, func(e *dataset.Example) bool { return len(g.jobs(e)) > 0 })
-}
-
-// storedLook returns the highest look that the runs behind the stored answers have taken.
-func (g *grid) storedLook() int {
-	if g.stored == nil {
-		return 0
-	}
-	return g.stored.look
 }
 
 // calibrate takes from an audit what it knows of each judge, and refuses one that serves none.
@@ -229,7 +253,7 @@ func (g *grid) seen(prompts []Prompt) func(*dataset.Example) bool {
 // draw takes the sample from the examples that every entrant can be scored on.
 func (g *grid) draw(c Config) error {
 	seen := g.seen(c.Prompts)
-	for _, example := range dataset.Shuffle(c.Examples, c.Seed) {
+	for _, example := range dataset.Shuffle(c.pool(), c.Seed) {
 		switch {
 		case seen(example):
 			g.sample.Seen++

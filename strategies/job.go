@@ -1,13 +1,17 @@
 package strategies
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
+	"slices"
 
 	"hone/budget"
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/internal/jsonl"
 	"hone/llm"
 	"hone/run"
 )
@@ -15,8 +19,9 @@ import (
 // job is one answer or one grade that an example needs. The plan and the run work from the same list of them.
 type job struct {
 	run.Job
-	entrant, repeat int // repeat counts the entrant's answers to this example
-	judge           int // or noJudge, to answer
+	entrant, repeat int  // repeat counts the entrant's answers to this example
+	judge           int  // or noJudge, to answer
+	reused          bool // another run has finished it
 }
 
 const noJudge = -1
@@ -47,8 +52,12 @@ func (g *grid) jobs(example *dataset.Example) []*job {
 		}
 	}
 
+	storedTokens := 0 // also the best guess for a new answer
+	if g.stored != nil {
+		storedTokens = llm.LikelyTokens(g.stored.meanBytes(example))
+	}
 	for e, q := range g.questions {
-		q.Example = example
+		q.Example, q.AnswerTokens = example, storedTokens
 		answer, _ := using.Estimate(q, evaluator.Judge{})
 		for repeat := range g.repeats {
 			jobs = append(jobs, g.newJob(e, repeat, noJudge, q.Target, answer))
@@ -56,11 +65,11 @@ func (g *grid) jobs(example *dataset.Example) []*job {
 		}
 	}
 	if g.stored != nil {
-		q := evaluator.Question{Example: example, AnswerTokens: llm.LikelyTokens(g.stored.meanBytes(example))}
+		q := evaluator.Question{Example: example, AnswerTokens: storedTokens}
 		for e, repeats := range g.stored.index[example.ID] {
 			for repeat, entry := range repeats {
 				if entry.textBytes >= 0 {
-					grade(e, repeat, q, entry.gradedBy)
+					grade(len(g.questions)+e, repeat, q, entry.gradedBy)
 				}
 			}
 		}
@@ -69,17 +78,22 @@ func (g *grid) jobs(example *dataset.Example) []*job {
 		q := evaluator.Question{Example: example, AnswerTokens: llm.LikelyTokens(len(example.Ideal))}
 		grade(len(g.entrants)-1, 0, q, 0)
 	}
+	for _, j := range jobs {
+		if j.reused = g.reusable[exampleJob{example.ID, j.ID}]; j.reused {
+			j.Estimate = budget.Amount{Evaluations: j.Estimate.Evaluations}
+		}
+	}
 	return jobs
 }
 
 // newJob gives a job an ID that does not depend on what else the grid holds.
 func (g *grid) newJob(entrant, repeat, judge int, model *llm.Model, estimate budget.Amount) *job {
-	j := &job{run.Job{Model: model, Estimate: estimate}, entrant, repeat, judge}
+	j := &job{Job: run.Job{Model: model, Estimate: estimate}, entrant: entrant, repeat: repeat, judge: judge}
 	if judge != noJudge {
 		j.Use = g.judges[judge].name
 	}
-	hash := fnv.New64a()
-	fmt.Fprintf(hash, "%q %d %q", g.entrants[entrant], repeat, j.Use)
+	hash, of := fnv.New64a(), g.entrants[entrant]
+	fmt.Fprintf(hash, "{%q %q} %d %q%s", of.Prompt, of.Target, repeat, j.Use, of.Run)
 	j.ID = hash.Sum64()
 	return j
 }
@@ -117,7 +131,13 @@ func (g *grid) item(client *llm.Client, example *dataset.Example) run.Item[examp
 		s, err := g.blank(example)
 		batches := map[llm.Role][]*run.Job{}
 		for _, j := range jobs {
-			j.Do = func(ctx context.Context) (*budget.Amount, error) { return g.do(ctx, using, &s, j) }
+			j.Do = func(ctx context.Context) (*budget.Amount, error) {
+				cost, err := g.do(ctx, using, &s, j)
+				if j.reused {
+					cost = nil // it would be set against an estimate of nothing
+				}
+				return cost, err
+			}
 			batches[j.role()], s.lines = append(batches[j.role()], &j.Job), nil
 		}
 		for _, role := range []llm.Role{llm.Target, llm.Judge} {
@@ -137,6 +157,9 @@ func (g *grid) item(client *llm.Client, example *dataset.Example) run.Item[examp
 
 // do puts a job's result in its place. It returns the cost, if the result is whole.
 func (g *grid) do(ctx context.Context, using evaluator.Evaluator, s *exampleResult, j *job) (*budget.Amount, error) {
+	if g.kind == KindCheck {
+		ctx = llm.LimitReuse(ctx, reusableInCheck(using.Client, g.judges[0].Model))
+	}
 	evaluation := &s.evaluations[j.entrant][j.repeat]
 	if j.judge == noJudge {
 		q := g.questions[j.entrant]
@@ -152,4 +175,111 @@ func (g *grid) do(ctx context.Context, using evaluator.Evaluator, s *exampleResu
 		return nil, err
 	}
 	return &grade.Cost, nil
+}
+
+// exampleResult is everything that was asked about one example.
+type exampleResult struct {
+	example     *dataset.Example
+	evaluations [][]evaluator.Evaluation // by entrant, then repeat
+	lines       []byte                   // the same as JSON Lines, or nil once they have changed
+	weight      float64                  // see [evaluator.Evaluation.Weight]
+}
+
+// blank returns an example's result with what is known before any job is done.
+// Each evaluation has a place for every judge's grade.
+func (g *grid) blank(example *dataset.Example) (exampleResult, error) {
+	s := exampleResult{example: example, evaluations: make([][]evaluator.Evaluation, len(g.entrants))}
+	for e := range g.questions {
+		s.evaluations[e] = make([]evaluator.Evaluation, g.repeats)
+	}
+	if g.stored != nil {
+		var err error
+		if s.lines, err = g.stored.load(example, s.evaluations[len(g.questions):]); err != nil {
+			return s, err
+		}
+	}
+	if g.ideal {
+		answer := evaluator.Answer{
+			ExampleID: example.ID, Prompt: Ideal.Prompt, Target: Ideal.Target, Text: example.Ideal,
+		}
+		s.evaluations[len(g.entrants)-1] = []evaluator.Evaluation{{Answer: answer}}
+	}
+	for _, evaluation := range slices.Concat(s.evaluations...) {
+		s.weight = cmp.Or(s.weight, evaluation.Weight)
+	}
+	for _, repeats := range s.evaluations {
+		for i, evaluation := range repeats {
+			repeats[i].Weight, repeats[i].Grades = s.weight, make([]evaluator.Grade, len(g.judges))
+			for _, grade := range evaluation.Grades {
+				j := g.stored.judgeNumbers[grade.Judge]
+				if grade.Judge != g.judges[j].name {
+					grade.Judge, s.lines = g.judges[j].name, nil
+				}
+				repeats[i].Grades[j] = grade
+			}
+		}
+	}
+	return s, nil
+}
+
+// finish removes the places that no grade has taken, and brings the lines up to date.
+func (s *exampleResult) finish() (err error) {
+	changed := s.lines == nil
+	for _, repeats := range s.evaluations {
+		for i := range repeats {
+			repeats[i].Grades = slices.DeleteFunc(repeats[i].Grades,
+				func(g evaluator.Grade) bool { return g.Judge == "" })
+			if changed && err == nil {
+				s.lines, err = appendLine(s.lines, repeats[i])
+			}
+		}
+	}
+	return err
+}
+
+// appendLine uses the standard encoder, since the faster one spells a duration as no other reader expects.
+func appendLine(lines []byte, evaluation evaluator.Evaluation) ([]byte, error) {
+	buffer := bytes.NewBuffer(lines)
+	err := jsonl.NewEncoder(buffer).Encode(evaluation)
+	return buffer.Bytes(), err
+}
+
+// tooLong reports whether any model's context overflowed, which fails the example for all.
+func (s *exampleResult) tooLong() bool {
+	for _, repeats := range s.evaluations {
+		for _, e := range repeats {
+			if e.TooLong || slices.ContainsFunc(e.Grades, func(g evaluator.Grade) bool { return g.TooLong }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// failureGrade returns what a failure to answer scores under a judge: no criterion is met, and no answer does worse.
+// It is nil when the judge has scored no answer. If all of them failed, the example is to blame and not a prompt.
+func (s *exampleResult) failureGrade(judge string) (failure *evaluator.Grade) {
+	for _, repeats := range s.evaluations {
+		for _, evaluation := range repeats {
+			grade := gradeBy(evaluation, judge)
+			if grade == nil || grade.Missing != "" {
+				continue
+			}
+			if failure == nil {
+				failure = &evaluator.Grade{Verdicts: make([]evaluator.Verdict, len(grade.Verdicts))}
+			}
+			failure.Score = min(failure.Score, grade.Score)
+		}
+	}
+	return failure
+}
+
+// gradeBy returns the judge's grade of an answer, or nil.
+func gradeBy(e evaluator.Evaluation, judge string) *evaluator.Grade {
+	for i := range e.Grades {
+		if e.Grades[i].Judge == judge {
+			return &e.Grades[i]
+		}
+	}
+	return nil
 }

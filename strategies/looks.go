@@ -100,9 +100,9 @@ func fingerprint(tests []test) string {
 }
 
 // loadLooks returns the looks that a run has taken. A result of format 1 did not count them, and stands for the first.
-func loadLooks(r *run.Run, earlier *Result) (*looks, error) {
+func loadLooks(load func(key string) ([]byte, bool, error), earlier *Result) (*looks, error) {
 	l := new(looks)
-	saved, found, err := r.Load(looksKey)
+	saved, found, err := load(looksKey)
 	switch {
 	case err != nil:
 		return nil, err

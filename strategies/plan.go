@@ -1,6 +1,7 @@
 package strategies
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,6 +31,7 @@ type Plan struct {
 	Finished int `json:"finished,omitempty"` // of Examples, those that the run has paid for in full
 	Answers  int `json:"answers"`            // to be bought for the others
 	Grades   int `json:"grades"`
+	Reused   int `json:"reused,omitempty"` // further answers and grades, which other runs have finished
 
 	Estimate    budget.Amount `json:"estimate"`     // of those, with a first cheap call to each model
 	AnswerCost  budget.Amount `json:"answer_cost"`  // the targets' part of Estimate
@@ -43,6 +45,8 @@ type Plan struct {
 
 	// Models are those that the run will call, by role. With none, it needs no budget.
 	Models map[llm.Role][]*llm.Model `json:"-"`
+
+	needs budget.Amount // the least caps under which the whole sample is admitted
 }
 
 // NewPlan checks a new run of the given kind and estimates it, without calling a model.
@@ -52,7 +56,16 @@ func NewPlan(kind string, config Config, caps budget.Amount) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return g.plan(caps, progress{looks: &looks{Latest: g.storedLook()}})
+	sources, err := run.OpenSources(config.Reuse...)
+	if err != nil {
+		return Plan{}, err
+	}
+	defer sources.Close()
+	done := progress{looks: new(looks)}
+	if err := g.allowFor(sources, done); err != nil {
+		return Plan{}, err
+	}
+	return g.plan(caps, done)
 }
 
 // PlanFor is [NewPlan] for a run that exists: it allows for what the run has bought, and refuses settings that it
@@ -122,9 +135,12 @@ func (g *grid) plan(caps budget.Amount, done progress) (Plan, error) {
 		}
 		p.addModels(all, jobs)
 		for _, j := range jobs {
-			if mean, known := meanCosts[j.kind()]; known {
+			if mean, known := meanCosts[j.kind()]; known && !j.reused {
 				j.Estimate.USD, j.Estimate.Tokens = mean.USD, mean.Tokens
 			}
+		}
+		if len(jobs) > 0 {
+			p.needs = run.Needs(p.Spent.Add(p.WholeSample), runJobs(jobs)).Scale(1.05) // a margin for rounding
 		}
 		if p.Examples == i && run.Fits(caps, p.Spent.Add(p.WholeSample), runJobs(jobs)) {
 			p.buy(all, jobs, done.looks)
@@ -139,6 +155,10 @@ func (g *grid) plan(caps budget.Amount, done progress) (Plan, error) {
 	if tests := len(g.testedPairs()); tests > 0 && len(g.judges) > 0 {
 		alpha := stats.LookAlpha(p.Look) / float64(tests)
 		p.Detectable = stats.DetectableAt(alpha, p.Examples, evaluator.TraitsOf(g.task).PairSD)
+	}
+	if g.kind == KindCheck {
+		err := cmp.Or(p.checkPrices(), g.planCheck(&p))
+		return p, err
 	}
 	return p, p.check()
 }
@@ -161,19 +181,26 @@ func (p *Plan) buy(all, remaining []*job, taken *looks) {
 		p.Finished++
 	}
 	for _, j := range remaining {
-		if j.judge == noJudge {
+		switch {
+		case j.reused:
+			p.Reused++
+		case j.judge == noJudge:
 			p.Answers, p.AnswerCost = p.Answers+1, p.AnswerCost.Add(j.Estimate)
-			continue
+		default:
+			p.Grades++
 		}
-		p.Grades++
-		if tested := taken.Families[judgeFamily(j.Use)]; tested != nil {
+		if tested := taken.Families[judgeFamily(j.Use)]; tested != nil && !j.reused {
 			p.Look = max(p.Look, tested.Latest+1)
 		}
 	}
 }
 
+func (p *Plan) checkPrices() error {
+	return llm.CheckPrices(p.Budget, slices.Concat(p.Models[llm.Target], p.Models[llm.Judge])...)
+}
+
 func (p *Plan) check() error {
-	if err := llm.CheckPrices(p.Budget, slices.Concat(p.Models[llm.Target], p.Models[llm.Judge])...); err != nil {
+	if err := p.checkPrices(); err != nil {
 		return err
 	}
 	if p.Examples >= min(2, p.Sample.Planned) {

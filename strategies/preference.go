@@ -46,8 +46,8 @@ func (t *tally) preferences(final bool) []Preference {
 	var preferences []Preference
 	var tests []test
 	for j := range t.judges {
-		for _, target := range t.targets {
-			if preference, ok := t.preference(j, target.Name); ok {
+		for _, target := range t.targetNames() {
+			if preference, ok := t.preference(j, target); ok {
 				preferences, tests = append(preferences, preference), append(tests, preference.test())
 			}
 		}
@@ -136,7 +136,7 @@ func (t *tally) extraLead(judge, other int, target string) (lead Estimate, withh
 	var paired stats.Paired
 	for e, entrant := range t.entrants {
 		withheld = cmp.Or(withheld,
-			t.modelChange(t.judges[judge].name, entrant.Target), t.modelChange(t.judges[other].name, entrant.Target))
+			t.modelChange(t.judges[judge].name, entrant), t.modelChange(t.judges[other].name, entrant))
 		if a, b := t.columns[judge][e], t.columns[other][e]; a.graded && b.graded {
 			t.pair(&paired, a, b)
 		}

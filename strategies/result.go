@@ -11,16 +11,17 @@ import (
 	"hone/run"
 )
 
-// The kinds of run that this package makes. All three publish a [Result].
+// The kinds of run that this package makes. All publish a [Result].
 const (
 	KindCompare  = "compare"
 	KindGenerate = "generate"
 	KindGrade    = "grade"
+	KindCheck    = "check"
 )
 
 // IsKind reports whether a run of this kind publishes a [Result].
 func IsKind(kind string) bool {
-	return kind == KindCompare || kind == KindGenerate || kind == KindGrade
+	return kind == KindCompare || kind == KindGenerate || kind == KindGrade || kind == KindCheck
 }
 
 // Estimate is a mean with its interval, which is the 95% one unless a Confidence stands beside it.
@@ -38,6 +39,9 @@ type Result struct {
 	Repeats       int      `json:"repeats"`
 	LengthPenalty float64  `json:"length_penalty"`
 
+	// Runs describes each [Entrant.Run]. Prompts then has a text only where the runs agree on it.
+	Runs []Source `json:"runs,omitempty"`
+
 	// Look is the highest [Difference.Look] that the run has taken.
 	Look int `json:"look,omitempty"`
 	// Changed lists the targets and judges that turned into another model behind their names. No verdict spans that.
@@ -49,11 +53,31 @@ type Result struct {
 	// Rows are ordered by judge, then by rank.
 	Rows        []Row        `json:"rows"`
 	Differences []Difference `json:"differences,omitempty"`
+	// Spreads has an entry for each prompt and target that several runs have, under each judge.
+	Spreads []Spread `json:"spreads,omitempty"`
+	// Check is the outcome of a check, which has no Differences.
+	Check *CheckResult `json:"check,omitempty"`
 
 	// Agreements has one entry for each pair of judges that graded the same answers.
 	Agreements  []Agreement  `json:"agreements,omitempty"`
 	Variance    *Variance    `json:"variance,omitempty"`
 	Preferences []Preference `json:"preferences,omitempty"`
+}
+
+// PromptOf returns the text of an entrant's prompt, or "" if that is unknown.
+func (r *Result) PromptOf(e Entrant) string {
+	prompts := r.Prompts
+	if at := slices.IndexFunc(r.Runs, func(s Source) bool { return s.Name == e.Run }); at >= 0 {
+		prompts = r.Runs[at].Prompts
+	}
+	return textOf(prompts, e.Prompt)
+}
+
+func textOf(prompts []Prompt, name string) string {
+	if at := slices.IndexFunc(prompts, func(p Prompt) bool { return p.Name == name }); at >= 0 {
+		return prompts[at].Text
+	}
+	return ""
 }
 
 // Incomplete reports whether an answer or a grade is missing that running again may supply.
@@ -77,6 +101,34 @@ type Sample struct {
 type Entrant struct {
 	Prompt string `json:"prompt"`
 	Target string `json:"target"`
+	// Run names where its answers come from, when that is needed to tell entrants apart.
+	Run string `json:"run,omitempty"`
+}
+
+// EntrantOf returns whose an answer is.
+func EntrantOf(a evaluator.Answer) Entrant { return Entrant{a.Prompt, a.Target, a.Run} }
+
+// Source is a run or a file that answers come from.
+type Source struct {
+	Name    string   `json:"name"`
+	Seed    *uint64  `json:"seed,omitempty"`
+	Prompts []Prompt `json:"prompts,omitempty"`
+}
+
+// Spread is how the score of a prompt and target varies between runs, on the examples that all of them have.
+type Spread struct {
+	Entrant          // without a Run
+	Judge   string   `json:"judge"`
+	Runs    []string `json:"runs"`
+	// Mean is that of the runs' means. Its 95% interval allows for the choice of runs, and not for that of examples.
+	Mean float64 `json:"mean"`
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+	SD   float64 `json:"sd"`
+	Min  float64 `json:"min"`
+	Max  float64 `json:"max"`
+	// Withheld says why there is no SD and no interval.
+	Withheld string `json:"withheld,omitempty"`
 }
 
 // Output describes an entrant's answers, whoever judges them.
@@ -89,7 +141,8 @@ type Output struct {
 	Characters float64       `json:"characters"`           // in the mean answer
 	ToolCalls  float64       `json:"tool_calls,omitempty"` // in the mean answer
 	ToolErrors int           `json:"tool_errors,omitempty"`
-	AnswerCost budget.Amount `json:"answer_cost"` // of all answers
+	AnswerCost budget.Amount `json:"answer_cost"`      // of all answers, wherever they were bought
+	Reused     int           `json:"reused,omitempty"` // answers that another run bought
 
 	// Failed counts the Unanswered for which the prompt can be to blame, as when thinking used the whole cap.
 	// Where another answer to the example exists, each scores 0, or as that example's lowest answer if that is less.
@@ -159,7 +212,7 @@ type ToolUse struct {
 }
 
 // Difference is A's score less B's under one judge, on the examples that both have. A is the one ahead.
-// There is one for each two entrants that differ in the prompt alone or in the target alone.
+// There is one for each two entrants that differ in just one of prompt, target and run.
 // An entrant that has no such peer, as the ideal answers have none, is set against all others.
 type Difference struct {
 	Judge string  `json:"judge"`

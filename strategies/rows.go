@@ -31,7 +31,7 @@ func (t *tally) rows(judge int, outputs []Output) []Row {
 		row := t.row(c, shared)
 		row.Output, row.SelfJudged = outputs[e], t.relation(judge, outputs[e].Target) == sameModel
 		row.Calibrated, row.Stated = t.calibrated(t.judges[judge].calibration, c, shared), t.stated(judge, e)
-		if row.Withheld = t.modelChange(row.Judge, row.Target); row.Withheld == "" && !ranked[c] {
+		if row.Withheld = t.modelChange(row.Judge, row.Entrant); row.Withheld == "" && !ranked[c] {
 			row.Withheld = fmt.Sprintf("only %.0f%% of its answers have a score", math.Floor(100*row.Coverage))
 		}
 		rows = append(rows, row)
@@ -62,10 +62,10 @@ func (t *tally) calibrated(calibration *audit.Calibration, c *column, shared []b
 
 // stated returns what the source of a row's grades said of them.
 func (g *grid) stated(judge, entrant int) map[string]float64 {
-	if g.stored == nil || judge >= len(g.stored.judges) {
+	if g.kind != KindGrade || g.stored == nil || judge >= len(g.stored.judges) || entrant >= len(g.stored.about) {
 		return nil
 	}
-	return g.stored.stated[statedKey{g.entrants[entrant], g.stored.judges[judge].Name()}]
+	return g.stored.about[entrant].stated[g.stored.judges[judge].Name()]
 }
 
 // shared chooses the rows that can be ranked, and the examples that all of them have a score for.

@@ -26,31 +26,24 @@ type Stored struct {
 	simulated     bool
 	look          int // the highest that a source's run has taken
 	served        evaluator.ServedModels
-	rearranged    bool // whether lines of the files were joined
+	rearranged    bool // whether evaluations differ from their lines in the files
+	ungraded      bool // whether their grades are left out
 	prompts       []Prompt
 	targets       []*llm.Model
 	entrants      []Entrant
+	about         []*storedEntrant // by entrant
+	runs          []Source         // those that entrants name
 	judges        []evaluator.Judge
 	repeats       int // the most that any example has
 	examples      []*dataset.Example
 
-	entrantNumbers map[Entrant]int
-	judgeNumbers   map[string]int
-	byID           map[string]*dataset.Example
-	index          map[string][][]entry // by example id, then entrant, then repeat
-
-	sources   []*source
-	checksums []uint32                         // by entrant, of its answers in any order
-	stated    map[statedKey]map[string]float64 // see Row.Stated
+	judgeNumbers map[string]int
+	byID         map[string]*dataset.Example
+	index        map[string][][]entry // by example id, then entrant, then repeat
 
 	data      func() (map[string]*dataset.Example, error)
 	files     []*os.File // of evaluations: a run's own, or a temporary one for a file in another form
 	temporary []string
-}
-
-type statedKey struct {
-	Entrant
-	judge string
 }
 
 // entry locates one evaluation, as a line of JSON without its end.
@@ -60,6 +53,7 @@ type entry struct {
 	repeat     int32
 	textBytes  int32 // -1 for a missing answer
 	textSum    uint32
+	lost       bool     // the answer is missing through no fault of its prompt
 	askedOf    judgeSet // the judges that have a grade, even a missing one
 	gradedBy   judgeSet
 	// more locates other records of the same answer, with the grades of other judges.
@@ -75,16 +69,27 @@ func (s judgeSet) has(judge int) bool { return s>>judge&1 == 1 }
 
 // ReadStored indexes the answers at each path: a run's folder, the reference harness's
 // *_allresults.json, or JSON Lines or CSV with a prompt_id and a completion.
-// It calls data, which may be nil, at most once, and only for answers that do not come with their whole example.
+// It calls data, which may be nil, at most once, and only for answers that do not come with their whole example or that
+// disagree on its conversation.
+//
+// When sources use the same names for different answers, prompts or models, each entrant gets an [Entrant.Run].
 func ReadStored(data func() ([]*dataset.Example, error), paths ...string) (*Stored, error) {
 	s := &Stored{
-		entrantNumbers: map[Entrant]int{}, judgeNumbers: map[string]int{}, byID: map[string]*dataset.Example{},
-		index: map[string][][]entry{}, stated: map[statedKey]map[string]float64{}, data: indexOnce(data),
+		judgeNumbers: map[string]int{}, byID: map[string]*dataset.Example{}, index: map[string][][]entry{},
+		data: indexOnce(data),
 	}
-	for _, path := range paths {
-		if err := s.read(path); err != nil {
+	names := run.Names(paths)
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return nil, errors.Join(fault.Misusef("%s is named twice", input.Name(paths[i])), s.Close())
+		}
+		if err := s.read(paths[i], name); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
+	}
+	s.joinGrades()
+	if err := s.nameEntrants(); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	s.examples = slices.DeleteFunc(s.examples, func(e *dataset.Example) bool { return s.index[e.ID] == nil })
 	for _, entrants := range s.index {
@@ -110,11 +115,11 @@ func indexOnce(data func() ([]*dataset.Example, error)) func() (map[string]*data
 	})
 }
 
-func (s *Stored) read(path string) error {
-	from := &source{name: input.Name(path), entrants: map[int]judgeSet{}, met: map[string]bool{}}
-	if slices.ContainsFunc(s.sources, func(other *source) bool { return other.name == from.name }) {
-		return fault.Misusef("%s is named twice", from.name)
+func (s *Stored) read(path, name string) error {
+	if path == "-" {
+		name = "stdin"
 	}
+	from := &source{Source: Source{Name: name}, entrants: map[Entrant]int{}, met: map[string]bool{}}
 	read := s.readFile
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		read = s.readRun
@@ -123,9 +128,8 @@ func (s *Stored) read(path string) error {
 		return err
 	}
 	if len(from.entrants) == 0 {
-		return fault.Misusef("%s holds no answers", from.name)
+		return fault.Misusef("%s holds no answers", input.Name(path))
 	}
-	s.sources = append(s.sources, from)
 	return nil
 }
 
@@ -180,25 +184,64 @@ func (s *Stored) meanBytes(example *dataset.Example) int {
 	return bytes / max(answers, 1)
 }
 
-// load puts the stored evaluations of an example in its result. It is safe for concurrent use.
-func (s *Stored) load(into *exampleResult) (err error) {
-	entrants, size := s.index[into.example.ID], 0
+// load puts the evaluations of an example in into, by entrant. It returns their lines, if those still hold.
+// It is safe for concurrent use.
+func (s *Stored) load(example *dataset.Example, into [][]evaluator.Evaluation) (lines []byte, err error) {
+	entrants, size := s.index[example.ID], 0
 	for _, at := range slices.Concat(entrants...) {
 		size += int(at.size) + 1
 	}
-	into.lines = make([]byte, 0, size)
+	lines = make([]byte, 0, size)
 	for e, repeats := range entrants {
-		into.evaluations[e] = make([]evaluator.Evaluation, len(repeats))
+		into[e] = make([]evaluator.Evaluation, len(repeats))
 		for i, at := range repeats {
-			if into.lines, err = s.decode(at, into.lines, &into.evaluations[e][i]); err != nil {
-				return err
+			if lines, err = s.decode(at, lines, &into[e][i]); err != nil {
+				return nil, err
+			}
+			if into[e][i].Run = s.entrants[e].Run; s.ungraded {
+				into[e][i].Grades = nil
 			}
 		}
 	}
 	if s.rearranged {
-		into.lines = nil
+		return nil, nil
 	}
-	return nil
+	return lines, nil
+}
+
+// answersOf returns a view of some entrants' answers without their grades, and without those that were lost.
+// Each entrant has a Run in it. An entrant that is not stored leaves it with no example.
+func (s *Stored) answersOf(entrants []Entrant) *Stored {
+	view := &Stored{
+		task: s.task, simulated: s.simulated, files: s.files, rearranged: true, ungraded: true,
+		index: map[string][][]entry{},
+	}
+	for _, entrant := range entrants {
+		e := slices.Index(s.entrants, entrant)
+		if e < 0 {
+			return view
+		}
+		from := s.about[e].source(entrant.Run)
+		entrant.Run = from.Name
+		view.entrants, view.about = append(view.entrants, entrant), append(view.about, s.about[e])
+		view.noteEntrant(entrant, s.about[e], from)
+	}
+	for _, example := range s.examples {
+		for _, entrant := range entrants {
+			var repeats []entry
+			for _, at := range s.entries(entrant, example.ID) {
+				if at.askedOf, at.gradedBy, at.more = 0, 0, nil; !at.lost {
+					repeats = append(repeats, at)
+				}
+			}
+			view.index[example.ID] = append(view.index[example.ID], repeats)
+			view.repeats = max(view.repeats, len(repeats))
+		}
+		if view.covers(example) {
+			view.examples = append(view.examples, example)
+		}
+	}
+	return view
 }
 
 // decode appends an evaluation's line to lines, whose bytes the evaluation then shares.
@@ -224,6 +267,9 @@ func (s *Stored) decode(at entry, lines []byte, into *evaluator.Evaluation) ([]b
 
 // Entrants returns those whose answers are stored.
 func (s *Stored) Entrants() []Entrant { return slices.Clone(s.entrants) }
+
+// Examples returns those that have a stored answer.
+func (s *Stored) Examples() []*dataset.Example { return slices.Clone(s.examples) }
 
 // Judges returns the names of the judges that have graded an entrant's answers.
 func (s *Stored) Judges(entrant Entrant) []string {
@@ -251,6 +297,7 @@ func (s *Stored) Each(visit func(*dataset.Example, evaluator.Evaluation) error, 
 				if _, err := s.decode(at, nil, &evaluation); err != nil {
 					return err
 				}
+				evaluation.Run = entrant.Run
 				if err := visit(example, evaluation); err != nil {
 					return err
 				}
@@ -261,7 +308,11 @@ func (s *Stored) Each(visit func(*dataset.Example, evaluator.Evaluation) error, 
 }
 
 func (s *Stored) entries(entrant Entrant, exampleID string) []entry {
-	if e, known := s.entrantNumbers[entrant]; known && e < len(s.index[exampleID]) {
+	return s.entriesOf(slices.Index(s.entrants, entrant), exampleID)
+}
+
+func (s *Stored) entriesOf(e int, exampleID string) []entry {
+	if e >= 0 && e < len(s.index[exampleID]) {
 		return s.index[exampleID][e]
 	}
 	return nil

@@ -44,7 +44,7 @@ func (s *Stored) readFile(from *source, path string) error {
 		if err != nil {
 			return err
 		}
-		evaluation, err := s.readRecord(record, targetOf(path))
+		evaluation, err := s.readRecord(from, record, targetOf(path))
 		if err != nil {
 			return err
 		}
@@ -63,9 +63,9 @@ func (s *Stored) readFile(from *source, path string) error {
 		at.offset += int64(len(line))
 	}
 	if metrics.IsObject() && len(from.entrants) == 1 {
-		for e := range from.entrants {
+		for _, e := range from.entrants {
 			for judge := range from.met {
-				s.stated[statedKey{s.entrants[e], judge}] = numbers(metrics)
+				s.about[e].stated[judge] = numbers(metrics)
 			}
 		}
 	}

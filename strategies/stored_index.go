@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"slices"
 
 	"github.com/segmentio/encoding/json"
@@ -19,11 +20,12 @@ type header struct {
 	ExampleID string          `json:"prompt_id"`
 	Prompt    string          `json:"prompt_name"`
 	Target    string          `json:"target"`
+	Run       string          `json:"run"`
 	Repeat    int             `json:"repeat"`
 	Text      json.RawMessage `json:"completion"`
-	Missing   string          `json:"missing"`
-	Served    string          `json:"served"`
-	Grades    []struct {
+	evaluator.Failure
+	Served string `json:"served"`
+	Grades []struct {
 		Served   string            `json:"served"`
 		Judge    string            `json:"judge"`
 		Grading  evaluator.Grading `json:"grading"`
@@ -34,12 +36,34 @@ type header struct {
 
 // source is a source of answers, with what it says of the prompts and models that it names.
 type source struct {
-	name     string
-	prompts  []Prompt
+	Source
+	isRun    bool
+	runs     []Source // those that its own entrants name
 	targets  []*llm.Model
 	judges   []evaluator.Judge
-	entrants map[int]judgeSet // those that it has answers of, each with the judges that it has grades of
-	met      map[string]bool  // the judges that were checked against those of other sources
+	rows     []Row
+	entrants map[Entrant]int // by the names that it gives them
+	met      map[string]bool // the judges that were checked against those of other sources
+}
+
+// storedEntrant is what is known of an entrant's answers as a whole.
+type storedEntrant struct {
+	from     *source
+	judges   judgeSet
+	served   []string                      // the models that its answers name
+	checksum uint32                        // of its answers, in any order
+	stated   map[string]map[string]float64 // by judge; see Row.Stated
+}
+
+// source returns where the answers come from, given the run that their lines name, if any.
+func (e *storedEntrant) source(run string) Source {
+	if at := slices.IndexFunc(e.from.runs, func(s Source) bool { return s.Name == run }); at >= 0 {
+		return e.from.runs[at]
+	}
+	if run != "" && run != e.from.Name {
+		return Source{Name: run}
+	}
+	return e.from.Source
 }
 
 // add indexes the line of an evaluation, whose example must be known. One that is not numbered by its source may be
@@ -53,17 +77,16 @@ func (s *Stored) add(from *source, line []byte, at entry, numbered bool) error {
 	if example == nil {
 		return fmt.Errorf("answers the unknown example %q", h.ExampleID)
 	}
-	e, err := s.entrant(from, Entrant{h.Prompt, h.Target})
-	if err != nil {
-		return err
-	}
+	e := s.entrant(from, Entrant{h.Prompt, h.Target, h.Run})
+	about := s.about[e]
 	at.size, at.repeat, at.textBytes = int32(len(line)), int32(h.Repeat), int32(len(h.Text))
 	at.textSum = crc32.Update(crc32.ChecksumIEEE([]byte(example.ID)), crc32.IEEETable, h.Text)
 	if h.Missing != "" {
-		at.textBytes = -1
+		at.textBytes, at.lost = -1, !h.PromptAtFault()
 	}
-	s.noteServed(h)
+	about.served = withOnce(about.served, h.Served)
 	for _, grade := range h.Grades {
+		s.served.Add(evaluator.Evaluation{Grades: []evaluator.Grade{{Judge: grade.Judge, Served: grade.Served}}})
 		j, err := s.judge(from, grade.Judge, grade.Grading)
 		if err != nil {
 			return err
@@ -79,27 +102,15 @@ func (s *Stored) add(from *source, line []byte, at entry, numbered bool) error {
 
 	entrants := s.index[example.ID]
 	entrants = append(entrants, make([][]entry, max(e+1-len(entrants), 0))...)
-	s.index[example.ID], s.checksums[e] = entrants, s.checksums[e]+at.textSum
-	from.entrants[e] |= at.askedOf
+	s.index[example.ID], about.checksum, about.judges = entrants, about.checksum+at.textSum, about.judges|at.askedOf
 
-	// The same answer under another judge is no repeat.
 	same := slices.IndexFunc(entrants[e], func(other entry) bool {
-		return other.textSum == at.textSum && (!numbered || other.repeat == at.repeat) &&
-			at.askedOf != 0 && other.askedOf != 0 && other.askedOf&at.askedOf == 0
+		return other.sameAnswer(at) && (!numbered || other.repeat == at.repeat)
 	})
-	for _, other := range s.sources {
-		if judges, has := other.entrants[e]; has && same < 0 &&
-			(len(entrants[e]) > 0 || at.askedOf == 0 || judges == 0 || judges&at.askedOf != 0) {
-			return fault.WithHint(
-				fmt.Errorf("has answers by %q under the prompt %q, as %s does", h.Target, h.Prompt, other.name),
-				"grade them apart, or tell them apart with a prompt_name or a target field")
-		}
-	}
 	switch {
 	case same >= 0:
-		first := &entrants[e][same]
-		first.askedOf, first.gradedBy = first.askedOf|at.askedOf, first.gradedBy|at.gradedBy
-		first.more, s.rearranged = append(first.more, at), true
+		entrants[e][same].join(at)
+		s.rearranged = true
 	case slices.ContainsFunc(entrants[e], func(other entry) bool { return other.repeat == at.repeat }):
 		return fmt.Errorf("is a second answer to %q with the same prompt name, target and repeat", example.ID)
 	case len(entrants[e]) == MaxRepeats:
@@ -110,34 +121,135 @@ func (s *Stored) add(from *source, line []byte, at entry, numbered bool) error {
 	return nil
 }
 
-func (s *Stored) noteServed(h header) {
-	e := evaluator.Evaluation{Answer: evaluator.Answer{Target: h.Target, Served: h.Served}}
-	for _, grade := range h.Grades {
-		if grade.Served != "" {
-			e.Grades = append(e.Grades, evaluator.Grade{Judge: grade.Judge, Served: grade.Served})
-		}
-	}
-	s.served.Add(e)
+// sameAnswer reports whether two entries hold one answer under different judges, which makes it no repeat.
+func (e entry) sameAnswer(other entry) bool {
+	return e.textSum == other.textSum && e.askedOf != 0 && other.askedOf != 0 && e.askedOf&other.askedOf == 0
 }
 
-func (s *Stored) entrant(from *source, entrant Entrant) (int, error) {
-	if e, known := s.entrantNumbers[entrant]; known {
-		return e, nil
+func (e *entry) join(other entry) {
+	e.askedOf, e.gradedBy, e.more = e.askedOf|other.askedOf, e.gradedBy|other.gradedBy, append(e.more, other)
+}
+
+// entrant returns the number of a source's entrant. No two sources share one until [Stored.joinGrades].
+func (s *Stored) entrant(from *source, entrant Entrant) int {
+	if e, known := from.entrants[entrant]; known {
+		return e
 	}
-	var samePrompt, sameTarget bool
-	s.prompts, samePrompt = register(s.prompts, from.prompts, Prompt{Name: entrant.Prompt},
-		func(p Prompt) string { return p.Name }, func(a, b Prompt) bool {
-			return a.Text == b.Text || a.Text == "" || b.Text == ""
-		})
-	s.targets, sameTarget = register(s.targets, from.targets, &llm.Model{Name: entrant.Target},
-		func(m *llm.Model) string { return m.Name }, llm.Same)
-	if !samePrompt || !sameTarget {
-		return 0, fmt.Errorf("means another prompt or model by %q or %q than an earlier source does", entrant.Prompt,
-			entrant.Target)
+	about := &storedEntrant{from: from, stated: map[string]map[string]float64{}}
+	for _, row := range from.rows {
+		if row.Entrant == entrant {
+			about.stated[row.Judge] = row.Stated
+		}
 	}
-	s.entrantNumbers[entrant] = len(s.entrants)
-	s.entrants, s.checksums = append(s.entrants, entrant), append(s.checksums, 0)
-	return len(s.entrants) - 1, nil
+	from.entrants[entrant] = len(s.entrants)
+	s.entrants, s.about = append(s.entrants, entrant), append(s.about, about)
+	return len(s.entrants) - 1
+}
+
+// joinGrades makes one entrant of those that have the same names and the same answers, under different judges.
+func (s *Stored) joinGrades() {
+	for b := len(s.entrants) - 1; b > 0; b-- {
+		for a := range b {
+			first, second := s.about[a], s.about[b]
+			if s.entrants[a].inAnyRun() != s.entrants[b].inAnyRun() || first.judges == 0 || second.judges == 0 ||
+				first.judges&second.judges != 0 || !s.moveEntries(b, a) {
+				continue
+			}
+			first.judges, first.checksum = first.judges|second.judges, first.checksum+second.checksum
+			first.served, s.rearranged = append(first.served, second.served...), true
+			maps.Copy(first.stated, second.stated)
+			s.entrants, s.about = slices.Delete(s.entrants, b, b+1), slices.Delete(s.about, b, b+1)
+			break
+		}
+	}
+}
+
+// moveEntries gives an entrant the entries of a later one, and removes that one from the index.
+// If the two have different answers to an example, it changes nothing and reports false.
+func (s *Stored) moveEntries(from, to int) bool {
+	joined := map[string][]entry{}
+	for id := range s.index {
+		entries := slices.Clone(s.entriesOf(to, id))
+		if len(entries) == 0 {
+			joined[id] = s.entriesOf(from, id)
+			continue
+		}
+		for _, at := range s.entriesOf(from, id) {
+			same := slices.IndexFunc(entries, at.sameAnswer)
+			if same < 0 {
+				return false
+			}
+			entries[same].join(at)
+		}
+		joined[id] = entries
+	}
+	for id, entrants := range s.index {
+		if from < len(entrants) {
+			entrants[to] = joined[id]
+			s.index[id] = slices.Delete(entrants, from, from+1)
+		}
+	}
+	return true
+}
+
+// nameEntrants lists the prompts and targets. If one name has several meanings, it tells all entrants apart by run.
+func (s *Stored) nameEntrants() error {
+	apart := false
+	for e, entrant := range s.entrants {
+		sameNames := func(other Entrant) bool { return other.inAnyRun() == entrant.inAnyRun() }
+		apart = !s.describe(entrant, s.about[e]) || slices.ContainsFunc(s.entrants[:e], sameNames) || apart
+	}
+	sources := map[*source]bool{}
+	for _, about := range s.about {
+		sources[about.from] = true
+	}
+	for e, entrant := range s.entrants {
+		about := s.about[e]
+		from := about.source(entrant.Run)
+		switch {
+		case about.from.isRun && len(sources) == 1: // it has named them itself
+		case apart || about.from.isRun && len(about.from.runs) > 0:
+			entrant.Run = from.Name
+		default:
+			entrant.Run = ""
+		}
+		if slices.Contains(s.entrants[:e], entrant) {
+			return fault.Misusef("the answers of %s by %q under the prompt %q are given twice", from.Name,
+				entrant.Target, entrant.Prompt)
+		}
+		s.rearranged, s.entrants[e] = s.rearranged || entrant != s.entrants[e], entrant
+		s.noteEntrant(entrant, about, from)
+	}
+	return nil
+}
+
+// describe lists an entrant's prompt and target, and reports whether their names mean what they did before.
+func (s *Stored) describe(entrant Entrant, about *storedEntrant) bool {
+	prompt := Prompt{Name: entrant.Prompt, Text: textOf(about.source(entrant.Run).Prompts, entrant.Prompt)}
+	at := slices.IndexFunc(s.prompts, func(p Prompt) bool { return p.Name == prompt.Name })
+	samePrompt := at < 0 || s.prompts[at].Text == prompt.Text || s.prompts[at].Text == "" || prompt.Text == ""
+	if at < 0 {
+		s.prompts = append(s.prompts, prompt)
+	} else if !samePrompt {
+		s.prompts[at].Text = ""
+	}
+	name := func(m *llm.Model) string { return m.Name }
+	own, _ := register(nil, about.from.targets, &llm.Model{Name: entrant.Target}, name, llm.Same)
+	var sameTarget bool
+	if s.targets, sameTarget = register(s.targets, nil, own[0], name, llm.Same); !sameTarget {
+		s.targets = append(s.targets, own[0])
+	}
+	return samePrompt && sameTarget
+}
+
+// noteEntrant records the run and the models behind an entrant that has its final name.
+func (s *Stored) noteEntrant(entrant Entrant, about *storedEntrant, from Source) {
+	if entrant.Run != "" && !slices.ContainsFunc(s.runs, func(other Source) bool { return other.Name == from.Name }) {
+		s.runs = append(s.runs, from)
+	}
+	for _, served := range about.served {
+		s.served.Add(evaluator.Evaluation{Answer: evaluator.Answer{Target: entrant.servedName(), Served: served}})
+	}
 }
 
 func (s *Stored) judge(from *source, name string, grading evaluator.Grading) (int, error) {

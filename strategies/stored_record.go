@@ -3,6 +3,7 @@ package strategies
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/segmentio/encoding/json"
@@ -21,7 +22,7 @@ const (
 	unnamedJudge  = "original"
 )
 
-func (s *Stored) readRecord(r input.Record, defaultTarget string) (evaluator.Evaluation, error) {
+func (s *Stored) readRecord(from *source, r input.Record, defaultTarget string) (evaluator.Evaluation, error) {
 	var e evaluator.Evaluation
 	example, err := s.exampleOf(r)
 	if err != nil {
@@ -31,13 +32,18 @@ func (s *Stored) readRecord(r input.Record, defaultTarget string) (evaluator.Eva
 		if err := json.Unmarshal(r.Raw(), &e); err != nil {
 			return e, r.Errorf("is not an evaluation: %w", err)
 		}
+		seed, err := strconv.ParseUint(r.Get("seed").String(), 10, 64)
+		if err == nil && e.Run != "" &&
+			!slices.ContainsFunc(from.runs, func(s Source) bool { return s.Name == e.Run }) {
+			from.runs = append(from.runs, Source{Name: e.Run, Seed: &seed})
+		}
 	} else if e, err = foreignEvaluation(r, example); err != nil {
 		return e, err
 	}
 	e.ExampleID = example.ID
 	e.Prompt = cmp.Or(r.Get("prompt_name", "strategy").String(), unnamedPrompt)
 	e.Target = cmp.Or(r.Get("target", "model").String(), defaultTarget)
-	e.Repeat = len(s.entries(Entrant{e.Prompt, e.Target}, example.ID))
+	e.Repeat = len(s.entriesOf(s.entrant(from, EntrantOf(e.Answer)), example.ID))
 	if repeat := r.Get("repeat"); !repeat.Blank() {
 		number, err := repeat.Number()
 		if e.Repeat = int(number); err != nil || float64(int32(e.Repeat)) != number || number < 0 {
@@ -54,9 +60,11 @@ func (s *Stored) exampleOf(r input.Record) (*dataset.Example, error) {
 		if err != nil {
 			return nil, r.Errorf("%w", err)
 		}
-		if !s.addExample(example) {
-			return nil, r.Errorf("has the prompt_id %q, as an earlier answer to another conversation or rubric does",
-				example.ID)
+		if !s.addExample(example) && !s.unwrap(example) {
+			return nil, fault.WithHint(
+				r.Errorf("has the prompt_id %q, as an earlier answer to another conversation or rubric does",
+					example.ID),
+				"if one run wrapped its prompt around the user's turn, name the examples themselves with --data")
 		}
 		return s.byID[example.ID], nil
 	}
@@ -80,6 +88,25 @@ func (s *Stored) exampleOf(r input.Record) (*dataset.Example, error) {
 	return data[id], nil
 }
 
+// unwrap settles two accounts of one example by the data, for a harness that stores its prompt around the user's turn.
+// It reports whether both hold the data's example, which then stands for them, so that no judge sees that prompt.
+func (s *Stored) unwrap(example *dataset.Example) bool {
+	data, _ := s.data() // without it, the accounts simply differ
+	plain, earlier := data[example.ID], s.byID[example.ID]
+	wraps := func(e *dataset.Example) bool {
+		return sameRubric(e, plain) && !slices.ContainsFunc(plain.Conversation, func(turn llm.Message) bool {
+			return turn.Role != llm.System && !slices.ContainsFunc(e.Conversation, func(m llm.Message) bool {
+				return strings.Contains(m.Text, strings.TrimSpace(turn.Text))
+			})
+		})
+	}
+	if plain == nil || !wraps(example) || !wraps(earlier) {
+		return false
+	}
+	*earlier = *plain
+	return true
+}
+
 func rubricOf(r input.Record) input.Record { return r.Get("rubrics", "rubric_items") }
 
 func foreignEvaluation(r input.Record, example *dataset.Example) (e evaluator.Evaluation, err error) {
@@ -94,6 +121,9 @@ func foreignEvaluation(r input.Record, example *dataset.Example) (e evaluator.Ev
 	}
 	if tokens, err := r.Get("usage").Get("total_tokens").Number(); err == nil {
 		e.Cost.Tokens = int64(tokens)
+	}
+	if weight, err := r.Get("sampling_weight").Number(); err == nil && weight > 0 {
+		e.Weight = weight
 	}
 	e.Grades, err = foreignGrade(r, example)
 	if strings.TrimSpace(e.Text) == "" && e.Finish != llm.Refused && e.Grades == nil {

@@ -91,6 +91,7 @@ func (s *Stored) describeRun(from *source, dir string) error {
 			s.task)
 	}
 	s.task, s.simulated = head.Provenance.Task, s.simulated || head.Simulated
+	from.isRun, from.Seed = true, head.Provenance.Seed
 	from.targets, from.judges = head.Provenance.Targets, head.Provenance.Judges
 	if !IsKind(head.Kind) {
 		return nil
@@ -99,12 +100,8 @@ func (s *Stored) describeRun(from *source, dir string) error {
 	if err := run.ReadResult(dir, &result); err != nil {
 		return err
 	}
-	from.prompts, s.lengthPenalty, s.look = result.Prompts, &result.LengthPenalty, max(s.look, result.Look)
-	for _, row := range result.Rows {
-		if row.Stated != nil {
-			s.stated[statedKey{row.Entrant, row.Judge}] = row.Stated
-		}
-	}
+	from.Prompts, from.runs, from.rows = result.Prompts, result.Runs, result.Rows
+	s.lengthPenalty, s.look = &result.LengthPenalty, max(s.look, result.Look)
 	return nil
 }
 

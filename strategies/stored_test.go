@@ -144,7 +144,7 @@ func TestReadsAnswersAsPeopleSaveThem(t *testing.T) {
 			answersFile(t, name, content)).Each(func(_ *dataset.Example, e evaluator.Evaluation) error {
 			got[e.ExampleID] = append(got[e.ExampleID], e.Text+e.Missing)
 			return nil
-		}, Entrant{"unknown", "m"})
+		}, Entrant{Prompt: "unknown", Target: "m"})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -176,8 +176,9 @@ func TestRefusesAnswersThatWouldBeMisread(t *testing.T) {
 			answersFile(t, "a.jsonl", content))
 		refused(t, err, want)
 	}
-	_, err := ReadStored(nil, answersFile(t, "a.jsonl", own), answersFile(t, "a.jsonl", own))
-	refused(t, err, `has answers by "a"`)
+	path := answersFile(t, "a.jsonl", own)
+	_, err := ReadStored(nil, path, path)
+	refused(t, err, "is named twice")
 }
 
 func TestAnswersMadeElsewhereAreComparedOnSharedExamples(t *testing.T) {
@@ -294,6 +295,6 @@ func TestTheSameAnswersUnderTwoJudgesAreNoRepeats(t *testing.T) {
 	stored := storedAt(t, nil, answersFile(t, "a.jsonl", first+other))
 	same(t, "with no answer in common", len(newRig(t).must(Grade, Config{Stored: stored}, budget.Amount{}).Agreements),
 		0)
-	_, err := ReadStored(nil, answersFile(t, "a.jsonl", first), answersFile(t, "b.jsonl", other))
-	refused(t, err, `has answers by "m"`)
+	stored = storedAt(t, nil, answersFile(t, "a.jsonl", first), answersFile(t, "b.jsonl", other))
+	same(t, "in two files", stored.Entrants(), []Entrant{{"unknown", "m", "a.jsonl"}, {"unknown", "m", "b.jsonl"}})
 }

@@ -33,7 +33,7 @@ func (l layout) grid() *grid {
 	for _, target := range l.targets {
 		g.targets = append(g.targets, &llm.Model{Name: target})
 		for _, prompt := range l.prompts {
-			g.entrants = append(g.entrants, Entrant{prompt, target})
+			g.entrants = append(g.entrants, Entrant{Prompt: prompt, Target: target})
 		}
 	}
 	for _, judge := range l.judges {
@@ -109,7 +109,7 @@ func TestARowWorkedByHand(t *testing.T) {
 
 	point := func(mean float64) Estimate { return Estimate{N: 1, Mean: mean, Low: mean, High: mean, P: 1} }
 	same(t, "rows", report(t, tally).Rows, []Row{{
-		Output: Output{Entrant: Entrant{"m", "m"}, Answers: 2, Characters: 2500, ToolCalls: 1},
+		Output: Output{Entrant: Entrant{Prompt: "m", Target: "m"}, Answers: 2, Characters: 2500, ToolCalls: 1},
 		Judge:  "j", N: 1, Score: 0, Mean: -0.2, Low: -0.2, High: -0.2, Rank: 1, Coverage: 1,
 		LengthAdjusted: point(-0.3),
 		Tags: []TagScore{
@@ -244,7 +244,11 @@ func TestARealReversalIsToldFromNoise(t *testing.T) {
 		})
 	agreement := result.Agreements[0]
 	same(t, "ranking", agreement.PromptRanking,
-		&Ranking{Pairs: 3, Swapped: 1, Tau: 1.0 / 3, Reversals: []Reversal{{Entrant{"a", "m"}, Entrant{"b", "m"}}}})
+		&Ranking{
+			Pairs: 3, Swapped: 1, Tau: 1.0 / 3, Reversals: []Reversal{{
+				Entrant{Prompt: "a", Target: "m"}, Entrant{Prompt: "b", Target: "m"},
+			}},
+		})
 	same(t, "the rest", []any{agreement.TargetRanking, agreement.Varies, agreement.Answers},
 		[]any{(*Ranking)(nil), "model", 150})
 }

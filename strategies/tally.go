@@ -1,6 +1,7 @@
 package strategies
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/guard"
 	"hone/internal/stats"
 	"hone/llm"
 )
@@ -57,7 +59,8 @@ type column struct {
 type tally struct {
 	*grid
 	examples []*dataset.Example
-	clusters []string // of the examples
+	clusters []string  // of the examples
+	weights  []float64 // likewise
 	tooLong  int
 	served   evaluator.ServedModels
 	looks    *looks
@@ -65,10 +68,17 @@ type tally struct {
 	outputs    []Output     // by entrant; the means are still sums
 	columns    [][]*column  // by judge, then entrant
 	judgePairs []*judgePair // for each pair of judges
+
+	guardTallies []*guard.Tally // by retest
+	// reusedBetweenRuns holds the prompts and targets for which one run took another's answer.
+	reusedBetweenRuns map[Entrant]bool
 }
 
 func newTally(g *grid, taken *looks) *tally {
-	t := &tally{grid: g, looks: taken}
+	t := &tally{grid: g, looks: taken, reusedBetweenRuns: map[Entrant]bool{}}
+	for range g.retests {
+		t.guardTallies = append(t.guardTallies, guard.NewTally(g.guards))
+	}
 	for _, entrant := range g.entrants {
 		t.outputs = append(t.outputs, Output{Entrant: entrant})
 	}
@@ -91,11 +101,14 @@ func (t *tally) add(s exampleResult) {
 		return
 	}
 	t.examples, t.clusters = append(t.examples, s.example), append(t.clusters, t.grid.clusters[s.example.ID])
+	t.weights = append(t.weights, cmp.Or(s.weight, 1))
+	t.addGuards(s)
+	t.noteSharedAnswers(s)
 
 	for e, repeats := range s.evaluations {
 		for _, evaluation := range repeats {
 			t.outputs[e].add(evaluation.Answer)
-			t.served.Add(evaluation)
+			noteServed(&t.served, evaluation)
 			for _, p := range t.judgePairs {
 				p.add(s.example, gradeBy(evaluation, t.judges[p.a].name), gradeBy(evaluation, t.judges[p.b].name))
 			}
@@ -126,7 +139,9 @@ func (o *Output) add(a evaluator.Answer) {
 		count(&o.UnansweredByCause, a.Why())
 		return
 	}
-	o.Answers++
+	if o.Answers++; a.ReusedFrom != "" {
+		o.Reused++
+	}
 	o.Characters += float64(utf8.RuneCountInString(a.Text))
 	o.ToolCalls += float64(a.ToolCalls)
 	o.ToolErrors += a.ToolErrors
@@ -236,12 +251,13 @@ func sameVerdicts(repeats [][]evaluator.Verdict) []float64 {
 	return shares
 }
 
-// estimate returns the mean over the examples that have a value, with an interval that respects their clusters.
+// estimate returns the weighted mean over the examples that have a value,
+// with an interval that respects their clusters.
 func (t *tally) estimate(value func(example int) (float64, bool)) Estimate {
 	var sample stats.Sample
 	for i, cluster := range t.clusters {
 		if v, ok := value(i); ok {
-			sample.Add(cluster, v)
+			sample.AddWeighted(cluster, v, t.weights[i])
 		}
 	}
 	return sample.Estimate()
@@ -271,6 +287,11 @@ func (t *tally) report(result *Result, final bool) {
 			result.Agreements = append(result.Agreements, agreement)
 		}
 	}
+	if t.kind == KindCheck {
+		result.Check = t.check(final)
+		return
+	}
+	result.Spreads = t.spreads(result.Rows)
 	result.Variance, result.Preferences = t.variance(), t.preferences(final)
 	result.Look = t.looks.Latest
 }

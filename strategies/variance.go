@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"hone/evaluator"
 	"hone/internal/stats"
 )
 
@@ -113,4 +114,51 @@ func (t *tally) fullGrid() []cell {
 		cells[i].scores = cells[i].scores[:complete]
 	}
 	return cells
+}
+
+// noteSharedAnswers finds an answer that one run took from another, which would pass for agreement between them.
+func (t *tally) noteSharedAnswers(s exampleResult) {
+	for e, repeats := range s.evaluations {
+		for _, taken := range repeats {
+			if taken.ReusedFrom == "" || taken.Run == "" {
+				continue
+			}
+			sameText := func(other evaluator.Evaluation) bool { return other.Text == taken.Text }
+			for other, entrant := range t.entrants {
+				if other != e && entrant.inAnyRun() == t.entrants[e].inAnyRun() &&
+					slices.ContainsFunc(s.evaluations[other], sameText) {
+					t.reusedBetweenRuns[entrant.inAnyRun()] = true
+				}
+			}
+		}
+	}
+}
+
+func (e Entrant) inAnyRun() Entrant { return Entrant{Prompt: e.Prompt, Target: e.Target} }
+
+// spreads sums up the ranked rows that differ in their run alone.
+func (t *tally) spreads(rows []Row) (spreads []Spread) {
+	var means [][]float64
+	for _, row := range rows {
+		if row.Rank == 0 || row.Run == "" {
+			continue
+		}
+		at := slices.IndexFunc(spreads, func(s Spread) bool {
+			return s.Entrant == row.inAnyRun() && s.Judge == row.Judge
+		})
+		if at < 0 {
+			at, means = len(spreads), append(means, nil)
+			spreads = append(spreads, Spread{Entrant: row.inAnyRun(), Judge: row.Judge})
+		}
+		spreads[at].Runs, means[at] = append(spreads[at].Runs, row.Run), append(means[at], row.Mean)
+	}
+	for i, values := range means {
+		s, e := &spreads[i], stats.Mean(values)
+		s.Mean, s.Low, s.High, s.SD = e.Mean, e.Low, e.High, e.SE*math.Sqrt(float64(e.N))
+		s.Min, s.Max = slices.Min(values), slices.Max(values)
+		if slices.Sort(s.Runs); t.reusedBetweenRuns[s.Entrant] {
+			s.Low, s.High, s.SD, s.Withheld = s.Mean, s.Mean, 0, "the runs share answers through reuse"
+		}
+	}
+	return slices.DeleteFunc(spreads, func(s Spread) bool { return len(s.Runs) < 2 })
 }

@@ -121,7 +121,7 @@ func TestPairedCountsEveryRepeatAndMatchesItsInterval(t *testing.T) {
 		p.Add(strconv.Itoa(i), x[i], y[i])
 	}
 	p.Add("lost", None, 1)
-	p.AddRepeats("both lost", []float64{None, None}, []float64{None, 0})
+	p.AddRepeats("both lost", []float64{None, None}, []float64{None, 0}, 1)
 	if want := (Sides{A: 2, Both: 1}); p.Missing != want {
 		t.Errorf("missing: %+v", p.Missing)
 	}

@@ -51,14 +51,12 @@ func (p *Paired) Add(cluster string, a, b float64) bool {
 
 // AddWeighted is [Paired.Add] with a weight, as in [Sample.AddWeighted].
 func (p *Paired) AddWeighted(cluster string, a, b, weight float64) bool {
-	return p.add(cluster, []float64{a}, []float64{b}, weight)
+	return p.AddRepeats(cluster, []float64{a}, []float64{b}, weight)
 }
 
-// AddRepeats is [Paired.Add] for an example with repeats, whose mean on each side is its value. Missing counts every
-// repeat, since an example whose worst repeats are lost still has a value, and too high a one.
-func (p *Paired) AddRepeats(cluster string, a, b []float64) bool { return p.add(cluster, a, b, 1) }
-
-func (p *Paired) add(cluster string, a, b []float64, weight float64) bool {
+// AddRepeats is [Paired.AddWeighted] for an example with repeats, whose mean on each side is its value. Missing counts
+// every repeat, since an example whose worst repeats are lost still has a value, and too high a one.
+func (p *Paired) AddRepeats(cluster string, a, b []float64, weight float64) bool {
 	meanA, lostA := MeanPresent(a)
 	meanB, lostB := MeanPresent(b)
 	p.Missing.Add(lostA, lostB)

@@ -86,6 +86,12 @@ func DetectableAt(alpha float64, pairs int, sd float64) float64 {
 	return z * sd / math.Sqrt(float64(max(pairs, 1)))
 }
 
+// Detectable is [DetectableAt] for an estimate with this standard error and these degrees of freedom.
+func (e Estimate) Detectable(alpha float64) float64 {
+	t := distuv.StudentsT{Sigma: 1, Nu: max(e.DF, 1)}
+	return e.SE * (t.Quantile(1-alpha/2) + t.Quantile(power))
+}
+
 // PairsFor is the inverse of [DetectableAt]: the pairs that it takes to show a gain, which must not be 0.
 func PairsFor(alpha, gain, sd float64) int {
 	ratio := DetectableAt(alpha, 1, sd) / gain

@@ -157,7 +157,7 @@ func (s *shortlist) read(stored *strategies.Stored, p *Pairing) error {
 		switch before, found := first[e.Repeat]; {
 		case len(p.Entrants) == 1:
 			s.add(exchange{p, example, []evaluator.Evaluation{e}})
-		case strategies.Entrant{Prompt: e.Prompt, Target: e.Target} == p.Entrants[0]:
+		case strategies.EntrantOf(e.Answer) == p.Entrants[0]:
 			first[e.Repeat] = e
 		case found && before.ExampleID == e.ExampleID:
 			s.add(exchange{p, example, []evaluator.Evaluation{before, e}})
