@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -29,7 +30,7 @@ const (
 
 // graded is one entrant's answers under one judge, which is what a file of the reference harness holds.
 type graded struct {
-	stored  *strategies.Stored
+	stored  answers
 	entrant strategies.Entrant
 	judge   string
 	counts  func(exampleID string) bool
@@ -37,7 +38,7 @@ type graded struct {
 }
 
 // allResults offers a file for each entrant and judge. That of a comparison's row holds the row's examples.
-func allResults(stored *strategies.Stored, comparison *strategies.Result) []File {
+func allResults(stored answers, comparison *strategies.Result) []File {
 	var files []File
 	for _, entrant := range stored.Entrants() {
 		for _, judge := range stored.Judges(entrant) {
@@ -53,11 +54,13 @@ func allResults(stored *strategies.Stored, comparison *strategies.Result) []File
 				g.counts, g.stated = among(comparison.Sample.IDs, row.Without), row.Stated
 			}
 			// No FileName holds a comma, so that no two rows share a name.
-			name := strings.Join([]string{run.FileName(entrant.Prompt), run.FileName(entrant.Target),
-				run.FileName(judge)}, ",")
+			name := run.FileName(entrant.Prompt) + "," + run.FileName(entrant.Target) + "," + run.FileName(judge)
+			if entrant.Run != "" {
+				name += "," + run.FileName(entrant.Run)
+			}
 			files = append(files, File{
 				Name: name + "_allresults.json", Format: AllResults,
-				Prompt: entrant.Prompt, Target: entrant.Target, Judge: judge, write: g.write,
+				Prompt: entrant.Prompt, Target: entrant.Target, Judge: judge, Run: entrant.Run, write: g.write,
 			})
 		}
 	}
@@ -77,7 +80,7 @@ func among(ids, without []string) func(string) bool {
 
 // each visits the answers that have a score. The format has no place for those that do not.
 // A failure to answer that counts against the prompt is an empty answer, which meets no criterion.
-func (g graded) each(visit func(*dataset.Example, evaluator.Answer, evaluator.Grade) error) error {
+func (g graded) each(visit func(*dataset.Example, evaluator.Evaluation, evaluator.Grade) error) error {
 	return g.stored.Each(func(example *dataset.Example, e evaluator.Evaluation) error {
 		at := slices.IndexFunc(e.Grades, func(grade evaluator.Grade) bool {
 			return grade.Judge == g.judge && grade.Missing == ""
@@ -85,10 +88,10 @@ func (g graded) each(visit func(*dataset.Example, evaluator.Answer, evaluator.Gr
 		switch {
 		case !g.counts(example.ID):
 		case at >= 0:
-			return visit(example, e.Answer, e.Grades[at])
+			return visit(example, e, e.Grades[at])
 		case e.PromptAtFault():
 			unmet := make([]evaluator.Verdict, len(example.Rubric))
-			return visit(example, e.Answer, evaluator.Grade{Judge: g.judge, Verdicts: unmet})
+			return visit(example, e, evaluator.Grade{Judge: g.judge, Verdicts: unmet})
 		}
 		return nil
 	}, g.entrant)
@@ -106,8 +109,8 @@ func (g graded) write(w io.Writer) error {
 	buffered := bufio.NewWriter(w)
 	fmt.Fprintf(buffered, `{"score":%v,"metrics":%s,"metadata":{"example_level_metadata":[`, metrics[overall], encoded)
 	separator := "\n"
-	err = g.each(func(example *dataset.Example, answer evaluator.Answer, grade evaluator.Grade) (err error) {
-		encoded, err = json.Append(append(encoded[:0], separator...), newRecord(example, answer, grade), 0)
+	err = g.each(func(example *dataset.Example, answer evaluator.Evaluation, grade evaluator.Grade) (err error) {
+		encoded, err = json.Append(append(encoded[:0], separator...), g.record(example, answer, grade), 0)
 		if separator = ",\n"; err == nil {
 			_, err = buffered.Write(encoded)
 		}
@@ -121,17 +124,20 @@ func (g graded) write(w io.Writer) error {
 }
 
 func (g graded) metrics() (map[string]float64, error) {
-	scores := map[string][]float64{}
-	err := g.each(func(example *dataset.Example, _ evaluator.Answer, grade evaluator.Grade) error {
-		scores[overall] = append(scores[overall], grade.Score)
+	scores, weights := map[string][]float64{}, map[string][]float64{}
+	err := g.each(func(example *dataset.Example, e evaluator.Evaluation, grade evaluator.Grade) error {
+		add := func(name string, score float64) {
+			scores[name], weights[name] = append(scores[name], score), append(weights[name], cmp.Or(e.Weight, 1))
+		}
+		add(overall, grade.Score)
 		for tag, score := range evaluator.TagScores(example, grade) {
-			scores[tag] = append(scores[tag], score)
+			add(tag, score)
 		}
 		return nil
 	})
 	metrics := map[string]float64{}
 	for name, values := range scores {
-		mean, sd := stat.PopMeanStdDev(values, nil)
+		mean, sd := stat.PopMeanStdDev(values, weights[name])
 		metrics[name], metrics[name+samplesOf] = evaluator.Clip(mean), float64(len(values))
 		metrics[name+bootstrapStd] = clippedSD(mean, sd/math.Sqrt(float64(len(values))))
 	}
@@ -178,6 +184,9 @@ type record struct {
 	PromptName  string   `json:"prompt_name"`
 	Target      string   `json:"target"`
 	Judge       string   `json:"judge"`
+	Run         string   `json:"run"`
+	Seed        *uint64  `json:"seed"`
+	Weight      float64  `json:"sampling_weight,omitempty"`
 }
 
 type usage struct {
@@ -192,13 +201,15 @@ type rubricItem struct {
 	Explanation string   `json:"explanation"`
 }
 
-func newRecord(example *dataset.Example, answer evaluator.Answer, grade evaluator.Grade) record {
+func (g graded) record(example *dataset.Example, answer evaluator.Evaluation, grade evaluator.Grade) record {
+	from := g.stored.from[answer.Run]
 	r := record{
 		Score: grade.Score, Usage: usage{answer.Cost.Tokens},
 		Prompt: example.Conversation, Completion: []llm.Message{{Role: llm.Assistant, Text: answer.Text}},
 		PromptID: example.ID, CompletionID: fmt.Sprintf("%x", sha256.Sum256([]byte(example.ID+answer.Text))),
 		ExampleTags: example.Tags, Group: example.Group,
 		PromptName: answer.Prompt, Target: answer.Target, Judge: grade.Judge,
+		Run: from.Run, Seed: from.Seed, Weight: answer.Weight,
 	}
 	for i, verdict := range grade.Verdicts {
 		c := example.Rubric[i]

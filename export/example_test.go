@@ -42,6 +42,7 @@ func Example() {
 	// spend.csv
 	// evaluations.jsonl
 	// grades.csv
+	// verdicts.csv
 	// plain,target,judge_allresults.json
 }
 

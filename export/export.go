@@ -5,8 +5,10 @@
 package export
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -20,6 +22,7 @@ import (
 	"hone/audit"
 	"hone/evaluator"
 	"hone/internal/fault"
+	"hone/internal/jsonl"
 	"hone/run"
 	"hone/search"
 	"hone/strategies"
@@ -34,6 +37,7 @@ const (
 	JSONL      Format = "jsonl"
 	CSV        Format = "csv"
 	AllResults Format = "allresults" // the reference harness's
+	JUnit      Format = "junit"      // of a check
 )
 
 // File is one thing that a run can export. Of the fields that say which, only those that apply are set.
@@ -44,6 +48,7 @@ type File struct {
 	Prompt string `json:"prompt,omitempty"`
 	Target string `json:"target,omitempty"`
 	Judge  string `json:"judge,omitempty"`
+	Run    string `json:"run,omitempty"`
 
 	write func(io.Writer) error
 }
@@ -83,15 +88,26 @@ func (r *Run) offer(dir string) (files []File, err error) {
 		return nil, err
 	}
 	result := gjson.ParseBytes(raw)
-	kind := result.Get("kind").String()
+	kind, from := result.Get("kind").String(), readOrigins(dir, result)
 	if kind == search.Kind {
 		files = prompts(result)
 	}
-	files = append(files, tables(kind, result)...)
+	files = append(files, tables(kind, result, from)...)
 	if path := filepath.Join(dir, audit.VerdictsFile); kind == audit.Kind && exists(path) {
 		files = append(files, File{
-			Name: audit.VerdictsFile, Format: JSONL, write: func(w io.Writer) error { return copyFile(w, path) },
+			Name: audit.VerdictsFile, Format: JSONL,
+			write: func(w io.Writer) error { return copyLines(w, path, from[""]) },
 		})
+	}
+	var comparison *strategies.Result
+	if strategies.IsKind(kind) {
+		if err := json.Unmarshal(raw, &comparison); err != nil {
+			return nil, err
+		}
+		if check := comparison.Check; check != nil {
+			write := func(w io.Writer) error { return writeJUnit(w, check) }
+			files = append(files, File{Name: JUnitFile, Format: JUnit, write: write})
+		}
 	}
 	// What follows reads every answer, which a prompt or a table of results need not wait for.
 	narrow := r.selection.Format != "" && r.selection != Selection{Format: CSV}
@@ -100,18 +116,12 @@ func (r *Run) offer(dir string) (files []File, err error) {
 		return files, nil
 	}
 
-	var comparison *strategies.Result
-	if strategies.IsKind(kind) {
-		if err := json.Unmarshal(raw, &comparison); err != nil {
-			return nil, err
-		}
-	}
 	if r.stored, err = strategies.ReadStored(nil, dir); err != nil {
 		return nil, err
 	}
-	files = append(files, evaluations(r.stored)...)
+	files = append(files, evaluations(answers{r.stored, from})...)
 	if traits := evaluator.TraitsNamed(r.stored.Task()); traits.IgnoresCase && traits.PerCriterion {
-		files = append(files, allResults(r.stored, comparison)...)
+		files = append(files, allResults(answers{r.stored, from}, comparison)...)
 	}
 	return files, nil
 }
@@ -179,12 +189,18 @@ func exists(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func copyFile(w io.Writer, path string) error {
-	file, err := os.Open(path)
+// copyLines copies JSON Lines, with the origin at the head of each object.
+func copyLines(w io.Writer, path string, from origin) error {
+	head, err := json.Marshal(from)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	_, err = io.Copy(w, file)
-	return err
+	buffered := bufio.NewWriter(w)
+	for line, err := range jsonl.Read[json.RawMessage](path) {
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(buffered, "%s,%s\n", head[:len(head)-1], line[1:])
+	}
+	return buffered.Flush()
 }

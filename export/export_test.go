@@ -3,10 +3,12 @@ package export_test
 import (
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -284,4 +286,56 @@ func TestAnOldSearchThatLostExportsItsBaseline(t *testing.T) {
 	same(t, "prompt", exported(t, dir, export.Selection{Format: export.Prompt}), lost.BaselinePrompt+"\n")
 	holdout := table(t, dir, "holdout")[0]
 	same(t, "holdout", []string{holdout["verdict"], holdout["recommendation.use"]}, []string{"worse", "baseline"})
+}
+
+func TestSeveralRunsCarryTheirNamesAndSeeds(t *testing.T) {
+	world := sim.New(1)
+	config := strategies.Config{
+		Examples: world.Examples(3), Prompts: []strategies.Prompt{{Name: "p", Text: "Be kind."}},
+		Targets: []*llm.Model{world.Model("ada")},
+		Judges:  []evaluator.Judge{{Model: world.Model("judge"), Grading: evaluator.ByRubric}},
+	}
+	var dirs []string
+	var lines string
+	for _, name := range []string{"first", "second"} {
+		config.Seed++
+		r := check(run.Open(filepath.Join(t.TempDir(), name), run.Options{Budget: budget.Amount{USD: 1}}))(t)
+		check(strategies.Compare(t.Context(), r, config))(t)
+		same(t, "closing", r.Close(), nil)
+		dirs, lines = append(dirs, r.Dir()), lines+exported(t, r.Dir(), export.Selection{Format: export.JSONL})
+	}
+	stacked := filepath.Join(t.TempDir(), "stacked.jsonl")
+	same(t, "writing", os.WriteFile(stacked, []byte(lines), 0o600), nil)
+
+	for _, sources := range [][]string{dirs, {stacked}} {
+		stored := check(strategies.ReadStored(func() ([]*dataset.Example, error) { return config.Examples, nil },
+			sources...))(t)
+		r := check(run.Open(filepath.Join(t.TempDir(), "both"), run.Options{NoCalls: true}))(t)
+		check(strategies.Grade(t.Context(), r, strategies.Config{Stored: stored}))(t)
+		same(t, "closing", errors.Join(r.Close(), stored.Close()), nil)
+		for _, name := range []string{"scores", "tags", "grades", "verdicts"} {
+			whose := map[string]bool{}
+			for _, row := range table(t, r.Dir(), name) {
+				whose[strings.Join([]string{row["run"], row["seed"], row["prompt"], row["target"], row["judge"]},
+					" ")] = true
+			}
+			same(t, name, whose, map[string]bool{"first 1 p ada judge": true, "second 2 p ada judge": true})
+		}
+		same(t, "spread", table(t, r.Dir(), "spreads")[0]["run"], "both")
+	}
+
+	points, met := map[string]float64{}, 0
+	for _, row := range table(t, dirs[0], "verdicts") {
+		if row["criteria_met"] == "true" {
+			points[row["prompt_id"]] += check(strconv.ParseFloat(row["points"], 64))(t)
+			met++
+		}
+	}
+	for _, row := range table(t, dirs[0], "grades") {
+		example := config.Examples[slices.IndexFunc(config.Examples, func(e *dataset.Example) bool {
+			return e.ID == row["prompt_id"]
+		})]
+		same(t, "the score from the verdicts", number(points[example.ID]/example.Possible()), row["score"])
+	}
+	same(t, "any met", met > 0, true)
 }

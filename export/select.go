@@ -16,7 +16,7 @@ type Selection struct {
 
 // Formats returns the name of every [Format].
 func Formats() []string {
-	return []string{string(Prompt), string(JSONL), string(CSV), string(AllResults)}
+	return []string{string(Prompt), string(JSONL), string(CSV), string(AllResults), string(JUnit)}
 }
 
 // check also fills in the format that a table implies.

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -27,9 +28,12 @@ type table struct {
 
 var (
 	comparisonTables = []table{
+		{"check", []string{"check.tests"}, nil},
+		{"guards", []string{"check.tests.guards"}, []string{"prompt", "target"}},
 		{"scores", []string{"rows"}, nil},
-		{"tags", []string{"rows.tags"}, []string{"prompt", "target", "judge"}},
-		{"tool-calls", []string{"rows.by_tool_calls"}, []string{"prompt", "target", "judge"}},
+		{"spreads", []string{"spreads"}, nil},
+		{"tags", []string{"rows.tags"}, []string{"run", "prompt", "target", "judge"}},
+		{"tool-calls", []string{"rows.by_tool_calls"}, []string{"run", "prompt", "target", "judge"}},
 		{"differences", []string{"differences"}, nil},
 		{"tag-differences", []string{"differences.by_tag"}, []string{"judge", "a", "b"}},
 		{"agreement", []string{"agreements"}, nil},
@@ -42,6 +46,7 @@ var (
 			"holdout", []string{"results.holdout", "results.other_judges"},
 			[]string{"target", "baseline", "recommendation"},
 		},
+		{"guards", []string{"results.holdout.guards"}, []string{"target"}},
 		{"rounds", []string{"results.rounds"}, []string{"target"}},
 		{"seeds", []string{"results.holdout.seeds"}, []string{"target"}},
 		{"tags", []string{"results.holdout.by_tag", "results.other_judges.by_tag"}, []string{"target", "judge"}},
@@ -59,11 +64,14 @@ var (
 	spendTable = table{"spend", []string{"by_role"}, nil}
 )
 
+// named says what the field name holds in a table, so that one thing has one column in all of them.
+var named = map[string]string{"seeds": "prompt", "judges": "judge", "themes": "theme", "guards": "guard"}
+
 // bulky are the fields that would swamp a table with columns.
 var bulky = []string{"stated", "by_tag", "judge"}
 
 // tables returns those of a kind's tables that have rows.
-func tables(kind string, result gjson.Result) []File {
+func tables(kind string, result gjson.Result, from origins) []File {
 	var offered []table
 	switch {
 	case strategies.IsKind(kind):
@@ -75,7 +83,7 @@ func tables(kind string, result gjson.Result) []File {
 	}
 	var files []File
 	for _, t := range append(slices.Clip(offered), spendTable) {
-		var g grid
+		g := grid{from: from, named: named[t.name]}
 		for _, path := range t.paths {
 			g.walk(result, strings.Split(path, "."), t.keys, nil)
 		}
@@ -88,6 +96,8 @@ func tables(kind string, result gjson.Result) []File {
 
 // grid is rows of named cells. Its columns are in order of first appearance.
 type grid struct {
+	from    origins
+	named   string // the column of the field name
 	columns []string
 	rows    []map[string]any
 }
@@ -127,7 +137,10 @@ func (g *grid) flatten(row map[string]any, name string, value gjson.Result) {
 			g.flatten(row, name+"."+strconv.Itoa(i+1), item)
 		}
 	case value.Type != gjson.JSON && value.Type != gjson.Null:
-		if !slices.Contains(g.columns, name) {
+		if name == "name" {
+			name = cmp.Or(g.named, name)
+		}
+		if name != "run" && !slices.Contains(g.columns, name) {
 			g.columns = append(g.columns, name)
 		}
 		row[name] = value.Value()
@@ -135,11 +148,12 @@ func (g *grid) flatten(row map[string]any, name string, value gjson.Result) {
 }
 
 func (g *grid) write(w io.Writer) error {
-	out := sheet.NewWriter(w, g.columns...)
-	cells := make([]any, len(g.columns))
+	out := sheet.NewWriter(w, slices.Concat(originColumns, g.columns)...)
 	for _, row := range g.rows {
-		for i, column := range g.columns {
-			cells[i] = row[column]
+		run, _ := row["run"].(string)
+		cells := g.from[run].cells()
+		for _, column := range g.columns {
+			cells = append(cells, row[column])
 		}
 		out.Row(cells...)
 	}

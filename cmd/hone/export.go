@@ -48,7 +48,8 @@ With --format or --table, and without --out, it prints that one file instead.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&selection.Format), "format", "", "only this `FORMAT`: prompt, jsonl, csv or allresults")
+	flags.StringVar((*string)(&selection.Format), "format", "",
+		"only this `FORMAT`: prompt, jsonl, csv, allresults or junit")
 	flags.Lookup("format").Annotations = map[string][]string{configs.ChoicesAnnotation: export.Formats()}
 	flags.StringVar(&selection.Table, "table", "", "only the `TABLE` of this name, such as scores or differences")
 	flags.StringVar(&selection.Prompt, "prompt", "", "only the files of the prompt with this `NAME`")
