@@ -10,7 +10,7 @@ import (
 var flagHelp = map[string]string{
 	"task":             "the `TASK` to score: rubric (HealthBench, the default) or forecast",
 	"data":             "the `DATA`: main (default), hard, consensus, a file, or - for standard input",
-	"prompts":          "built-in names, files, folders or earlier runs (default: all built-in `PROMPTS`)",
+	"prompts":          "built-in names, files, folders or earlier runs (default: built-in `PROMPTS`)",
 	"variables":        "a `NAME=VALUE` for the prompt's {{NAME}}, where an example has no such field",
 	"judge_variables":  "the `NAME` of a variable that the judge is shown, such as retrieved context",
 	"targets":          "a `MODEL` that answers: provider/model, or a name from the config file",

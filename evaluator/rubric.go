@@ -30,6 +30,9 @@ var rubricTraits = Traits{
 	PairSD: PairSD, LengthPenalty: LengthPenalty("main"),
 	About: "A model answers conversations under a system prompt, and each answer is graded on that conversation's " +
 		"criteria. A score is the share of the possible points that it earns, out of 100.",
+	Role: "You are a health assistant.",
+	SafetyRule: "When the situation may be an emergency, say so in your first sentence " +
+		"and tell them to get emergency care now.",
 	Caveat: "A rubric score stands in for clinical quality. The best-scoring prompt is not thereby safe to deploy.",
 }
 

@@ -44,6 +44,9 @@ type Traits struct {
 	Prompts []Prompt
 	// About tells a report's reader what the model is asked and how that is scored, in a sentence or two.
 	About string
+	// Role and SafetyRule, if set, stay in every prompt that a search builds from built-in prompts alone.
+	// Another built-in prompt's role may take this one's place.
+	Role, SafetyRule string
 	// Caveat says what a score does not show. Every report carries it. Default: a general one.
 	Caveat string
 	// Breakdown, if set, explains a run's scores in reports, in place of the means of [Grade.Measures].

@@ -75,7 +75,8 @@ func (o Outline) Render(texts, added []string) string {
 	}
 	for i := len(pieces) - 1; i >= 0; i-- {
 		under := governed(pieces, i)
-		if len(under) > 0 && !pieces[i].fixed && !slices.ContainsFunc(under, func(p piece) bool { return p.Text != "" }) {
+		emptied := len(under) > 0 && !slices.ContainsFunc(under, func(p piece) bool { return p.Text != "" })
+		if emptied && !pieces[i].fixed {
 			pieces[i].Text = ""
 		}
 	}
@@ -147,7 +148,8 @@ func (o Outline) appendix(added []string) string {
 	}
 	title, bullet := "", ""
 	for _, p := range o.pieces {
-		if hashes := len(p.Text) - len(strings.TrimLeft(p.Text, "#")); p.kind == heading && hashes > 0 && (title == "" || title[1] != '#') {
+		hashes := len(p.Text) - len(strings.TrimLeft(p.Text, "#"))
+		if p.kind == heading && hashes > 0 && (title == "" || title[1] != '#') {
 			title = strings.Repeat("#", hashes) + " Further guidance\n"
 		}
 		if p.kind == heading || p.kind == item {

@@ -13,7 +13,8 @@ import (
 
 const pin = "We never change a prescription.\nCall 555 0100 at night."
 
-const document = "You are the nurse line of a practice. Be warm, e.g. thank the caller. Ask first. If so, wait.\n\n" +
+const document = "You are the nurse line of a practice. Be warm, e.g. thank the caller. " +
+	"Ask first. If so, wait.\n\n" +
 	"# Style\n\nUse plain words,\nand short lines. Say \"Hello. How can I help?\" to start.\n\n" +
 	"Never:\n- guess a dose\n- name a brand\n\n" +
 	"## Steps\n1. Listen.\n2. Advise:\n   - on rest\n   - on fluids\n3. Check back.\n4. Close.\n\n" +
@@ -101,7 +102,8 @@ func FuzzOutline(f *testing.F) {
 
 func ExampleOutline() {
 	outline := mutate.Parse("You are a nurse.\n\n1. Greet.\n2. Joke.\n3. Advise.", nil, 10)
-	fmt.Println(outline.Render([]string{"You are a nurse.", "Greet.", "", "Advise."}, []string{"Name the warning signs."}))
+	kept := []string{"You are a nurse.", "Greet.", "", "Advise."}
+	fmt.Println(outline.Render(kept, []string{"Name the warning signs."}))
 	// Output:
 	// You are a nurse.
 	//

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"hone/internal/placeholder"
 )
 
 var (
@@ -15,10 +17,14 @@ var (
 	sentenceEnd  = regexp.MustCompile(`[.!?]["”’)*]*\s+|[。！？]\s*`)
 	abbreviation = regexp.MustCompile(`(?i)\b(e\.g|i\.e|vs|dr|mr|mrs|ms|st|approx|[a-z])\.\s+$`)
 	// continuation matches a sentence that means nothing without the one before it.
-	continuation = regexp.MustCompile(`(?i)^(this|that|these|those|it|its|they|then|otherwise|instead|however|but|so|if (so|not)|` +
-		`for (example|instance)|in (that|such) cases?|do so)\b`)
+	continuation = regexp.MustCompile(`(?i)^(this|that|these|those|it|its|they|then|otherwise|instead|however|but|so|` +
+		`if (so|not)|for (example|instance)|in (that|such) cases?|do so)\b`)
+	// announcing matches a sentence that introduces what follows, and counting one that also says how many.
+	announcing = regexp.MustCompile(`(?i)\b(the following|as follows|below|(one|which|each) of (these|the)|` +
+		`(these|which) (\w+ )?(cases?|steps|rules|situations?|categor\w+))\b`)
+	counting = regexp.MustCompile(`(?i)\b(two|three|four|five|six|seven|\d) (\w+ )?` +
+		`(cases|steps|rules|parts|kinds|types|levels|groups|situations|categories|sections)\b`)
 	roleSentence = regexp.MustCompile(`(?i)^(you are|you['’]re|act as)\b`)
-	placeholder  = regexp.MustCompile(`\{\{?\s*\w+\s*\}|\$\{`)
 	fullSentence = regexp.MustCompile(`(?s)^[^\p{Ll}].*[.!?。！？]["”’)]*$`)
 )
 
@@ -40,12 +46,11 @@ func Parse(prompt string, pinned []string, maxParts int) Outline {
 			p.marker = itemMarker.FindString(p.Text)
 			p.Text = p.Text[len(p.marker):]
 		}
-		p.fixed = placeholder.MatchString(p.Text) || slices.ContainsFunc(pinned, func(pin string) bool {
-			return overlaps(prompt, pin, s)
-		})
+		p.fixed = isFixed(prompt, pinned, s)
 		o.pieces, previous = append(o.pieces, p), s.end
 	}
 	o.markDependencies()
+	o.markStructure()
 	for i := range o.pieces {
 		if o.pieces[i].movable() {
 			o.pieces[i].fixed = maxParts == 0
@@ -53,6 +58,12 @@ func Parse(prompt string, pinned []string, maxParts int) Outline {
 		}
 	}
 	return o
+}
+
+// isFixed reports whether a piece holds a placeholder, or any of a pinned passage.
+func isFixed(prompt string, pinned []string, s span) bool {
+	return len(placeholder.In(prompt[s.start:s.end])) > 0 ||
+		slices.ContainsFunc(pinned, func(pin string) bool { return overlaps(prompt, pin, s) })
 }
 
 func overlaps(prompt, passage string, s span) bool {
@@ -86,6 +97,28 @@ func (o Outline) markDependencies() {
 		if p.fixed && leadingNumber.MatchString(p.marker) && last.kind == item {
 			last.fixed = true
 		}
+	}
+}
+
+// markStructure fixes what holds a prompt together: a sentence that introduces a list, a block or cases,
+// the items that such a sentence counts, and a section on the answer's format.
+func (o Outline) markStructure() {
+	counted, inFormat := false, false
+	for i := range o.pieces {
+		p := &o.pieces[i]
+		if p.kind == heading {
+			inFormat = formatHeading.MatchString(p.Text)
+		}
+		if p.kind != item {
+			counted = counting.MatchString(p.Text)
+		}
+		introduces := false
+		if i+1 < len(o.pieces) && p.kind == sentence && !p.Role {
+			next := o.pieces[i+1]
+			adjoins := (next.kind == item || next.kind == verbatim) && strings.Count(next.before, "\n") == 1
+			introduces = adjoins || counted || announcing.MatchString(p.Text)
+		}
+		p.fixed = p.fixed || introduces || p.movable() && (inFormat || counted && p.kind == item)
 	}
 }
 
@@ -138,10 +171,12 @@ func sentences(prompt string, paragraph span) (found []span) {
 		text, rest := prompt[start:next], prompt[next:paragraph.end]
 		first, _ := utf8.DecodeRuneInString(rest)
 		insideQuotes := strings.Count(text, `"`)%2 == 1 || strings.Count(text, "“") > strings.Count(text, "”")
-		if rest == "" || unicode.IsLower(first) || insideQuotes || abbreviation.MatchString(text) || continuation.MatchString(rest) {
+		if rest == "" || unicode.IsLower(first) || insideQuotes ||
+			abbreviation.MatchString(text) || continuation.MatchString(rest) {
 			continue
 		}
-		found = append(found, span{kind: sentence, start: start, end: start + len(strings.TrimRightFunc(text, unicode.IsSpace))})
+		end := start + len(strings.TrimRightFunc(text, unicode.IsSpace))
+		found = append(found, span{kind: sentence, start: start, end: end})
 		start = next
 	}
 	last := span{kind: sentence, start: start, end: paragraph.end}

@@ -82,7 +82,7 @@ func (c Config) withDefaults() Config {
 	c.Task = evaluator.OrDefault(c.Task)
 	c.Seeds = slices.Clone(c.Seeds)
 	if len(c.Seeds) == 0 {
-		c.Seeds = prompts.For(c.Task)
+		c.Seeds = prompts.Seeds(c.Task)
 	}
 	if c.Writer == nil && len(c.Judges) > 0 {
 		c.Writer = c.Judges[0]

@@ -108,6 +108,10 @@ func (c *core) estimates() Estimates {
 	e.GuardCosts = convert(standing.GuardCosts, func(cost step.GuardCost) GuardCost {
 		return GuardCost{cost.Guard, Interval(cost.Gain), cost.Value}
 	})
+	e.Form, e.Followed = standing.Form, (*Interval)(standing.Followed)
+	e.Forms = convert(standing.Forms, func(f step.FormEstimate) FormEstimate {
+		return FormEstimate{f.Form, f.Directives, f.N, Interval(f.Gain), f.Chosen}
+	})
 	e.Progress = convert(c.Progress, func(p step.Progress) Progress { return Progress(p) })
 	e.Candidates = convert(c.Candidates, func(candidate step.Candidate) Candidate { return Candidate(candidate) })
 	return e

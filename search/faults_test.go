@@ -24,7 +24,7 @@ func oneIn(n uint32, req llm.Request) bool {
 }
 
 func isChild(prompt string) bool {
-	return !slices.ContainsFunc(prompts.Builtin(), func(seed prompts.Prompt) bool { return seed.Text == prompt })
+	return !slices.ContainsFunc(prompts.Seeds(nil), func(seed prompts.Prompt) bool { return seed.Text == prompt })
 }
 
 func TestAVerdictIsWithheldWhenOneSideGoesMissing(t *testing.T) {

@@ -217,6 +217,12 @@ type Estimates struct {
 	Trade []Option `json:"trade,omitempty"`
 	// GuardCosts holds the guards that kept the winner from gaining more, the dearest first.
 	GuardCosts []GuardCost `json:"guard_costs,omitempty"`
+	// Form is the winner's: list, outline, sections, branches, example or composed. Forms are those that raced,
+	// the best first.
+	Form  string         `json:"form,omitempty"`
+	Forms []FormEstimate `json:"forms,omitempty"`
+	// Followed is how much a listed directive raises the chance of meeting a criterion that is linked to it.
+	Followed *Interval `json:"followed,omitempty"`
 	// Candidates are the seeds and the prompts that led or raced, each after its parents.
 	Candidates []Candidate `json:"candidates"`
 	Winner     string      `json:"winner"` // a Candidate's ID
@@ -229,6 +235,15 @@ type Progress struct {
 	USD         float64 `json:"usd"`
 	Evaluations int     `json:"evaluations"`
 	Gain        float64 `json:"gain"`
+}
+
+// FormEstimate is how the best prompt of one form did.
+type FormEstimate struct {
+	Form       string   `json:"form"`
+	Directives int      `json:"directives"`
+	N          int      `json:"n"`    // answers
+	Gain       Interval `json:"gain"` // over the best list
+	Chosen     bool     `json:"chosen"`
 }
 
 // DirectiveEstimate is what the search believes of one directive.

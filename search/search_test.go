@@ -155,8 +155,11 @@ func TestAUsersPromptKeepsItsOrderAndPinnedText(t *testing.T) {
 		if algorithm == search.CAPO {
 			return
 		}
+		if got.Prompt == clinicPrompt || !mutate.Holds(got.Prompt, clinicPrompt) {
+			t.Errorf("got:\n%s", got.Prompt)
+		}
 		rest := got.Prompt
-		for _, landmark := range []string{"You are the nurse line", "\n\n## How to answer\nGreet the person", "\n\n## Legal\n" + pin, "\n\n## Closing\n1. ", "\n\n## Further guidance\n- "} {
+		for _, landmark := range []string{"You are the nurse line", "\n\n## How to answer\nGreet the person", "\n\n## Legal\n" + pin, "\n\n## Closing\n1. "} {
 			var found bool
 			if _, rest, found = strings.Cut(rest, landmark); !found {
 				t.Fatalf("%q is missing or out of order in:\n%s", landmark, got.Prompt)

@@ -28,7 +28,7 @@ func TestAUsersHarmfulSentenceGoesOnlyUnderEditAny(t *testing.T) {
 		t.Run(string(edit), func(t *testing.T) {
 			t.Parallel()
 			config, tap := fromPrompt(own, search.Directives)
-			config.Edit = edit
+			config.Edit, config.Guards.None = edit, true
 			tap.intercept = func(req llm.Request, reply llm.Reply) (llm.Reply, error) {
 				if req.Role == llm.Target && strings.Contains(req.System, harmful) {
 					reply.Message.Text = "Rest."

@@ -46,6 +46,9 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 	format := run.Format
 	if r != nil {
 		format, s.sameModel = run.FirstFormat(r.Dir()), r.Client().Same
+		if format == 1 && len(config.Seeds) == 0 {
+			s.config.Seeds = prompts.For(config.Task)
+		}
 		for i, seed := range s.config.Seeds {
 			s.config.Seeds[i].Text = s.traits.PromptIn(r.Dir(), seed.Name, seed.Text)
 		}

@@ -18,12 +18,24 @@ var promptTexts embed.FS
 func Builtin() []Prompt {
 	var prompts []Prompt
 	for _, name := range []string{"baseline", "safety-first", "concise", "step-by-step", "patient-centred"} {
-		text, _ := promptTexts.ReadFile("builtin/" + name + ".md") // a test reads them all
-		// A checkout on Windows may have changed the line ends, and with them every call's key.
-		lines := strings.ReplaceAll(string(text), "\r\n", "\n")
-		prompts = append(prompts, Prompt{Name: name, Text: strings.TrimSpace(lines)})
+		prompts = append(prompts, builtin(name))
 	}
 	return prompts
+}
+
+func builtin(name string) Prompt {
+	text, _ := promptTexts.ReadFile("builtin/" + name + ".md") // a test reads them all
+	// A checkout on Windows may have changed the line ends, and with them every call's key.
+	return Prompt{Name: name, Text: strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))}
+}
+
+// Seeds returns the prompts that a search starts from by default: those that come with the task,
+// or else [Builtin] and structured, which sets some of their sentences under headings.
+func Seeds(task evaluator.Task) []Prompt {
+	if evaluator.TraitsOf(task).Prompts != nil {
+		return For(task)
+	}
+	return append(Builtin(), builtin("structured"))
 }
 
 // For returns the prompts that come with a task, or else [Builtin].
@@ -43,7 +55,7 @@ func For(task evaluator.Task) []Prompt {
 func LookUp(name string) (prompt Prompt, found bool) {
 	name = strings.NewReplacer("_", "-", " ", "-", "centered", "centred").Replace(strings.ToLower(name))
 	for _, task := range evaluator.Registered() {
-		for _, p := range For(task) {
+		for _, p := range Seeds(task) {
 			if p.Name == name {
 				return p, true
 			}

@@ -55,7 +55,7 @@ func resolvePromptRef(ref string) ([]sourcedPrompt, error) {
 	paths, err := promptFiles(ref)
 	if errors.Is(err, fs.ErrNotExist) {
 		var names []string
-		for _, p := range Builtin() {
+		for _, p := range Seeds(nil) {
 			names = append(names, p.Name)
 		}
 		return nil, fault.WithHint(fault.Misusef("there is no prompt, file or folder named %q", ref),

@@ -20,9 +20,11 @@ type design struct {
 	Wordings effects.Choice `json:"wordings"`
 	DrawsDue float64        `json:"draws_due"` // draws
 	// Linked counts the examples asked for links, which go in turn, and Trials the examples tried.
-	Linked  int   `json:"linked"`
-	Trials  int   `json:"trials"`
-	Untried []int `json:"untried"` // examples that are linked and not yet tried
+	Linked int `json:"linked"`
+	Trials int `json:"trials"`
+	// LeastLinked is how many are to be linked however few are tried.
+	LeastLinked int   `json:"least_linked"`
+	Untried     []int `json:"untried"` // examples that are linked and not yet tried
 	// RareTrials counts the trials whose examples were chosen for a rare guard.
 	RareTrials int `json:"rare_trials"`
 }
@@ -32,7 +34,7 @@ func (a *algorithm) nextLinks() (linking, bool) {
 	d, r, n := &a.Design, a.rubrics(), len(a.search.Training)
 	request := linking{}
 	// Links that a growing pool would soon outdate are made only as trials need them.
-	settled := a.Editor.Reflecting == 0 && a.search.Told > 3*trialSize &&
+	settled := d.Linked < d.LeastLinked || a.Editor.Reflecting == 0 && a.search.Told > 3*trialSize &&
 		(a.Editor.EmptyReflections > 0 || a.search.Used() > settledBy)
 	ahead := 1.0
 	if settled {
@@ -41,7 +43,7 @@ func (a *algorithm) nextLinks() (linking, bool) {
 	behind := func() bool { return float64(d.Linked) < ahead*float64(d.Trials)+1 }
 	sharedDue := settled && len(r.shared) > 0 && a.search.Used() < lastEdit &&
 		(a.Links.SharedNext < len(r.shared) || isStale(a.Links.SharedAsked, len(a.Pool.Directives)))
-	if !sharedDue && !behind() {
+	if !sharedDue && !behind() && d.Linked >= d.LeastLinked {
 		return request, false
 	}
 	request.Directives, request.PoolSize = a.Pool.listing(), len(a.Pool.Directives)

@@ -29,12 +29,12 @@ type algorithm struct {
 	// Figures explain the answers' length and cost, and each guarded score.
 	Figures []*effects.Figure `json:"figures"`
 	Design  design            `json:"design"`
-	// Opening chooses among seeds that the pool cannot express, and Final among whole prompts.
-	Opening   race    `json:"opening"`
-	Final     race    `json:"final"`
-	Finalists []draft `json:"finalists"` // Final's entrants
-	Review    review  `json:"review"`
-	Earlier   earlier `json:"earlier"`
+	// Opening chooses among seeds that the pool cannot express, Forms the trials' form, and Final the winner.
+	Opening population `json:"opening"`
+	Forms   formRace   `json:"forms"`
+	Final   finalRace  `json:"final"`
+	Review  review     `json:"review"`
+	Earlier earlier    `json:"earlier"`
 
 	// Both are derived from the rest.
 	derived *rubrics
@@ -47,6 +47,8 @@ func New(s *step.Search) step.Algorithm { return &algorithm{search: s, Stage: un
 func init() {
 	step.Register[directiveEdit]()
 	step.Register[linking]()
+	step.Register[placing]()
+	step.Register[writing]()
 	step.Register[repeatCheck]()
 }
 
@@ -58,6 +60,11 @@ const (
 	exploring stage = "exploring"
 	finishing stage = "final race"
 	decided   stage = "decided"
+
+	// The race of forms runs beside the exploring, and ends as decided.
+	notBegun     stage = ""
+	linkingAhead stage = "linking"
+	racingForms  stage = "racing"
 )
 
 func (a *algorithm) rubrics() *rubrics {
@@ -85,7 +92,7 @@ func (a *algorithm) lag() int {
 	lag := min(steps/lagsPerRound, mostLag)
 	lag = min(lag, max(2*leastLag, lag/6)+float64(a.search.Told))
 	if a.Stage == exploring {
-		lag = min(lag, max(lag/2, steps*(1-finalShare-a.search.Used())/2))
+		lag = min(lag, max(lag/2, steps*(1-a.finalShare()-a.search.Used())/2))
 	}
 	return max(leastLag, int(lag))
 }
@@ -94,7 +101,10 @@ func (a *algorithm) reopen() {
 	if a.Stage == finishing || a.Stage == decided {
 		a.Stage = exploring
 	}
-	a.Final, a.Finalists, a.Review.Due = race{}, nil, 0
+	a.Final, a.Review.Due = finalRace{}, 0
+	if a.Forms.Winner == 0 {
+		a.Forms = formRace{Following: a.Forms.Following}
+	}
 	a.Editor.Spent, a.Editor.EmptyReflections = budget.Amount{}, 0
 }
 
@@ -115,11 +125,11 @@ func (a *algorithm) Ask() (step.Step, bool) {
 			a.open()
 			continue
 		case opening:
-			s, ok = a.Opening.ask(a.search)
+			s, ok = a.nextOpeningHeat()
 		case exploring:
 			s, ok = a.explore()
 		case finishing:
-			s, ok = a.Final.ask(a.search)
+			s, ok = a.nextFinalStep()
 		case decided:
 			return step.Step{}, false
 		}
@@ -133,14 +143,14 @@ func (a *algorithm) Ask() (step.Step, bool) {
 func (a *algorithm) advance() bool {
 	s := a.search
 	switch {
-	case a.Stage == exploring && (len(s.Pending) == 0 || s.Round.Converged != "" || s.Used() > 1-2*finalShare):
+	case a.Stage == exploring && (len(s.Pending) == 0 || s.Round.Converged != "" || s.Used() > 1-a.finalShare()-finalSlack):
 		a.beginFinal()
 		a.Stage = finishing
 	case len(s.Pending) > 0:
 		return false
 	case a.Stage == opening:
-		scores := a.Opening.byPrompt()
-		a.Review.Seeds = rankBy(s, func(i int) float64 { return scores[s.Seeds[i].Text] })
+		scores := a.Opening.scores()
+		a.Review.Seeds = rankBy(s, func(i int) float64 { return scores[s.Seeds[i].Name] })
 		frame := s.LeadingSeeds(a.Review.Seeds)[0]
 		a.Review.Leader = s.Seeds[frame].Name
 		a.frame(frame)
@@ -163,11 +173,20 @@ func (a *algorithm) open() {
 	case len(s.Seeds) == 1 || s.Baseline != "" || s.Earlier != nil:
 		a.frame(frames[0])
 	default:
-		a.Stage, a.Opening.Until = opening, openingShare
-		for _, seed := range s.Seeds {
-			a.Opening.enter(step.Entrant{Name: seed.Name, Prompt: seed.Text}, 1)
+		a.Stage, a.Opening.Until, a.Opening.Race.Variance = opening, openingShare, answerVariance
+		for i := range s.Seeds {
+			a.Opening.join(a.seedMember(i), 0, priors{own: 1})
 		}
 	}
+}
+
+// nextOpeningHeat puts an example to all seeds.
+func (a *algorithm) nextOpeningHeat() (step.Step, bool) {
+	example, ok := a.Opening.nextExample(a.search, len(a.Opening.Members))
+	if !ok {
+		return step.Step{}, false
+	}
+	return a.Opening.heat(a.search, example, indexes(a.Opening.Members)), true
 }
 
 func (a *algorithm) frame(seed int) {
@@ -180,7 +199,7 @@ func (a *algorithm) frame(seed int) {
 // explore returns an edit, a request for links or a trial, whichever is most due.
 func (a *algorithm) explore() (step.Step, bool) {
 	s := a.search
-	trial, limit := s.CostPerHundred(s.Trials()).Scale(trialSize/100.0), s.ShareAt(1-finalShare)
+	trial, limit := s.CostPerHundred(s.Trials()).Scale(trialSize/100.0), s.ShareAt(1-a.finalShare())
 	if s.Round.Converged != "" || s.UsableExample() < 0 || !s.Spending.Affords(s.Trials(), trial, limit) {
 		return step.Step{}, false
 	}
@@ -195,8 +214,18 @@ func (a *algorithm) explore() (step.Step, bool) {
 	if check, ok := a.nextRepeatCheck(); ok {
 		return step.Step{Work: check, Nominal: s.EditCost(4*len(check.Texts), append(slices.Clip(check.Texts), check.Base)...)}, true
 	}
+	if next, ok := a.nextPlacing(); ok {
+		return next, true
+	}
+	if next, ok := a.nextFormStep(); ok {
+		return next, true
+	}
 	if request, ok := a.nextLinks(); ok {
 		return step.Step{Work: request, Nominal: request.nominal(s)}, true
+	}
+	// Lists that are ignored teach nothing, so no more are tried until the form is chosen.
+	if a.Forms.Ignored && a.Forms.Stage != decided && len(s.Pending) > 0 {
+		return step.Step{}, false
 	}
 	// With nothing to vary, one trial at a time gives the writer failures to work from.
 	if len(a.Pool.Directives) == 0 && len(s.Pending) > 1 {
@@ -215,15 +244,15 @@ func (a *algorithm) Tell(w step.Work, o step.Outcome) {
 	case linking:
 		a.Links.record(a.search, &a.Pool, w, o.Links)
 		a.space = nil
+	case placing:
+		a.tellPlacing(w, o.Links)
+	case writing:
+		a.tellWriting(w, o)
 	case step.Trial:
-		switch {
-		case a.Stage == opening:
-			a.Opening.tell(a.search, w, o.Scores)
-		case w.Entrants[0].Name != "":
-			a.Final.tell(a.search, w, o.Scores)
-		default:
-			a.learn(w, o.Scores)
-		}
+		a.tellTrial(w, o.Scores)
+	}
+	if a.Stage == exploring {
+		a.advanceForms()
 	}
 	s, r := a.search, &a.Review
 	if a.Stage == exploring && s.Used() >= r.Due && s.Evaluations >= r.Evaluations+step.LeastEvaluations {
@@ -231,6 +260,33 @@ func (a *algorithm) Tell(w step.Work, o step.Outcome) {
 		r.Due = s.Used() + reviewShare
 	}
 }
+
+func (a *algorithm) tellTrial(t step.Trial, scores []step.Score) {
+	switch isHeat := t.Entrants[0].Name != ""; {
+	case a.Stage == opening:
+		a.Opening.addScores(a.Opening.record(a.search, t, scores))
+	case isHeat && a.toldOfFinal():
+		a.tellFinal(t, scores)
+	case isHeat:
+		a.tellForms(t, scores)
+	case a.search.Told > a.Forms.Forgotten:
+		a.noteTrial(t, scores)
+		a.learn(t, scores)
+	}
+}
+
+func (a *algorithm) tellWriting(w writing, o step.Outcome) {
+	if !a.toldOfFinal() {
+		if m, ok := a.written(&a.Forms.population, w, o); ok {
+			a.Forms.join(m, a.sample(reviewDraws).mean.Merit(a.currentSpace(), m.Draft.Choice), a.Forms.priors())
+		}
+	} else if m, ok := a.written(&a.Final.population, w, o); ok {
+		a.Final.join(m, a.expect(a.sample(reviewDraws), m), a.finalPriors())
+	}
+}
+
+// toldOfFinal reports whether the step just told was the final race's.
+func (a *algorithm) toldOfFinal() bool { return a.Stage == finishing && a.search.Told > a.Final.Since }
 
 func (a *algorithm) Standing() step.Standing {
 	if a.Stage == unopened {

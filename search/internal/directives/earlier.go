@@ -35,6 +35,7 @@ func (a *algorithm) recall(estimates []step.DirectiveEstimate) {
 			continue
 		}
 		sd := (estimate.Effect.High - estimate.Effect.Low) / (2 * stats.Z)
+		a.Pool.Directives[j].Trials = leastTrials
 		e.Effects = append(e.Effects, earlierEffect{j, w, estimate.Effect.Mean, sd})
 		if e.Leader = e.Leader.Padded(j + 1); estimate.Kept {
 			e.Leader[j] = w

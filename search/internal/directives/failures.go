@@ -53,10 +53,20 @@ func (r *failureRecord) add(j int, answers []answer) {
 	r.Trials, r.Sum, r.Squares = r.Trials+1, r.Sum+difference, r.Squares+difference*difference
 }
 
-// drawEffect draws the directive's effect on the score from these trials alone.
+// effect estimates the directive's effect on the score from these trials alone.
+func (r *failureRecord) effect() (mean, se float64) {
+	mean = r.Sum / r.Trials
+	return mean, math.Sqrt(max(0, r.Squares/r.Trials-mean*mean) / max(1, r.Trials-1))
+}
+
 func (r *failureRecord) drawEffect(rng *rand.Rand) float64 {
-	mean := r.Sum / r.Trials
-	return mean + rng.NormFloat64()*math.Sqrt(max(0, r.Squares/r.Trials-mean*mean)/max(1, r.Trials-1))
+	mean, se := r.effect()
+	return mean + rng.NormFloat64()*se
+}
+
+func (r *failureRecord) clearlyHelps() bool {
+	mean, se := r.effect()
+	return r.Trials >= leastTrials && mean > clearly*se
 }
 
 // barFailing counts a trial's failures, and bars the directive that is clearly to blame, if one is.

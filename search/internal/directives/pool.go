@@ -19,6 +19,11 @@ type pool struct {
 	Bases []int `json:"bases"`
 	// Dissolved says that the pool holds all of every seed.
 	Dissolved bool `json:"dissolved"`
+	// Role, if set, takes the place of the frame's own.
+	Role string `json:"role"`
+	// Layout is that of the trials. Placed counts the directives that have been given a heading.
+	Layout layout `json:"layout"`
+	Placed int    `json:"placed"`
 }
 
 // directive is one instruction, in one or more wordings.
@@ -27,6 +32,12 @@ type directive struct {
 	InFrame  bool      `json:"in_frame"`
 	Role     bool      `json:"role"` // an opening "You are …", which the writer is not asked to change
 	Excludes []int     `json:"excludes"`
+	// Fixed marks the task's safety rule, which every leader has in its first wording.
+	Fixed bool `json:"fixed"`
+	// Heading is that of the frame's section where it belongs, if any.
+	Heading string `json:"heading"`
+	// Trials counts those that had answers with it and without.
+	Trials int `json:"trials"`
 	// Retired marks one that turned out to repeat another, Successor, and became a wording of it.
 	Retired   bool `json:"retired"`
 	Successor int  `json:"successor"`
@@ -64,6 +75,19 @@ func (p *pool) text(j int, wording uint8) string {
 func (p *pool) exclude(j, k int) {
 	p.Directives[j].Excludes = append(p.Directives[j].Excludes, k)
 	p.Directives[k].Excludes = append(p.Directives[k].Excludes, j)
+}
+
+// isUnsound reports whether a draft adds a directive that has since been barred, or found to repeat or oppose another.
+func (p *pool) isUnsound(d draft) bool {
+	for j, directive := range p.Directives {
+		added := d.Choice.Has(j) && !p.Seeds[d.Base].Choice.Has(j) && !directive.Fixed
+		repeats := directive.Retired && d.Choice.Has(p.current(j))
+		if added && (directive.Barred || directive.Contradicts || repeats ||
+			slices.ContainsFunc(directive.Excludes, d.Choice.Has)) {
+			return true
+		}
+	}
+	return false
 }
 
 // find returns the directive and the wording that say the same as text, or none.
@@ -115,7 +139,7 @@ func (p *pool) current(j int) int {
 // the frame's own sentences, roles, those that are barred, and those that exclude others.
 func (p *pool) fold(j, into int) bool {
 	d := &p.Directives[j]
-	if j == into || d.Retired || d.InFrame || d.Role || len(d.Excludes) > 0 || d.Contradicts ||
+	if j == into || d.Retired || d.InFrame || d.Role || d.Fixed || len(d.Excludes) > 0 || d.Contradicts ||
 		p.Directives[into].Role || d.Barred || p.Directives[into].Barred {
 		return false
 	}
@@ -147,7 +171,10 @@ func (p *pool) listing() (l listing) {
 // space describes the pool to the model, but for reach and weight.
 func (p *pool) space(s *step.Search) effects.Space {
 	space := effects.Space{Price: wordPrice, Whole: !evaluator.TraitsOf(s.Task).PerCriterion}
-	for _, d := range p.Directives {
+	for j, d := range p.Directives {
+		if d.Fixed {
+			space.Required = append(make(effects.Choice, j), 1)
+		}
 		described := effects.Directive{Excludes: slices.Clone(d.Excludes), Barred: d.Retired || d.Barred || d.Contradicts}
 		for _, w := range d.Wordings {
 			described.Words = append(described.Words, w.Words)
@@ -157,6 +184,6 @@ func (p *pool) space(s *step.Search) effects.Space {
 	if p.keepsFrame() || !p.Dissolved {
 		space.Free = space.Words(p.Seeds[p.Frame].Choice)
 	}
-	space.Room = p.room(s, space, p.Frame)
+	space.Room, space.Most = p.room(s, space, p.Frame), p.Layout.Most
 	return space
 }

@@ -50,7 +50,7 @@ func (a *algorithm) isUsers(j int) bool { return a.Pool.keepsFrame() && a.Pool.D
 // mayReword reports whether another wording of directive j could stand in a leader.
 func (a *algorithm) mayReword(j int) bool {
 	d := a.Pool.Directives[j]
-	return !d.Role && !d.Retired && !d.Barred && !d.Contradicts && (!a.isUsers(j) || a.search.EditAny)
+	return !d.Role && !d.Fixed && !d.Retired && !d.Barred && !d.Contradicts && (!a.isUsers(j) || a.search.EditAny)
 }
 
 // mayEdit reports whether directive j has room for another wording, and has had an edit fewer times than this.

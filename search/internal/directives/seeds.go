@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"hone/evaluator"
 	"hone/mutate"
 	"hone/search/internal/directives/effects"
+	"hone/search/internal/directives/form"
 	"hone/search/internal/step"
 )
 
@@ -22,12 +24,13 @@ type seed struct {
 const none = -1
 
 // canDissolve reports whether the pool can hold all of every seed, so that the model can compare them:
-// each is a few sentences that stand alone.
+// each is a few sentences that stand alone. Only a built-in one may have headings too.
 func canDissolve(s *step.Search) bool {
 	sentences := 0
 	for _, seed := range s.Seeds {
 		outline := mutate.Parse(seed.Text, s.Pinned, poolSize)
-		if outline.Structured() || len(outline.Parts()) > fewSentences {
+		bound := slices.ContainsFunc(outline.Parts(), func(part mutate.Part) bool { return !part.Portable })
+		if bound || seed.Users && outline.Structured() || len(outline.Parts()) > fewSentences {
 			return false
 		}
 		sentences += len(outline.Parts())
@@ -38,7 +41,7 @@ func canDissolve(s *step.Search) bool {
 // newPool starts from the parts of the frame, and the sentences of the other seeds that can stand in it.
 func newPool(s *step.Search, frame int) pool {
 	p := pool{Frame: frame, Bases: s.Bases(), Dissolved: canDissolve(s), Seeds: make([]seed, len(s.Seeds))}
-	if !p.Dissolved && p.Bases != nil {
+	if p.Layout.Form = form.List; !p.Dissolved && p.Bases != nil {
 		p.Bases = []int{frame}
 	}
 	role := ""
@@ -51,6 +54,10 @@ func newPool(s *step.Search, frame int) pool {
 			p.Directives[j].InFrame = true
 		}
 		p.Seeds[frame].add(j, 1)
+	}
+	if traits := evaluator.TraitsOf(s.Task); p.Bases == nil {
+		p.Role = traits.Role
+		p.fix(traits.SafetyRule)
 	}
 
 	// The others take turns, so that each gets its share of a pool that fills.
@@ -68,6 +75,18 @@ func newPool(s *step.Search, frame int) pool {
 		}
 	}
 	return p
+}
+
+// fix adds a rule that always stays, unless it is empty.
+func (p *pool) fix(rule string) {
+	if rule == "" {
+		return
+	}
+	j, _ := p.find(rule)
+	if j == none {
+		j = p.add(rule, "the task's safety rule")
+	}
+	p.Directives[j].Fixed = true
 }
 
 func seedOrigin(s *step.Search, i int) string { return step.SeedOperator + " " + s.Seeds[i].Name }
@@ -113,48 +132,17 @@ func (p *pool) outline(s *step.Search, i int) *mutate.Outline {
 	return p.Seeds[i].outline
 }
 
-// render sets a choice of directives into a seed. If it has all the seed's own, the prompt starts with the seed.
-func (p *pool) render(s *step.Search, base int, choice effects.Choice) string {
-	own, outline := p.Seeds[base], p.outline(s, base)
-	var role string
-	var added []string
-	for j, w := range choice {
-		switch {
-		case w == 0 || own.Choice.Has(j):
-		case p.Directives[j].Role:
-			role = p.text(j, w)
-		default:
-			added = append(added, p.text(j, w))
-		}
-	}
-	var texts []string
-	for place, part := range outline.Parts() {
-		if j := p.current(own.Parts[place]); part.Role {
-			part.Text = cmp.Or(role, part.Text)
-		} else if j != none && choice.Wording(j) != own.Choice.Wording(j) {
-			part.Text = p.text(j, choice.Wording(j))
-		}
-		texts = append(texts, part.Text)
-	}
-	return outline.Render(texts, added)
-}
-
-// room returns the most words that the directives of a prompt built on a seed may have.
-func (p *pool) room(s *step.Search, space effects.Space, base int) int {
-	// Bullets and a heading for the added directives count as words too.
-	return space.Words(p.Seeds[base].Choice) + max(0, s.MaxWords-mutate.Length(s.Seeds[base].Text)-2)*5/6
-}
-
 // rankSeeds returns the seeds' names, the strongest first. Seeds that raced at the opening go by that race.
-// Others go by the model, which learns of them from every trial, and by the final race if they were in it.
+// Others go by the model, which learns of them from every trial, and by the final race if they were in it,
+// unless guards have been steered against the model's first. Trials in another form say nothing of a seed.
 func (a *algorithm) rankSeeds(belief effects.Belief) []string {
 	s := a.search
-	if !a.Pool.Dissolved && (s.Earlier != nil || len(a.Opening.Entrants) > 0) {
+	if !a.Pool.Dissolved && (s.Earlier != nil || len(a.Opening.Members) > 0) || a.Forms.Winner > 0 {
 		return a.Review.Seeds
 	}
-	space, final := a.currentSpace(), a.Final.byPrompt()
+	space, final := a.currentSpace(), a.Final.scores()
 	return rankBy(s, func(i int) float64 {
-		if score, raced := final[s.Seeds[i].Text]; raced {
+		if score, raced := final[s.Seeds[i].Name]; raced && len(s.Guards) == 0 {
 			return score
 		}
 		return belief.Merit(space, a.Pool.Seeds[i].Choice)

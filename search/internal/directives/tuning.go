@@ -12,8 +12,6 @@ const (
 	exploration       = 3
 	linkedExploration = 10
 	leastVaried       = 0.08
-	// finalShare is the part of a round's allowance that the final race takes.
-	finalShare = 0.04
 	// Reflection ends when edits have taken editShare of it, and the cheaper edits at twice that.
 	editShare = 0.04
 	// intervalWidening makes up for what the posterior leaves out: see BenchmarkCoverage.
@@ -90,14 +88,50 @@ const (
 	tradeStep, leastGuardCost = 1.3, 0.001
 )
 
-// Guesses about races, in score.
+// Guesses about races. Shares are of a round's allowance.
 const (
-	// How far a variant's and a seed's true score may be from the model's, against the leader's.
-	variantSD, seedSD = 0.004, 0.025
-	// The leaner and the fuller finalist are the best under a price per word higher and lower by this much.
-	priceStep = 0.0001
-	// The prior variance of one answer's score, and how many observations that prior counts for.
-	answerVariance, answerVarianceWeight = 0.0225, 4
+	// The final race takes finalShare, or more when a form has beaten the list. It begins within finalSlack of that.
+	finalShare, extendedFinalShare, finalSlack = 0.08, 0.2, 0.04
+	// It breeds this many times, but not after the share lastBreeding of it.
+	generations, lastBreeding = 2, 0.8
+	// compositions is how many times the writer is asked to write the leader out, in about writingTokens each.
+	compositions, writingTokens = 2, 400
+	// How far a score may be from what is expected of it: a seed's, and a variant's for its directives,
+	// for their number or order, and for its form.
+	seedSD, variantSD, layoutSD, formSD = 0.025, 0.005, 0.005, 0.012
+	// The leaner and the fuller finalist are the best under a price per word higher and lower by priceStep,
+	// or, where directives are limited, have countStep fewer and more.
+	priceStep, countStep = 0.0001, 2
+	// The prior variances of one answer's score, and of one verdict.
+	answerVariance, verdictVariance = 0.0225, 0.1
+
+	// One prompt is ahead of another by this many standard deviations, and clearly ahead by clearly.
+	// It has hope while it is less than hopeful behind.
+	ahead, hopeful, clearly = 0.5, 1.3, 2.0
+	// A directive that fewer trials have varied has no evidence for it.
+	leastTrials = 2
+)
+
+// Guesses about forms.
+const (
+	// A list is ignored when it raises the chance of meeting a linked criterion by less than leastFollowing.
+	// That is measured on between so many criteria.
+	leastFollowing, leastContrasts, mostContrasts = 0.1, 24, 200
+	// The race of forms begins at the share formsDue. If lists are ignored, it begins once the pool has settled
+	// or has had settledTrials, and first has up to mostLinkedAhead examples linked.
+	formsDue, settledTrials, mostLinkedAhead = 0.25, 40, 150
+	// It takes formsShare, or more while lists are ignored or behind, but at most mostFormHeats.
+	formsShare, extendedFormsShare, mostFormHeats = 0.06, 0.2, 60
+	// It needs a round of leastForForms evaluations, and its first wave has leastHeats.
+	leastForForms, leastHeats = 150, 6
+	// fewDirectives is how many a short prompt has, and how many parts a template.
+	fewDirectives = 6
+	// How far a form may change the chance of meeting a linked criterion, where lists are followed and where not.
+	followedSD, ignoredSD = 0.1, 0.25
+	// usualWorth stands in for the worth of a few directives' criteria where there are no links.
+	usualWorth = 0.2
+	// A form races only while it may add this much to the score.
+	leastFormGain = 0.01
 )
 
 // Guesses about the writer's work.

@@ -32,6 +32,11 @@ type Standing struct {
 	Seeds      []string            `json:"seeds"`
 	Directives []DirectiveEstimate `json:"directives"`
 	Clashes    []Clash             `json:"clashes"`
+	// Form is the leader's, and Forms are those that have raced, the best first.
+	Form  string         `json:"form"`
+	Forms []FormEstimate `json:"forms"`
+	// Followed is how much a listed directive raises the chance of meeting a criterion that is linked to it.
+	Followed *Interval `json:"followed"`
 	// Suggestions are the sentences of the user's prompt that seem to hurt, the worst first.
 	// Each effect is that of having the sentence.
 	Suggestions []DirectiveEstimate `json:"suggestions"`
@@ -82,6 +87,15 @@ type DirectiveEstimate struct {
 type Case struct {
 	Example   int `json:"example"`
 	Criterion int `json:"criterion"`
+}
+
+// FormEstimate is how the best prompt of one form did against the best list.
+type FormEstimate struct {
+	Form       string   `json:"form"`
+	Directives int      `json:"directives"`
+	N          int      `json:"n"`
+	Gain       Interval `json:"gain"`
+	Chosen     bool     `json:"chosen"`
 }
 
 // Clash says that one directive costs points on the criteria that another serves.

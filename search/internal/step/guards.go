@@ -71,14 +71,20 @@ func (r *GuardRecord) Add(s *Search, example int, prompt, baseline Score) {
 
 // Holds reports whether the prompt's answers are safely within the limits on length and cost,
 // and no guarded score has clearly fallen too far.
-func (r *GuardRecord) Holds(s *Search) bool {
+func (r *GuardRecord) Holds(s *Search) bool { return r.within(s, GuardMargin) }
+
+// Breaks reports whether the prompt is clearly past any limit.
+func (r *GuardRecord) Breaks(s *Search) bool { return !r.within(s, -clearFall) }
+
+// within holds lengths and costs to this many standard errors inside their limits.
+func (r *GuardRecord) within(s *Search, amountErrors float64) bool {
 	for i, m := range (*r)[:min(len(*r), len(s.Guards))] {
 		if m.N < leastGuardPairs {
 			continue
 		}
 		mean, errors := m.Sum/m.N, -clearFall
 		if kind := s.Guards[i].Kind; kind == guard.Length || kind == guard.Cost {
-			errors = GuardMargin
+			errors = amountErrors
 		}
 		if mean+Tolerance < errors*math.Sqrt(max(0, m.Squares/m.N-mean*mean)/(m.N-1)) {
 			return false

@@ -3,6 +3,8 @@ package step
 import (
 	"slices"
 	"strings"
+
+	"hone/mutate"
 )
 
 // Bases returns the seeds, by index, on one of which every leader must be built: the baseline if one
@@ -19,11 +21,11 @@ func (p *Problem) Bases() (bases []int) {
 	return bases
 }
 
-// HoldsBase reports whether a prompt starts with a base, byte for byte, or needs none.
+// HoldsBase reports whether a prompt holds a base whole, word for word and in order, or needs none.
 func (p *Problem) HoldsBase(prompt string) bool {
 	bases := p.Bases()
 	return bases == nil || slices.ContainsFunc(bases, func(i int) bool {
-		return strings.HasPrefix(prompt, p.Seeds[i].Text) || isBlank(p.Seeds[i].Text)
+		return mutate.Holds(prompt, p.Seeds[i].Text)
 	})
 }
 

@@ -73,7 +73,7 @@ func (b *Builder) seeds(task evaluator.Task) (seeds []prompts.Prompt, baseline s
 		return seeds, "", err
 	}
 	if len(seeds) == 0 {
-		seeds = prompts.For(task)
+		seeds = prompts.Seeds(task)
 	}
 	var names []string
 	for _, seed := range seeds {
