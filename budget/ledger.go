@@ -71,6 +71,37 @@ func (l *Ledger) Reserve(ctx context.Context, worst Amount) error {
 	return <-c.decided
 }
 
+// TryReserve is [Ledger.Reserve] for work that does not wait its turn. It reports whether worst is now held.
+func (l *Ledger) TryReserve(worst Amount) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.check(worst) != nil {
+		return false
+	}
+	l.open, l.held = l.open+1, l.held.Add(worst)
+	return true
+}
+
+// Hold sets aside the worst case of work that an earlier process began, whether or not it fits. Nothing waits for it
+// until reopen is called, which makes it a reservation to settle.
+func (l *Ledger) Hold(worst Amount) (reopen func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.held = l.held.Add(worst)
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.open++
+	}
+}
+
+// Fits reports whether so much could be reserved now.
+func (l *Ledger) Fits(worst Amount) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.fits(worst)
+}
+
 // Settle closes a reservation and spends what the call really cost, whether that is more or less.
 func (l *Ledger) Settle(reserved, cost Amount) {
 	l.mu.Lock()

@@ -27,6 +27,8 @@ type Terms struct {
 	Model  string // the maker's id
 	Tier   string // a service tier, such as "flex" or "fast"; default: the standard one
 	Region string // where processing is confined to, such as "eu"; default: nowhere
+	// InputOnly says that output is free, as it is in OpenAI's Decisions API.
+	InputOnly bool
 }
 
 // Listing is what the price table knows of a model.
@@ -35,6 +37,8 @@ type Listing struct {
 	CacheMinimum int64     `json:"cache_minimum"`         // the fewest tokens that are cached
 	Shutdown     time.Time `json:"shutdown,omitzero"`     // from then on, its maker does not serve it
 	Replacement  string    `json:"replacement,omitempty"` // a model to move to, where there is a Shutdown
+	// BatchCached multiplies the rate for cached input in a batch, where that is not halved like the others.
+	BatchCached float64 `json:"batch_cached,omitempty"`
 }
 
 type priceTable struct {
@@ -60,6 +64,11 @@ func PricesDate() time.Time { return prices().Date }
 func Lookup(terms Terms) (Listing, bool) {
 	entry, listed := prices().Models[terms.key()]
 	entry.Price = entry.Price.Scale(terms.Factor())
+	if terms.InputOnly {
+		if entry.Price.Output = 0; entry.Price.Long != nil {
+			entry.Price.Long.Output = 0
+		}
+	}
 	return entry.Listing, listed
 }
 
@@ -70,6 +79,22 @@ func (t Terms) Factor() float64 {
 		factor *= regionalSurcharge
 	}
 	return factor
+}
+
+// Listed reports whether the price table knows the model in this very tier.
+func (t Terms) Listed() bool {
+	entry, listed := prices().Models[t.key()]
+	return listed && (t.Tier == "" || entry.Tiers[t.Tier] > 0)
+}
+
+// InBatch returns what becomes of a price of the model in a batch, which costs this part of it.
+func (t Terms) InBatch(price Price, rate float64) Price {
+	cached, batched := max(rate, prices().Models[t.key()].BatchCached), price.Scale(rate)
+	batched.CachedInput = roundUSD(price.CachedInput * cached)
+	if price.Long != nil {
+		batched.Long.Price = t.InBatch(price.Long.Price, rate)
+	}
+	return batched
 }
 
 func (t Terms) key() string {

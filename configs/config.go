@@ -42,6 +42,7 @@ type Config struct {
 	Budget      Budget `yaml:"budget,omitempty"`
 	Seed        uint64 `yaml:"seed,omitempty"`
 	Concurrency int    `yaml:"concurrency,omitempty" check:"positive"`
+	Batch       bool   `yaml:"batch,omitempty"`
 
 	SearchSettings   `yaml:",inline"`
 	CompareSettings  `yaml:",inline"`

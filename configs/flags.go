@@ -24,6 +24,7 @@ var flagHelp = map[string]string{
 	"budget":           "a hard `CAP`: 10 (dollars), 500calls, 2Mtokens, 300evaluations or 2h; repeat it for several",
 	"seed":             "the `NUMBER` that decides every random choice",
 	"concurrency":      "keep at most `N` calls in flight",
+	"batch":            "send calls in batches: half the price, in hours",
 	"baseline":         "the `PROMPT` in use, as a file or a seed's name: the winner holds it whole",
 	"edit":             "the `EDITS` to your own prompts: add (default), or any, which also drops and rewords",
 	"guards":           "a `LIMIT` on the winner, such as length=1.5, fall=3 or theme:NAME=0; repeat it, or give none",

@@ -190,3 +190,33 @@ func TestEvaluationsComeBackAsWritten(t *testing.T) {
 		t.Error(diff, err)
 	}
 }
+
+func TestAJudgeThatDecidesGradesARubricInOneCallWithProbabilities(t *testing.T) {
+	_, e := open(t)
+	grade := func(probabilities string) (evaluator.Grade, *scripted) {
+		model, judge := saying(probabilities, probabilities)
+		model.Decides = true
+		grade, err := e.Grade(t.Context(), evaluator.Judge{Model: model}, sprain(), evaluator.Answer{Text: "Rest."})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return grade, judge
+	}
+	whole, judge := grade("[0.9, 0.5, 0.49, 0]")
+	want := []evaluator.Verdict{
+		{Credit: 1, Confidence: new(0.9)}, {Credit: 1, Confidence: new(0.5)},
+		{Confidence: new(0.49)}, {Confidence: new(0.0)},
+	}
+	if diff := cmp.Diff(want, whole.Verdicts); diff != "" || len(judge.requests) != 1 || whole.Missing != "" {
+		t.Errorf("after %d requests (-want +got):\n%s", len(judge.requests), diff)
+	}
+	for i, criterion := range sprain().Rubric {
+		if question := judge.requests[0].Questions[i]; !strings.Contains(question, criterion.Text) {
+			t.Errorf("question %d is %q", i, question)
+		}
+	}
+	declined, judge := grade("[0.9, null, 0.1, 0]")
+	if declined.Cause != llm.CauseRefused || !declined.Verdicts[1].Missing || len(judge.requests) != 1 {
+		t.Errorf("a declined criterion gives %+v after %d requests", declined, len(judge.requests))
+	}
+}

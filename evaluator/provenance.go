@@ -79,8 +79,14 @@ func relations(targets, judges []*llm.Model, same func(a, b *llm.Model) bool) []
 	return related
 }
 
-// CheckJudges refuses a target that is its own judge, under any name, unless that is allowed.
+// CheckJudges refuses a target that is its own judge, under any name, unless that is allowed, and one that
+// can only judge.
 func CheckJudges(targets, judges []*llm.Model, allowSelf bool) error {
+	for _, target := range targets {
+		if err := llm.CheckWrites(target, "be a target"); err != nil {
+			return err
+		}
+	}
 	return refuseSelfJudge(Relations(targets, judges), allowSelf)
 }
 

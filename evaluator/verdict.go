@@ -3,6 +3,7 @@ package evaluator
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"hone/internal/lenient"
@@ -72,4 +73,19 @@ func decide(reply llm.Reply, read func(json.RawMessage) ([]writtenVerdict, error
 
 func sameVerdicts(a, b []writtenVerdict) bool {
 	return slices.EqualFunc(a, b, func(a, b writtenVerdict) bool { return a.Credit == b.Credit })
+}
+
+// readDecisions takes a criterion to be met when that is at least as likely as not.
+func readDecisions(reply llm.Reply, n int) ([]Verdict, error) {
+	var probabilities []*float64
+	if err := json.Unmarshal([]byte(reply.Message.Text), &probabilities); err != nil || len(probabilities) != n {
+		return nil, fmt.Errorf("the reply is no list of %d probabilities", n)
+	}
+	verdicts := make([]Verdict, n)
+	for i, p := range probabilities {
+		if verdicts[i] = (Verdict{Confidence: p, Missing: p == nil}); p != nil && *p >= 0.5 {
+			verdicts[i].Credit = 1
+		}
+	}
+	return verdicts, nil
 }

@@ -144,21 +144,26 @@ func (as *accounts) settle(c *call, s settlement) (wait func() error) {
 	return as.post(c, c.record, func(a *account, also *entries) {
 		before := a.Spent
 		a.Open = a.Open.Sub(s.worst.Cost)
-		if s.lost {
-			a.lose(s.cost)
-		}
-		if s.bill != nil {
-			a.charge(s)
-			if wider := as.overruns[a.Model].After(s.limits, *s.bill); wider != as.overruns[a.Model] {
-				as.overruns[a.Model] = wider
-				also.add(overrunKeys+a.Model, wider)
-			}
-		}
+		as.apply(a, s, also)
 		for _, attempt := range lost {
 			a.lose(budget.Amount{}.Sub(as.overruns[a.Model].Excess(attempt, s.limits.Price, s.bill.Usage.Input)))
 		}
 		as.ledger.Settle(s.worst.Cost, a.Spent.Sub(before))
 	})
+}
+
+// apply charges an account for an attempt, and widens the model's bounds if the bill has passed them.
+func (as *accounts) apply(a *account, s settlement, also *entries) {
+	if s.lost {
+		a.lose(s.cost)
+	}
+	if s.bill != nil {
+		a.charge(s)
+		if wider := as.overruns[a.Model].After(s.limits, *s.bill); wider != as.overruns[a.Model] {
+			as.overruns[a.Model] = wider
+			also.add(overrunKeys+a.Model, wider)
+		}
+	}
 }
 
 func (a *account) charge(s settlement) {
@@ -194,10 +199,14 @@ func money(a budget.Amount) budget.Amount { return budget.Amount{USD: a.USD, Tok
 
 // post changes a call's account, and journals it with the call's record and whatever change adds.
 func (as *accounts) post(c *call, r record, change func(a *account, also *entries)) (wait func() error) {
-	key := accountKeys + string(c.request.Role) + "/" + c.model.Name
 	var also entries
 	also.add(c.key, r) // outside the lock, as a reply may be long
+	return as.update(c, &also, change)
+}
 
+// update changes the account of a call's role and model, and journals it together with also.
+func (as *accounts) update(c *call, also *entries, change func(a *account, also *entries)) (wait func() error) {
+	key := accountKeys + string(c.request.Role) + "/" + c.model.Name
 	as.mu.Lock()
 	defer as.mu.Unlock()
 	a := as.byKey[key]
@@ -208,7 +217,7 @@ func (as *accounts) post(c *call, r record, change func(a *account, also *entrie
 	if provider, says := c.model.Provider.(interface{ Simulated() bool }); says && provider.Simulated() {
 		a.Simulated = true
 	}
-	change(a, &also)
+	change(a, also)
 	also.add(key, a)
 	return also.putIn(as.journal)
 }

@@ -40,9 +40,11 @@ func (f *failure) treatment() Class {
 	return f.Class
 }
 
-// attemptOnce sends the request once, and returns when the outcome is durable.
-// It returns an error if it could not send the request or journal the outcome.
-func (c *call) attemptOnce(ctx context.Context) (reply Reply, failed *failure, err error) {
+// mayBeBilled reports whether the model may have done the work of a failed attempt. It is false for nil.
+func (f *failure) mayBeBilled() bool { return f != nil && (f.MaybeBilled || f.Class == Unusable) }
+
+// attemptAlone is attemptOnce as an ordinary call.
+func (c *call) attemptAlone(ctx context.Context) (reply Reply, failed *failure, err error) {
 	leave, err := c.client.prefixes.Enter(ctx, c.prefixes)
 	if err != nil {
 		return Reply{}, nil, err
@@ -64,7 +66,9 @@ func (c *call) attemptOnce(ctx context.Context) (reply Reply, failed *failure, e
 func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable func() error, err error) {
 	client := c.client
 	if most := int64(c.model.Concurrency); most > 0 { // first, so that waiting for it holds no slot and no money
-		own := lazily(&client.modelSlots, c.model.Name, func() *semaphore.Weighted { return semaphore.NewWeighted(most) })
+		own := lazily(&client.modelSlots, c.model.Name, func() *semaphore.Weighted {
+			return semaphore.NewWeighted(most)
+		})
 		if err := own.Acquire(ctx, 1); err != nil {
 			return Reply{}, nil, nil, err
 		}
@@ -95,8 +99,14 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 		limiter.Throttled(sent, failed.RetryAfter)
 	}
 	s := settlement{worst: worst, limits: limits, bill: c.billOf(reply, failed)}
-	s.lost = s.bill == nil && failed != nil && (failed.MaybeBilled || failed.Class == Unusable)
+	s.lost = s.bill == nil && failed.mayBeBilled()
 	s.assess(client.accounts.overrun(c.model))
+	reply, failed = c.review(req, sent, reply, failed, &s)
+	return reply, failed, client.accounts.settle(c, s), nil
+}
+
+// review learns from an attempt, and makes its reply the settlement's result if it is usable.
+func (c *call) review(req Request, sent time.Time, reply Reply, failed *failure, s *settlement) (Reply, *failure) {
 	reply = tidy(c.withoutThinking(reply))
 	reply.Cost = s.cost
 	if failed == nil {
@@ -109,9 +119,9 @@ func (c *call) attemptInSlot(ctx context.Context) (_ Reply, _ *failure, durable 
 		s.result = &reply
 	}
 	if failed == nil || !failed.adapted {
-		c.observe(sent, reply, failed, s)
+		c.observe(sent, reply, failed, *s)
 	}
-	return reply, failed, client.accounts.settle(c, s), nil
+	return reply, failed
 }
 
 // billOf returns what an attempt's reply says of its cost, or nil if nothing shows that a model did any work.
@@ -123,7 +133,7 @@ func (c *call) billOf(reply Reply, failed *failure) *worstcase.Bill {
 	}
 	return &worstcase.Bill{
 		Usage: reply.Usage, Price: c.model.servedPrice(reply), USD: reply.Cost.USD,
-		Wrote: len(reply.Message.Text) >= BytesPerToken || len(reply.Message.ToolCalls) > 0,
+		Wrote: !c.model.Decides && len(reply.Message.Text) >= BytesPerToken || len(reply.Message.ToolCalls) > 0,
 		Probe: c.purpose != forResult,
 	}
 }
@@ -178,20 +188,26 @@ func (c *call) complete(ctx context.Context, req Request) (Reply, *failure) {
 	defer c.client.traffic.inFlight.Add(-1)
 
 	reply, err := c.model.Provider.Complete(ctx, req)
-	if err == nil {
-		return reply, nil
-	}
-	if classified, is := errors.AsType[*Error](err); is {
-		return reply, &failure{Error: *classified}
-	}
-	failed := &failure{Error: Error{Class: Transient, Message: err.Error(), MaybeBilled: true}}
-	if ctx.Err() != nil {
+	failed := asFailure(err)
+	if _, classified := errors.AsType[*Error](err); err != nil && !classified && ctx.Err() != nil {
 		failed.Message = fmt.Sprintf("no reply within %v", timeout)
 		failed.safeWords = failed.Message
-	} else if request, is := errors.AsType[*url.Error](err); is {
-		failed.Message = request.Err.Error() // the address may hold a key
 	}
 	return reply, failed
+}
+
+// asFailure returns a provider's error as a failure, and nil for nil.
+func asFailure(err error) *failure {
+	if err == nil {
+		return nil
+	}
+	if classified, is := errors.AsType[*Error](err); is {
+		return &failure{Error: *classified}
+	}
+	if request, is := errors.AsType[*url.Error](err); is {
+		err = request.Err // the address may hold a key
+	}
+	return &failure{Error: Error{Class: Transient, Message: err.Error(), MaybeBilled: true}}
 }
 
 // tidy returns a provider's reply exactly as the journal

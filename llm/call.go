@@ -32,6 +32,8 @@ type call struct {
 	record   record
 	purpose  purpose
 	trying   adaptation
+
+	batchTries int // how many batches it has been in
 }
 
 // purpose is what a call is for.

@@ -14,6 +14,7 @@ import (
 
 	"hone/budget"
 	"hone/internal/fault"
+	"hone/llm/internal/batch"
 	"hone/llm/internal/gate"
 	"hone/llm/internal/health"
 )
@@ -43,6 +44,7 @@ type Client struct {
 	slots       *semaphore.Weighted
 	keys        gate.Keys
 	prefixes    gate.Prefixes
+	queue       *batch.Queue
 	traffic     traffic
 	reuse       reuse
 
@@ -75,6 +77,9 @@ func NewClient(journal Journal, options Options) (*Client, error) {
 	c.keys.Shared, c.format1 = Missing, options.Format1
 	c.slots = semaphore.NewWeighted(int64(c.concurrency))
 	c.running, c.halt = context.WithCancelCause(context.Background())
+	if err := c.openQueue(); err != nil {
+		return nil, err
+	}
 	if err := options.Caps.Check(); err != nil {
 		c.halt(err)
 	}
@@ -87,11 +92,13 @@ func NewClient(journal Journal, options Options) (*Client, error) {
 }
 
 // Close refuses further attempts, and waits until those in flight have been handed to the journal.
+// Batches go on running, for a later client to collect.
 func (c *Client) Close() {
 	c.halt(errClosed)
 	if c.deadline != nil {
 		c.deadline.Stop()
 	}
+	c.queue.Close()
 	if c.slots.Acquire(context.Background(), int64(c.concurrency)) == nil {
 		c.slots.Release(int64(c.concurrency))
 	}
@@ -119,6 +126,9 @@ func (c *Client) Lost() budget.Amount { return c.accounts.lost }
 func (c *Client) Call(ctx context.Context, m *Model, req Request) (Reply, error) {
 	if m == nil {
 		return Reply{}, fault.Misusef("the run has no %s to call", cmp.Or(req.Role, "model"))
+	}
+	if err := m.checkTakes(req); err != nil {
+		return Reply{}, err
 	}
 	call := c.newCall(m, req)
 	return call.do(ctx, call.retry)
@@ -155,6 +165,8 @@ type Traffic struct {
 	InFlight int64 `json:"in_flight"`
 	Waiting  int64 `json:"waiting"` // calls held up by the slots, the budget, the rate or a retry
 
+	Batches Batches `json:"batches,omitzero"`
+
 	Answered  int64 `json:"answered"`  // calls that got their result from a model
 	Replayed  int64 `json:"replayed"`  // calls that got it from the journal
 	Missing   int64 `json:"missing"`   // calls that failed for good
@@ -165,7 +177,8 @@ type Traffic struct {
 	Down      []string `json:"down,omitempty"`       // the models whose calls are waiting out an outage
 
 	// Rejections holds the server's words for the first request that each model rejected without a known cause,
-	// or that an application failed. They can quote a conversation, so they are for the user's screen and for no file.
+	// or that an application failed, and for turning down batches. They can quote a conversation, so they are for
+	// the user's screen and for no file.
 	Rejections []string `json:"-"`
 }
 
@@ -197,7 +210,8 @@ func (c *Client) Traffic() Traffic {
 		Answered: t.answered.Load(), Replayed: t.replayed.Load(), Missing: t.missing.Load(),
 		Errors: t.errors.Load(), Throttled: t.throttled.Load(),
 	}
-	now.Waiting = max(t.active.Load()-now.InFlight, 0)
+	now.Batches = c.Batches()
+	now.Waiting = max(t.active.Load()-now.InFlight-int64(now.Batches.Calls), 0)
 	now.LastError, _ = t.lastError.Load().(string)
 	for name, h := range c.healths.Range {
 		if h.(*health.Model).Outage() != nil {

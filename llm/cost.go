@@ -43,10 +43,14 @@ func (s sizing) input(req Request) int64 {
 		bytes += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
 		tokens += s.message
 	}
+	for _, question := range req.Questions {
+		bytes += len(question)
+		tokens += 2 * s.message
+	}
 	if req.Schema != nil {
 		bytes += len(req.Schema.Name) + len(req.Schema.Definition)
 	}
-	if req.Schema != nil || len(req.Tools) > 0 {
+	if req.Schema != nil || len(req.Tools)+len(req.Questions) > 0 {
 		tokens += s.structure
 	}
 	return tokens + int64(bytes)/s.bytesPerToken
@@ -58,7 +62,7 @@ func LikelyTokens(bytes int) int { return 1 + bytes/BytesPerToken }
 // Estimate returns the likely cost of a request whose visible reply has so many tokens. It adds
 // [Model.ThinkingTokens], and counts four bytes to a token and no caching. An unknown price counts as free.
 func (m *Model) Estimate(req Request, outputTokens int) budget.Amount {
-	return m.price().Cost(m.likelyUsage(req, outputTokens))
+	return m.priceOf(req).Cost(m.likelyUsage(req, outputTokens))
 }
 
 func (m *Model) likelyUsage(req Request, outputTokens int) budget.Usage {
@@ -68,24 +72,25 @@ func (m *Model) likelyUsage(req Request, outputTokens int) budget.Usage {
 
 // EstimateShared is [Model.Estimate] for one of several requests that share the prefix which
 // [Message.EndsPrefix] marks. If that is long enough to be cached, the first writes it and the rest read it.
+// In a batch they run together, so no hit is counted on.
 func (m *Model) EstimateShared(req Request, outputTokens int, first bool) budget.Amount {
 	usage := m.likelyUsage(req, outputTokens)
 	for i, message := range req.Messages {
 		prefix := likely.input(Request{System: req.System, Messages: req.Messages[:i+1]})
 		switch {
 		case !message.EndsPrefix || int(prefix)*BytesPerToken < m.cacheableBytes():
-		case first:
+		case first || m.batches(req):
 			usage.CacheWrite = prefix
 		default:
 			usage.Cached = prefix
 		}
 	}
-	return m.price().Cost(usage)
+	return m.priceOf(req).Cost(usage)
 }
 
 // WorstCase returns what a [Client] reserves for a request. The call is made only if that much is left.
 func (m *Model) WorstCase(req Request) budget.Amount {
-	return m.price().Ceiling(atMost.input(req), int64(m.finalize(req).MaxTokens+m.probedRoom()))
+	return m.priceOf(req).Ceiling(atMost.input(req), int64(m.finalize(req).MaxTokens+m.probedRoom()))
 }
 
 // finalize returns req with the output cap and the temperature that are sent.

@@ -30,6 +30,7 @@ type Journal interface {
 // The journal's keys. They and the JSON stored under them are part of the run format.
 const (
 	callKeys       = "call/"       // a record
+	arrivalKeys    = "arrival/"    // by a call's key: an arrival, or nothing once the call has taken it
 	onceKeys       = "once/"       // the result given to Once
 	evaluationKeys = "evaluation/" // nothing: the key marks it as counted
 	accountKeys    = "account/"    // an account
@@ -112,7 +113,9 @@ func (c *Client) CountEvaluation(ctx context.Context, key string) error {
 
 // Once returns the journaled result for key, calling do if there is none. It is for results that
 // are no model's reply, such as a tool's. A failure is not journaled.
-func (c *Client) Once(ctx context.Context, key string, do func(context.Context) ([]byte, error)) (result []byte, err error) {
+func (c *Client) Once(
+	ctx context.Context, key string, do func(context.Context) ([]byte, error),
+) (result []byte, err error) {
 	key = keyOf(onceKeys, key)
 	err = c.keys.With(ctx, key, func() (err error) {
 		var found bool
@@ -175,6 +178,7 @@ func identify(m *Model, req Request) (key string, prefixes []string) {
 	for _, name := range slices.Sorted(maps.Keys(req.Variables)) {
 		d.text(name, req.Variables[name])
 	}
+	d.text(req.Questions...)
 	return callKeys + d.sum(), prefixes
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"hone/budget"
 )
@@ -19,6 +20,7 @@ type Meter struct {
 	seen    map[keyTail]struct{}
 	served  map[Role][]string
 	origins []string
+	order   uint64 // of the outermost meter, among all that have been started
 }
 
 // keyTail is the end of a journal key's hash: enough to tell keys apart, and small.
@@ -29,7 +31,20 @@ type meterKey struct{}
 // WithMeter starts a meter. What it counts also goes on the meters that ctx already has.
 func WithMeter(ctx context.Context) (context.Context, *Meter) {
 	meter := &Meter{outer: meterOf(ctx), seen: map[keyTail]struct{}{}, served: map[Role][]string{}}
+	if meter.order = orderOf(ctx); meter.order == 0 {
+		meter.order = metersStarted.Add(1)
+	}
 	return context.WithValue(ctx, meterKey{}, meter), meter
+}
+
+var metersStarted atomic.Uint64
+
+// orderOf is the same for the calls of one piece of work, which share their outermost meter. It is zero with none.
+func orderOf(ctx context.Context) uint64 {
+	if meter := meterOf(ctx); meter != nil {
+		return meter.order
+	}
+	return 0
 }
 
 // Total returns the cost so far.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hone/budget"
+	"hone/internal/fault"
 	"hone/internal/modelid"
 )
 
@@ -38,6 +39,8 @@ type Model struct {
 	Options json.RawMessage `json:"options,omitempty"`
 	// Application is set when this is no model, but a user's own program or endpoint in front of one.
 	Application *Application `json:"-"`
+	// Decides marks a model that writes nothing, and takes only requests with [Request.Questions].
+	Decides bool `json:"decides,omitempty"`
 
 	// The rest may change when a run resumes.
 	Provider Provider      `json:"-"`
@@ -48,11 +51,33 @@ type Model struct {
 	Concurrency int `json:"-"`
 	// Terms is what its requests are billed as, if known. A reply that states other terms is priced by those.
 	Terms budget.Terms `json:"-"`
+	// BatchRate, unless zero, has its calls wait for batches, which cost this part of the Price. See [Model.Batched].
+	BatchRate float64 `json:"-"`
 	// MinCachedTokens is the shortest prefix that the server caches; default: about 1,024.
 	MinCachedTokens int `json:"-"`
 
 	// probeThinking is the tokens that it thought for in its probe, for estimates. It is used atomically.
 	probeThinking int32 //nolint:modernize // an atomic.Int32 would forbid copying a Model
+	// noBatches is 1 once its server has turned out to take none. It is used atomically.
+	noBatches int32 //nolint:modernize // likewise
+}
+
+// CheckWrites refuses a model that only decides, for work that needs text.
+func CheckWrites(m *Model, work string) error {
+	if m == nil || !m.Decides {
+		return nil
+	}
+	return fault.WithHint(fault.Misusef("%s only answers yes-or-no questions, so it cannot %s", m.Name, work),
+		"it can judge by a rubric; name another model for the rest")
+}
+
+func (m *Model) checkTakes(req Request) error {
+	if len(req.Questions) == 0 {
+		return CheckWrites(m, "write text")
+	} else if !m.Decides {
+		return fault.Misusef("%s takes no list of questions", m.Name)
+	}
+	return nil
 }
 
 // Close ends what the model's provider has started, such as a command's workers, if it has a method Close().

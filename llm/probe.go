@@ -30,10 +30,12 @@ func (c *Client) Probe(ctx context.Context, role Role, m *Model) error {
 	if probed := c.traits.afterProbe.Load(); probed != nil {
 		defer (*probed)()
 	}
+	c.queue.Attach(c.queued(m))
 	reply, err := c.probe(ctx, role, m, probeTokens)
 	if err != nil {
 		return err
 	}
+	c.checkBatches(ctx, m)
 	m.noteThinking(reply)
 	if reply.Finish != CutOff || !c.Traits(m).Probed || m.MaxTokens > 0 || m.ReasoningTokens > 0 {
 		return nil
@@ -49,10 +51,10 @@ func (c *Client) AfterProbe(f func()) { c.traits.afterProbe.Store(&f) }
 
 // probe adds the parts of a real request, to see whether the server takes them. They are no part of the call's key.
 func (c *Client) probe(ctx context.Context, role Role, m *Model, maxTokens int) (Reply, error) {
-	probe := c.newCall(m, probeRequest(role, forProbe, maxTokens))
+	probe := c.newCall(m, probeRequest(m, role, forProbe, maxTokens))
 	probe.purpose = forProbe
 	probe.request.System, probe.request.Temperature = "Be brief.", new(probeTemperature)
-	if role != Target {
+	if role != Target && !m.Decides {
 		probe.request.Schema = probeSchema
 	}
 	return probe.do(ctx, probe.retryBriefly)
@@ -60,13 +62,18 @@ func (c *Client) probe(ctx context.Context, role Role, m *Model, maxTokens int) 
 
 // newCanary returns a call that shows whether a model answers at all.
 func (c *Client) newCanary(role Role, m *Model) *call {
-	canary := c.newCall(m, probeRequest(role, forCanary, probeTokens))
+	canary := c.newCall(m, probeRequest(m, role, forCanary, probeTokens))
 	canary.purpose = forCanary
 	return canary
 }
 
-func probeRequest(role Role, purpose purpose, maxTokens int) Request {
+func probeRequest(m *Model, role Role, purpose purpose, maxTokens int) Request {
+	var questions []string
+	if m.Decides {
+		questions = []string{"Is this a short message?"}
+	}
 	return Request{
+		Questions: questions,
 		Role:      role,
 		Messages:  []Message{{Role: User, Text: "Reply with the word OK."}},
 		MaxTokens: maxTokens,

@@ -26,6 +26,9 @@ type Request struct {
 	Variables map[string]string
 	// Schema asks for structured output. Not every server has it, so the text must ask for the same form.
 	Schema *Schema
+	// Questions are yes-or-no questions about the messages, for a model that [Model.Decides]. The reply's text is
+	// a JSON list of the probability of a yes to each, with null where the model refuses.
+	Questions []string
 
 	// MaxTokens caps the visible reply and Temperature sets the sampling, unless the Model has its own.
 	// A MaxTokens of zero means 1,024.

@@ -133,7 +133,9 @@ func (b *builder) method(from evaluator.Provenance, ids []string, more doc.Fact)
 func judgeFact(judge evaluator.Judge) doc.Fact {
 	f := doc.Fact{Label: "Judge", Value: judge.Name()}
 	if judge.Model != nil {
-		f.Detail = joined(" · ", askedFor(judge.Model), temperature(judge.Model.Temperature), gradings[judge.Grading])
+		grading := cmp.Or(when(judge.Model.Decides, "a probability for each criterion, in one call"),
+			gradings[judge.Grading])
+		f.Detail = joined(" · ", askedFor(judge.Model), temperature(judge.Model.Temperature), grading)
 	}
 	return f
 }

@@ -2,6 +2,7 @@ package run
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,8 @@ const (
 	minBacklog = 2048
 	// backlogPerSlot raises that for a run with many slots.
 	backlogPerSlot = 8
+	// batchBacklog is how many times as many may wait for batches, each of which takes hours.
+	batchBacklog = 4
 	// minOpenItems is how many items may be open however many answers they hold.
 	minOpenItems = 4
 )
@@ -50,6 +53,9 @@ type admission struct {
 	costs   map[jobKind]*jobCosts
 	longest time.Duration // that one of the latest items took
 	closed  bool
+
+	models   []*llm.Model
+	headroom float64 // the share of the dollars that their batches need
 }
 
 type jobKind struct {
@@ -89,6 +95,10 @@ func (a *admission) costsOf(job *Job) *jobCosts {
 	kind := jobKind{job.Model, job.Use}
 	if a.costs[kind] == nil {
 		a.costs[kind] = new(jobCosts)
+		if !slices.Contains(a.models, job.Model) {
+			a.models = append(a.models, job.Model)
+			a.headroom = llm.BatchHeadroom(a.models...)
+		}
 	}
 	return a.costs[kind]
 }
@@ -98,7 +108,7 @@ func (a *admission) costsOf(job *Job) *jobCosts {
 func (a *admission) admit(jobs, fresh []*Job) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for !a.closed && (a.open-a.waiting >= a.window || !a.fits(fresh)) {
+	for !a.closed && (a.open-a.waiting >= a.window && !batched(jobs) || !a.fits(fresh)) {
 		if a.open == 0 {
 			return false
 		}
@@ -113,6 +123,11 @@ func (a *admission) admit(jobs, fresh []*Job) bool {
 		c.owed = c.owed.Add(job.Estimate)
 	}
 	return true
+}
+
+// batched reports whether any of the jobs waits for a batch, and so needs no slot.
+func batched(jobs []*Job) bool {
+	return slices.ContainsFunc(jobs, func(job *Job) bool { return job.Model.Batched() })
 }
 
 func (a *admission) fits(jobs []*Job) bool { return len(jobs) == 0 || a.needs(jobs).Share(a.caps) <= 1 }
@@ -141,7 +156,9 @@ func (a *admission) needs(jobs []*Job) budget.Amount {
 	// Counting the need on both sides keeps an early one from looming large.
 	spent, wasted := a.spent()
 	failures := jobCosts{billed: spent.Add(need), estimated: spent.Add(need).Sub(wasted)}
-	return spent.Add(failures.likely(need, 0)).Add(reserve)
+	need = spent.Add(failures.likely(need, 0)).Add(reserve)
+	need.USD /= 1 - a.headroom
+	return need
 }
 
 // finish releases what was set aside for a job, and learns from its cost unless that is nil.

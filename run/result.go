@@ -65,6 +65,8 @@ type Spending struct {
 	Unconfirmed budget.Amount `json:"unconfirmed,omitzero"`
 	// Wasted is the part that bought no result.
 	Wasted budget.Amount `json:"wasted,omitzero"`
+	// Held is no part of it: it is the worst case of the batches that are still running.
+	Held budget.Amount `json:"held,omitzero"`
 }
 
 // RoleCost is what one model has cost in one role.
@@ -82,6 +84,7 @@ func (r *Run) Summarize(stopped Stop) Summary {
 	accounts := r.client.Accounts()
 	summary := Summary{Stopped: stopped, Budget: r.caps, Spent: r.spending(accounts), ByRole: []RoleCost{}}
 	summary.Reused = r.client.Reused()
+	summary.Spent.Held = r.client.Batches().Held
 	r.reporter.update(func() { summary.Kind = r.reporter.kind })
 	for _, a := range accounts {
 		summary.Simulated = summary.Simulated || a.Simulated
@@ -96,7 +99,8 @@ func (r *Run) spending(accounts []llm.Account) Spending {
 	spent := r.Spent()
 	total := Spending{Amount: budget.Amount{Evaluations: spent.Evaluations, Time: spent.Time}}
 	for _, a := range accounts {
-		total = Spending{total.Add(a.Spent), total.Unconfirmed.Add(a.Unconfirmed), total.Wasted.Add(a.Wasted)}
+		total.Amount = total.Add(a.Spent)
+		total.Unconfirmed, total.Wasted = total.Unconfirmed.Add(a.Unconfirmed), total.Wasted.Add(a.Wasted)
 	}
 	return total
 }

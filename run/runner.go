@@ -43,7 +43,8 @@ type Job struct {
 // Schedule does work that is known in advance, and passes each whole result to keep, in the order of items and on
 // the caller's goroutine.
 //
-// It starts an item only when the budget is likely to pay for all of it, and starts enough to keep every slot busy.
+// It starts an item only when the budget is likely to pay for all of it, and starts enough to keep every slot busy,
+// or thousands where they wait for batches.
 // An item that was admitted before a resume needs no budget again: what it bought is in the journal, and what it
 // lacks was allowed for. After an error no further item starts, and those in flight are finished.
 //
@@ -52,7 +53,7 @@ func Schedule[T any](ctx context.Context, r *Run, items iter.Seq2[Item[T], error
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	spent := func() (all, wasted budget.Amount) { return r.Spent(), r.Wasted() }
-	backlog := int64(max(minBacklog, backlogPerSlot*r.Concurrency()))
+	backlog := batchBacklog * int64(max(minBacklog, backlogPerSlot*r.Concurrency()))
 	s := &scheduler[T]{
 		run:       r,
 		admission: newAdmission(r.Caps(), spent, r.Concurrency()),
@@ -82,7 +83,7 @@ func Schedule[T any](ctx context.Context, r *Run, items iter.Seq2[Item[T], error
 type scheduler[T any] struct {
 	run       *Run
 	admission *admission
-	backlog   int64               // the most answers that may be held in memory
+	backlog   int64               // the most answers that may wait for batches; any other counts as batchBacklog
 	memory    *semaphore.Weighted // of backlog
 	started   chan *flight[T]
 }
@@ -103,7 +104,11 @@ func (s *scheduler[T]) startAll(ctx context.Context, items iter.Seq2[Item[T], er
 		if err != nil {
 			return err
 		}
-		f := &flight[T]{answers: min(int64(max(item.Answers, 1)), s.backlog/minOpenItems), done: make(chan struct{})}
+		answers := int64(max(item.Answers, 1))
+		if !batched(item.Jobs) {
+			answers *= batchBacklog
+		}
+		f := &flight[T]{answers: min(answers, s.backlog/minOpenItems), done: make(chan struct{})}
 		if err := s.memory.Acquire(ctx, f.answers); err != nil {
 			return err
 		}
@@ -162,6 +167,7 @@ func (s *scheduler[T]) admit(ctx context.Context, item Item[T]) (err error) {
 
 func (s *scheduler[T]) do(ctx context.Context, item Item[T]) (T, error) {
 	began := time.Now()
+	ctx, _ = llm.WithMeter(ctx) // by which the client knows an item's calls, and keeps them together
 	left := make(map[*Job]bool, len(item.Jobs))
 	for _, job := range item.Jobs {
 		left[job] = true

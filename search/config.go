@@ -53,7 +53,7 @@ type Config struct {
 	Targets []*llm.Model `json:"targets"`
 	// Judges all confirm the winner, and the first steers the search. An evaluator.Scorer task needs none.
 	Judges []*llm.Model `json:"judges"`
-	Writer *llm.Model   `json:"writer"` // default: the first judge
+	Writer *llm.Model   `json:"writer"` // default: the first judge that writes
 
 	Algorithm Algorithm `json:"algorithm"` // default: Directives
 	Seed      uint64    `json:"seed"`
@@ -84,8 +84,8 @@ func (c Config) withDefaults() Config {
 	if len(c.Seeds) == 0 {
 		c.Seeds = prompts.Seeds(c.Task)
 	}
-	if c.Writer == nil && len(c.Judges) > 0 {
-		c.Writer = c.Judges[0]
+	if i := slices.IndexFunc(c.Judges, func(m *llm.Model) bool { return m == nil || !m.Decides }); i >= 0 {
+		c.Writer = cmp.Or(c.Writer, c.Judges[i])
 	}
 	for i := range c.Seeds {
 		c.Seeds[i].Name = cmp.Or(c.Seeds[i].Name, fmt.Sprint("seed-", i+1))
@@ -96,6 +96,12 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
+// evaluating returns the models that answer and grade.
+func (c Config) evaluating() []*llm.Model { return slices.Concat(c.Targets, c.Judges) }
+
+// batched reports whether steps wait for batches, so that the search must ask for many at once.
+func (c Config) batched() bool { return slices.ContainsFunc(c.evaluating(), (*llm.Model).Batched) }
+
 func (c Config) check() error {
 	traits := evaluator.TraitsOf(c.Task)
 	seeds := convert(c.Seeds, func(p prompts.Prompt) string { return p.Name })
@@ -105,7 +111,10 @@ func (c Config) check() error {
 	case len(c.Judges) == 0 && traits.NeedsJudge:
 		return fault.WithHint(errors.New("a search needs a judge"), "name one, as in --judge "+suggested.Judge)
 	case c.Writer == nil:
-		return errors.New("a search without a judge needs a writer")
+		return fault.WithHint(errors.New("a search needs a writer, unless it has a judge that writes"),
+			"name one, as in --writer "+suggested.Judge)
+	case c.Writer.Decides:
+		return llm.CheckWrites(c.Writer, "be the writer")
 	case slices.Contains(c.Targets, nil) || slices.Contains(c.Judges, nil):
 		return errors.New("a target or a judge is nil")
 	case algorithms[c.Algorithm] == nil:

@@ -74,7 +74,8 @@ func (c *core) fund(caps, overhead budget.Amount) {
 	c.Caps = caps
 	byShare := caps.Scale(mostLeft)
 	byCost := c.CostPerHundred(step.Category{Grading: evaluator.ByRubric}).Scale(evaluationsLeft / 100)
-	caps = caps.Sub(budget.Amount{USD: min(byShare.USD, byCost.USD), Tokens: min(byShare.Tokens, byCost.Tokens)})
+	usd := max(min(byShare.USD, byCost.USD), caps.USD*llm.BatchHeadroom(c.config.evaluating()...))
+	caps = caps.Sub(budget.Amount{USD: usd, Tokens: min(byShare.Tokens, byCost.Tokens)})
 	c.Spending.Refused = c.Spending.Refused && caps == c.Spending.Caps
 	c.Spending.Caps, c.Spending.Overhead = caps, overhead
 }

@@ -101,7 +101,8 @@ func (j *job) freeze() error {
 		Data      string `json:"data"`
 		Split     string `json:"split"`
 		Variables string `json:"variables,omitempty"`
-	}{j.config, j.config.Task.Name(), j.result.Provenance.DataHash, j.splitHash, j.variablesHash})
+		Batch     bool   `json:"batch,omitempty"`
+	}{j.config, j.config.Task.Name(), j.result.Provenance.DataHash, j.splitHash, j.variablesHash, j.config.batched()})
 }
 
 // checkExtension refuses a larger budget with which no target's finished search could do another round.

@@ -225,6 +225,7 @@ func (s *setup) problem(target *llm.Model) *step.Problem {
 		Task: c.Task, Objective: c.Objective, Training: s.training, Target: target, Writer: c.Writer,
 		Judges: s.judges, Filter: s.filter, Guards: s.guards, Pinned: s.pinned, MaxWords: c.MaxWords,
 		Baseline: c.Baseline, EditAny: c.Edit == EditAny, SpendAll: c.SpendAll, SkipConfirmation: c.SkipConfirmation,
+		Batched: c.batched(),
 		Seeds: convert(c.Seeds, func(seed prompts.Prompt) step.Seed {
 			return step.Seed{Name: seed.Name, Text: seed.Text, Users: s.isUsers(seed)}
 		}),

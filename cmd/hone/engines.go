@@ -29,6 +29,7 @@ It never spends more than the budget. Stop it at any moment, and continue with h
 		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "guards", "writer", "task", "algorithm",
 		"objective", "length_penalty", "audit", "grading", "instructions", "steer_by_mean", "allow_self_judge",
 		"holdout", "holdout_share", "max_words", "spend_all", "variables", "judge_variables", "seed", "concurrency",
+		"batch",
 	},
 }
 
@@ -47,6 +48,7 @@ Verdicts that were made elsewhere, or in that run, need no model and no budget.`
 	settings: []string{
 		"judges", "budget", "data", "records", "confidence", "instructions", "verdicts", "labels", "sampled_from",
 		"seed", "concurrency",
+		"batch",
 	},
 }
 
@@ -64,6 +66,7 @@ buys only what is new. The budget is then the run's total.`,
 	settings: []string{
 		"targets", "judges", "budget", "data", "prompts", "examples", "repeats", "ideal", "task", "variables", "judge_variables",
 		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "concurrency",
+		"batch",
 	},
 }
 
@@ -76,6 +79,7 @@ in the run's evaluations.jsonl for hone grade.`,
   hone grade runs/answers --judge {judge} --budget 30`,
 	settings: []string{
 		"targets", "budget", "data", "prompts", "variables", "examples", "repeats", "task", "seed", "concurrency",
+		"batch",
 	},
 }
 
@@ -93,6 +97,7 @@ With no judge it only makes their tables, and needs no budget.`,
 	settings: []string{
 		"answers", "judges", "budget", "data", "examples", "ideal", "task", "judge_variables",
 		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "concurrency",
+		"batch",
 	},
 	argument: "answers",
 }

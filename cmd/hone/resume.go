@@ -29,7 +29,7 @@ may each model's address, key variable and rate limits. Any other change is refu
 			return launch.Resume(cmd.Context(), request)
 		},
 	}
-	configs.AddFlags(cmd.Flags(), "budget", "concurrency", "data")
+	configs.AddFlags(cmd.Flags(), "budget", "concurrency", "batch", "data")
 	cmd.Flag("data").Usage = "the `FILE` to which the run's data has moved"
 	cmd.Flags().String("config", "", "read changed settings from a YAML `FILE`")
 	cmd.Flags().String("run", "", "the run's `FOLDER`, in place of the argument")

@@ -57,6 +57,7 @@ func tools() []*cobra.Command {
 		newDataCommand(),
 		newResumeCommand(),
 		newStatusCommand(),
+		newCancelCommand(),
 		newReportCommand(),
 		newCalibrateCommand(),
 		newLabelCommand(),

@@ -27,6 +27,7 @@ func newStatusCommand() *cobra.Command {
 				if status.Live {
 					return
 				}
+				p.LeftAtProviders(status.Traffic.Batches, dir)
 				p.Blank()
 				if status.Stopped.Finished() {
 					p.Verbatim("Its result:", shell.Command("resume", dir))

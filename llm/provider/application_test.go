@@ -173,7 +173,7 @@ func TestTextIsEscapedForItsPlace(t *testing.T) {
 		"POST /chat <q>a &#34;b&#34; \\ &lt;c&gt; &amp; d=e&#xA;$(f) {{system}} ${APP_TOKEN}</q>": {
 			Body: "<q>{{input}}</q>", Headers: as("text/xml; charset=utf-8"),
 		},
-		"POST /chat user: " + hostile:                     {Body: "{{transcript}}", Headers: as("text/plain")},
+		"POST /chat user: " + hostile:                    {Body: "{{transcript}}", Headers: as("text/plain")},
 		"GET /chat/A%2FB%0D%0AX%3A%20y?q=" + inURL + " ": {Method: "GET", URL: "/{{clinic_name}}?q={{input}}"},
 	} {
 		if sent, got := askEndpoint(t, spec, 200, "application/json", `{"text": "hi"}`); sent != want || got != "hi" {

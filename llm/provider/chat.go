@@ -16,7 +16,7 @@ import (
 )
 
 // chatProtocol is OpenAI's chat completions, as OpenAI and all who copy it speak it.
-var chatProtocol = protocol{chatRoot("/v1"), newChat}
+var chatProtocol = protocol{chatRoot("/v1"), func(c *connection) (completer, error) { return connectChat(c), nil }}
 
 type chat struct {
 	*connection
@@ -25,12 +25,12 @@ type chat struct {
 	reasoningApart atomic.Bool
 }
 
-func newChat(c *connection) (completer, error) {
+func connectChat(c *connection) *chat {
 	// Not openai.NewClient, which would read the OPENAI_* variables whatever the host.
 	sdk := openai.Client{Options: []option.RequestOption{
 		option.WithBaseURL(c.address.String() + "/"), option.WithHTTPClient(c.client), option.WithMaxRetries(0),
 	}}
-	return &chat{connection: c, sdk: sdk}, nil
+	return &chat{connection: c, sdk: sdk}
 }
 
 func (c *chat) complete(ctx context.Context, req llm.Request) (llm.Reply, error) {

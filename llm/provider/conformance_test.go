@@ -34,6 +34,9 @@ func TestConformance(t *testing.T) {
 		"sends extra_body as typed":                sendsExtraBody,
 	}
 	for _, provider := range Names() {
+		if k := kindOf(provider); k.decides || k.application != nil { // these have tests of their own
+			continue
+		}
 		for name, check := range checks {
 			t.Run(provider+"/"+name, func(t *testing.T) { check(t, newMock(t, provider)) })
 		}

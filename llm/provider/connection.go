@@ -3,14 +3,17 @@ package provider
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unicode"
 
 	"hone/budget"
 	"hone/llm"
+	"hone/llm/internal/batch"
 )
 
 // completer speaks one protocol, through its connection's HTTP client.
@@ -26,6 +29,7 @@ type connection struct {
 	address  *url.URL
 	client   *http.Client
 	protocol completer
+	batches  batch.Service // nil if the provider has none
 	redact   func(string) string
 	keyless  bool
 
@@ -37,12 +41,14 @@ type connection struct {
 
 func connect(spec Spec, address *url.URL) (c *connection, err error) {
 	k, key := spec.kind(), firstSet(spec.keyVariables(address))
+	transport := newTransport(k.keyHeader, key, spec.ExtraBody)
 	c = &connection{
 		spec: spec, kind: k, address: address, redact: redactor(key), keyless: key == "",
-		client: &http.Client{Transport: newTransport(k.keyHeader, key, spec.ExtraBody)},
+		client: &http.Client{Transport: transport},
 		price:  spec.price(spec.terms(address)), marker: spec.cacheMarker(),
 		fixedTemperature: spec.Temperature == nil && spec.fixesTemperature(),
 	}
+	c.batches = c.connectBatches(transport)
 	c.protocol, err = k.protocol.connect(c)
 	return c, err
 }
@@ -94,4 +100,25 @@ func printable(text string) string {
 		text = text[:limit] + "..."
 	}
 	return strings.ToValidUTF8(text, "")
+}
+
+// loadedModel is a model as a llama.cpp server names it in its replies.
+type loadedModel struct{ address, name string }
+
+// firstAskedFor maps each loadedModel to the id that first got a reply from it.
+var firstAskedFor sync.Map
+
+// checkLoaded refuses a second id for one loaded model. llama.cpp answers to any id, so a target
+// and a judge that were given one server by mistake would be one model, and nothing would say so.
+func (c *connection) checkLoaded(name string) error {
+	if name == "" {
+		return nil
+	}
+	first, _ := firstAskedFor.LoadOrStore(loadedModel{c.address.String(), name}, c.spec.Model)
+	if llm.Same(&llm.Model{ID: first.(string)}, &llm.Model{ID: c.spec.Model}) {
+		return nil
+	}
+	return &llm.Error{Class: llm.Misconfigured, Message: fmt.Sprintf(
+		"the server at %s answers both %s and %s with %s: give each model its own server, or both the same `model`",
+		c.address, first, c.spec.Model, name)}
 }

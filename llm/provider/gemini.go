@@ -77,6 +77,9 @@ func (g *gemini) config(req llm.Request) *genai.GenerateContentConfig {
 		MaxOutputTokens: int32(min(req.MaxTokens, math.MaxInt32)), ThinkingConfig: g.thinking(),
 		AutomaticContinuation: new(false), // the SDK would make more billed requests, outside the budget
 	}
+	if g.spec.Flex {
+		config.ServiceTier = genai.ServiceTierFlex
+	}
 	if req.Temperature != nil {
 		config.Temperature = new(float32(*req.Temperature))
 	}
@@ -163,6 +166,9 @@ func geminiImage(url string) (*genai.Part, error) {
 	return genai.NewPartFromBytes(data, mediaType), nil
 }
 
+// geminiTiers gives Gemini's service tiers the names that the price table has for them.
+var geminiTiers = strings.NewReplacer("service_tier_", "", "standard", "default", "unspecified", "")
+
 func geminiReply(req llm.Request, r *genai.GenerateContentResponse) (llm.Reply, error) {
 	reply := llm.Reply{Finish: llm.Complete, Served: r.ModelVersion}
 	if u := r.UsageMetadata; u != nil {
@@ -171,6 +177,7 @@ func geminiReply(req llm.Request, r *genai.GenerateContentResponse) (llm.Reply, 
 			Output: int64(u.CandidatesTokenCount) + int64(u.ThoughtsTokenCount),
 			Cached: int64(u.CachedContentTokenCount), Reasoning: int64(u.ThoughtsTokenCount),
 		}
+		reply.Tier = geminiTiers.Replace(strings.ToLower(string(u.ServiceTier)))
 	}
 	if len(r.Candidates) == 0 || r.Candidates[0] == nil {
 		if r.PromptFeedback != nil && r.PromptFeedback.BlockReason != "" {

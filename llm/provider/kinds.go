@@ -5,6 +5,8 @@ import (
 
 	"hone/internal/suggested"
 	"hone/llm"
+	"hone/llm/internal/batch"
+	"hone/llm/internal/batchapi"
 	"hone/llm/provider/internal/app"
 )
 
@@ -28,6 +30,9 @@ type kind struct {
 	resells      bool   // its ids are maker/model, at that maker's prices
 	regionalHost string // the domain whose subdomains are regions, with prices of their own
 	local        bool   // runs on the user's own hardware: free, and may queue calls for long
+
+	batches func(batchapi.Server) batch.Service // its batch API, if it may have one
+	decides bool                                // it only answers yes-or-no questions, and bills only their input
 
 	settings []string // those of a Spec that only some providers have
 	// cacheMarker returns how a reusable prefix is marked for a model; default: not at all.
@@ -54,22 +59,22 @@ var kinds = []kind{
 		name: "openai", protocol: chatProtocol, openAI: true, cacheMarker: openAIMarker,
 		baseURL: "https://api.openai.com/v1", ownHosts: []string{"api.openai.com"},
 		keyEnvs:   []string{"OPENAI_API_KEY"},
-		priceList: "openai", regionalHost: "api.openai.com", settings: []string{"flex"},
+		priceList: "openai", regionalHost: "api.openai.com", settings: []string{"flex"}, batches: batchapi.OpenAI,
 		target: suggested.OpenAICheap, judge: suggested.OpenAIStrong,
 	},
 	{
 		name: "anthropic", protocol: anthropicProtocol, cacheMarker: func(string) marker { return cacheControl },
 		baseURL: "https://api.anthropic.com",
 		keyEnvs: []string{"ANTHROPIC_API_KEY"}, keyHeader: "X-Api-Key",
-		priceList: "anthropic",
-		target:    suggested.AnthropicCheap, judge: suggested.AnthropicStrong,
+		priceList: "anthropic", batches: batchapi.Anthropic,
+		target: suggested.AnthropicCheap, judge: suggested.AnthropicStrong,
 	},
 	{
 		name: "gemini", protocol: geminiProtocol,
 		baseURL: "https://generativelanguage.googleapis.com",
 		keyEnvs: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, keyHeader: "X-Goog-Api-Key",
-		priceList: "google",
-		target:    suggested.GeminiCheap, judge: suggested.GeminiStrong,
+		priceList: "google", settings: []string{"flex"}, batches: batchapi.Gemini,
+		target: suggested.GeminiCheap, judge: suggested.GeminiStrong,
 	},
 	{
 		name: "openrouter", protocol: chatProtocol, extend: route, cacheMarker: openRouterMarker,
@@ -85,7 +90,13 @@ var kinds = []kind{
 		keyEnvs:  []string{"AZURE_OPENAI_API_KEY"}, keyHeader: "Api-Key",
 		settings: []string{"deployment"},
 	},
-	{name: "compatible", protocol: chatProtocol},
+	{
+		name: "openai-decisions", protocol: decisionsProtocol, decides: true,
+		baseURL: "https://api.openai.com/v1", ownHosts: []string{"api.openai.com"},
+		keyEnvs:   []string{"OPENAI_API_KEY"},
+		priceList: "openai", regionalHost: "api.openai.com",
+	},
+	{name: "compatible", protocol: chatProtocol, batches: batchapi.OpenAI},
 	{name: "vllm", protocol: chatProtocol, baseURL: "http://127.0.0.1:8000/v1", local: true},
 	{name: "llamacpp", protocol: chatProtocol, baseURL: "http://127.0.0.1:8080/v1", local: true, answersAnyID: true},
 	{

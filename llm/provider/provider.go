@@ -51,13 +51,16 @@ func New(spec Spec) (*llm.Model, error) {
 	if spec.Flex || spec.kind().local {
 		timeout = cmp.Or(timeout, queuedTimeout)
 	}
+	if spec.kind().decides {
+		spec.ReasoningTokens = new(0)
+	}
 	terms := spec.terms(address)
 	listing, _ := budget.Lookup(terms)
 	return &llm.Model{
 		Name: spec.Name, ID: spec.Model, Price: conn.price, Terms: terms, MinCachedTokens: int(listing.CacheMinimum),
 		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens,
 		ReasoningTokens: spec.reasoningTokens(), NoReasoningRoom: spec.ReasoningTokens != nil,
-		Options:  options,
+		Options: options, Decides: spec.kind().decides, BatchRate: spec.batchRate(),
 		Provider: conn, Endpoint: address.String(),
 		RPM: spec.RPM, TPM: spec.TPM, Timeout: timeout,
 	}, nil
@@ -95,6 +98,7 @@ func (s Spec) terms(address *url.URL) budget.Terms {
 	if s.Flex {
 		terms.Tier = "flex"
 	}
+	terms.InputOnly = k.decides
 	if k.resells {
 		terms.Maker, terms.Model, _ = strings.Cut(terms.Model, "/")
 		if modelid.Family(terms.Model) == "claude" { // Anthropic spells a version without a dot

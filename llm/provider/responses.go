@@ -69,13 +69,22 @@ type responsesReply struct {
 		Reason string `json:"reason"`
 	} `json:"incomplete_details"`
 	Error struct{ Code, Message string } `json:"error"`
-	Usage struct {
-		Input         int64         `json:"input_tokens"`
-		Output        int64         `json:"output_tokens"`
-		InputDetails  inputDetails  `json:"input_tokens_details"`
-		OutputDetails outputDetails `json:"output_tokens_details"`
-		statedCharge
-	} `json:"usage"`
+	Usage responsesUsage                 `json:"usage"`
+}
+
+type responsesUsage struct {
+	Input         int64         `json:"input_tokens"`
+	Output        int64         `json:"output_tokens"`
+	InputDetails  inputDetails  `json:"input_tokens_details"`
+	OutputDetails outputDetails `json:"output_tokens_details"`
+	statedCharge
+}
+
+func (u responsesUsage) tokens() budget.Usage {
+	return budget.Usage{
+		Input: u.Input, Cached: u.InputDetails.Cached, CacheWrite: u.InputDetails.CacheWrite,
+		Output: u.Output, Reasoning: u.OutputDetails.Reasoning,
+	}
 }
 
 // responsesOutput is an item of a reply.
@@ -176,10 +185,7 @@ func (r *responsesReply) reply() (llm.Reply, error) {
 	u := r.Usage
 	reply := llm.Reply{
 		Finish: llm.Complete, Served: r.Model, Tier: r.ServiceTier, Cost: budget.Amount{USD: u.dollars()},
-		Usage: budget.Usage{
-			Input: u.Input, Cached: u.InputDetails.Cached, CacheWrite: u.InputDetails.CacheWrite,
-			Output: u.Output, Reasoning: u.OutputDetails.Reasoning,
-		},
+		Usage: u.tokens(),
 	}
 	switch {
 	case r.Status == "" && r.Output == nil && u.Input == 0:

@@ -30,8 +30,12 @@ type Spec struct {
 
 	// Price replaces the list price.
 	Price *budget.Price `yaml:"price,omitempty" json:"price,omitempty"`
-	// Flex asks for OpenAI's slower tier, at half the list price.
+	// Flex asks for OpenAI's or Gemini's slower tier, at half the list price.
 	Flex bool `yaml:"flex,omitempty" json:"flex,omitempty"`
+	// Batch sends its calls in batches, where its provider has them. A settings file's `batch` is the default.
+	Batch *bool `yaml:"batch,omitempty" json:"batch,omitempty"`
+	// BatchRate is the part of the price that its server charges in a batch; default: 0.5.
+	BatchRate float64 `yaml:"batch_rate,omitempty" json:"batch_rate,omitempty"`
 
 	RPM     int           `yaml:"rpm,omitempty" json:"rpm,omitempty"`
 	TPM     int           `yaml:"tpm,omitempty" json:"tpm,omitempty"`
@@ -123,6 +127,8 @@ func (s Spec) check() error {
 	case s.ReasoningEffort != "" && !knownEffort:
 		efforts := slices.Sorted(maps.Keys(reasoningTokensByEffort))
 		return fmt.Errorf("reasoning_effort %q is not one of: %s", s.ReasoningEffort, strings.Join(efforts, ", "))
+	case !(s.BatchRate >= 0 && s.BatchRate <= 1):
+		return errors.New("batch_rate is a part of the price, such as 0.5, and at most 1")
 	case s.Price != nil && !validPrice(*s.Price):
 		return errors.New("a price must be zero or more dollars per million tokens")
 	}

@@ -76,7 +76,7 @@ func TestBadSpecIsRefused(t *testing.T) {
 		`name: m, provider: vllm, price: {input: -1, output: 1}`:                         "price",
 		`name: m, provider: vllm, price: {input: .nan, output: 1}`:                       "price",
 		`name: m, provider: vllm, price: {input: 1, output: .inf}`:                       "price",
-		`name: m, provider: vllm, flex: true`:                                            "only for the openai",
+		`name: m, provider: vllm, flex: true`:                                            "gemini or openai",
 		`name: m, provider: vllm, deployment: d`:                                         "only for the azure",
 		`name: m, provider: vllm, context_tokens: 9`:                                     "only for the ollama",
 		`name: m, provider: vllm, extra_body: {seed: .nan}`:                              "JSON",

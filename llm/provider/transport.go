@@ -57,7 +57,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, &llm.Error{Class: llm.Misconfigured, Message: "building the request: " + err.Error()}
 		}
 	}
-	resp, err := pool.RoundTrip(req)
+	resp, err := networkOf(req).RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}

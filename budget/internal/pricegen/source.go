@@ -30,8 +30,9 @@ type period struct {
 		Start string `json:"start_date"`
 	}
 	When struct {
-		Tier  string `json:"service_tier"`
-		Speed string // Anthropic's word for it
+		Tier       string `json:"service_tier"`
+		Speed      string // Anthropic's word for it
+		Processing string // "batch", or empty
 	}
 }
 
@@ -73,7 +74,12 @@ func (m sourceModel) entry(day time.Time) (entry, error) {
 	e := entry{Listing: budget.Listing{Price: standard.price()}, Tiers: map[string]float64{}}
 
 	byTier := map[string][]period{}
+	var inBatch []period
 	for _, variant := range m.Variants {
+		if variant.When.Processing == "batch" {
+			inBatch = append(inBatch, variant)
+			continue
+		}
 		if tier := cmp.Or(variant.When.Tier, variant.When.Speed); tier != "" && variant.Prices.Input.Base > 0 {
 			byTier[tier] = append(byTier[tier], variant)
 		}
@@ -82,6 +88,12 @@ func (m sourceModel) entry(day time.Time) (entry, error) {
 		variant := ratesFrom(day, periods)
 		factor := max(variant.Input.Base/standard.Input.Base, variant.Output.Base/standard.Output.Base)
 		e.Tiers[tier] = math.Round(factor*1e4) / 1e4
+	}
+	if cached := standard.CacheRead.Base; inBatch != nil && cached > 0 {
+		batched := ratesFrom(day, inBatch) // with no rate for cached input, that is billed as any other
+		if part := cmp.Or(batched.CacheRead.Base, batched.Input.Base) / cached; part > 0.501 {
+			e.BatchCached = math.Ceil(part*1e4-1e-6) / 1e4
+		}
 	}
 	return e, nil
 }

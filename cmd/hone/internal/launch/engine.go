@@ -27,6 +27,7 @@ type steps[C, P, R any] struct {
 	free      func(C) bool // optional: whether it will call no model, and so needs no budget
 	plan      func(C, budget.Amount) (P, error)
 	planFor   func(*run.Run, C) (P, error) // plans what is left of a run that exists
+	estimate  func(P) budget.Amount
 	run       func(context.Context, *run.Run, C) (*R, error)
 	read      func(dir string) (*R, error)
 }
@@ -39,10 +40,11 @@ type anySteps interface {
 
 // job is an engine that is configured and ready to run.
 type job struct {
-	free    bool
-	plan    func(budget.Amount) (any, error)
-	planFor func(*run.Run) (any, error)
-	run     func(context.Context, *run.Run) (any, error) // it may return both
+	free     bool
+	plan     func(budget.Amount) (any, error)
+	planFor  func(*run.Run) (any, error)
+	estimate func(plan any) budget.Amount
+	run      func(context.Context, *run.Run) (any, error) // it may return both
 }
 
 func (s steps[C, P, R]) prepare(ctx context.Context, inputs *wire.Builder) (job, error) {
@@ -51,9 +53,10 @@ func (s steps[C, P, R]) prepare(ctx context.Context, inputs *wire.Builder) (job,
 		return job{}, err
 	}
 	return job{
-		free:    s.free != nil && s.free(config),
-		plan:    func(caps budget.Amount) (any, error) { return s.plan(config, caps) },
-		planFor: func(r *run.Run) (any, error) { return s.planFor(r, config) },
+		free:     s.free != nil && s.free(config),
+		plan:     func(caps budget.Amount) (any, error) { return s.plan(config, caps) },
+		planFor:  func(r *run.Run) (any, error) { return s.planFor(r, config) },
+		estimate: func(plan any) budget.Amount { return s.estimate(plan.(P)) },
 		run: func(ctx context.Context, r *run.Run) (any, error) {
 			result, err := s.run(ctx, r, config)
 			if result == nil {

@@ -31,6 +31,7 @@ var searchSteps = steps[search.Config, search.Plan, search.Result]{
 	configure: (*wire.Builder).Search,
 	plan:      search.NewPlan,
 	planFor:   search.PlanFor,
+	estimate:  func(p search.Plan) budget.Amount { return p.Estimate },
 	run:       search.Run,
 	read:      search.ReadResult,
 }
@@ -40,6 +41,7 @@ var auditSteps = steps[audit.Config, audit.Plan, audit.Result]{
 	free:      func(c audit.Config) bool { return len(c.Judges) == 0 },
 	plan:      audit.NewPlan,
 	planFor:   audit.PlanFor,
+	estimate:  func(p audit.Plan) budget.Amount { return p.Cost },
 	run:       audit.Run,
 	read:      readResult[audit.Result],
 }
@@ -58,7 +60,8 @@ func comparisonSteps(
 		planFor: func(r *run.Run, c strategies.Config) (strategies.Plan, error) {
 			return strategies.PlanFor(r, kind, c)
 		},
-		run:  do,
-		read: readResult[strategies.Result],
+		estimate: func(p strategies.Plan) budget.Amount { return p.Estimate },
+		run:      do,
+		read:     readResult[strategies.Result],
 	}
 }

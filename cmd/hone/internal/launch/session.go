@@ -59,7 +59,7 @@ func (s *session) run(ctx context.Context) (err error) {
 		if err != nil {
 			return s.piped.explain(err)
 		}
-		if err := s.showPlan(plan); err != nil || s.DryRun {
+		if err := s.showPlan(plan, s.savings(work, caps, plan)); err != nil || s.DryRun {
 			return err
 		}
 	}
@@ -102,7 +102,7 @@ func (s *session) options(work job, caps budget.Amount) run.Options {
 }
 
 // showPlan prints a plan: as the result of a dry run, and otherwise as a first word on standard error.
-func (s *session) showPlan(plan any) error {
+func (s *session) showPlan(plan any, savings []saving) error {
 	page, err := report.Of(plan)
 	if err != nil {
 		return err
@@ -112,8 +112,18 @@ func (s *session) showPlan(plan any) error {
 			p.Simulated()
 		}
 		_ = page.WriteText(p) // the printer keeps the error
+		p.Notes(s.inputs.BatchNotes()...)
+		for _, saving := range savings {
+			p.Notes(saving.String())
+		}
 	}
 	if s.DryRun {
+		if s.JSON {
+			s.stderr.Notes(s.inputs.BatchNotes()...)
+		}
+		if plan, err = withSavings(plan, savings); err != nil {
+			return err
+		}
 		return s.Print(plan, show)
 	}
 	show(s.stderr)
@@ -152,6 +162,7 @@ func (s *session) open(ctx context.Context, work job, caps budget.Amount) error 
 	if result != nil {
 		err = cmp.Or(err, s.present(s.Dir, result))
 	}
+	s.stderr.LeftAtProviders(r.Client().Batches(), s.Dir)
 	return resumable(err, s.Dir)
 }
 
@@ -186,7 +197,8 @@ func saveSettings(r *run.Run, command string, settings *configs.Config) error {
 
 // onlyProbed reports whether no model has been heard from in a role more than once.
 func onlyProbed(s run.Status) bool {
-	return s.Spent.Evaluations == 0 && s.Traffic.Missing == 0 && s.Traffic.Answered <= int64(len(s.ByRole))
+	return s.Spent.Evaluations == 0 && s.Traffic.Missing == 0 && s.Traffic.Answered <= int64(len(s.ByRole)) &&
+		s.Traffic.Batches.Models == nil
 }
 
 func neverBegan(err error, usd float64) error {

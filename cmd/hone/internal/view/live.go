@@ -140,6 +140,9 @@ func liveFields(s run.Status, budgetLeft, stageLeft time.Duration) []terminal.Fi
 	if len(t.Down) > 0 {
 		waits = append(waits, "no reply from "+strings.Join(t.Down, ", "))
 	}
+	if t.Batches.Running > 0 {
+		waits = append(waits, Batches(t.Batches))
+	}
 	if t.Throttled > 0 {
 		waits = append(waits, "rate-limited "+phrase.Counted(t.Throttled, "time"))
 	}

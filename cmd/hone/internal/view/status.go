@@ -5,7 +5,9 @@ import (
 
 	"hone/budget"
 	"hone/internal/phrase"
+	"hone/internal/shell"
 	"hone/internal/terminal"
+	"hone/llm"
 	"hone/report"
 	"hone/run"
 )
@@ -32,6 +34,30 @@ func (p *Printer) Status(s run.Status) {
 	p.Notes(s.Notes...)
 	if spend, err := report.Of(s.Summary); err == nil {
 		_ = spend.WriteText(p) // the printer keeps the error
+	}
+}
+
+// Batches describes the batches that are running, or is "" with none.
+func Batches(b llm.Batches) string {
+	if b.Running == 0 {
+		return ""
+	}
+	count := "1 batch"
+	if b.Running > 1 {
+		count = phrase.Count(b.Running) + " batches"
+	}
+	return fmt.Sprintf("%s of %s, holding %s", count, phrase.Counted(b.Calls, "call"), b.Held.Of(budget.Amount{}))
+}
+
+// LeftAtProviders says what a run that is not live still has with its providers, if anything.
+func (p *Printer) LeftAtProviders(b llm.Batches, dir string) {
+	switch {
+	case b.Running > 0:
+		p.Notes("Still running at the provider: " + Batches(b) + " of the budget. A resume collects the results.")
+		p.Verbatim("To cancel instead:", shell.Command("cancel", dir))
+	case b.Undeleted > 0:
+		p.Notes("The provider still stores conversations from this run's batches, as deleting them failed.")
+		p.Verbatim("Try again with:", shell.Command("cancel", dir))
 	}
 }
 

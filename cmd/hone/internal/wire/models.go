@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -62,7 +63,7 @@ func (b *Builder) model(name string) (*llm.Model, error) {
 			return made.model, nil
 		}
 	}
-	spec.Report = b.Report
+	spec.Report, spec.Batch = b.Report, cmp.Or(spec.Batch, new(b.Batch))
 	model, err := provider.New(spec)
 	if err != nil {
 		return nil, err

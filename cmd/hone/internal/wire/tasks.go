@@ -8,6 +8,7 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/forecast"
+	"hone/llm"
 )
 
 // task is all that the command knows of one value of the task setting.
@@ -18,6 +19,7 @@ type task struct {
 	simulate func(b *Builder, n int) ([]*dataset.Example, error)
 	// inherit takes what grading needs from the settings of the run that made the answers. It is optional.
 	inherit func(b *Builder, from *configs.Config)
+	yesOrNo bool // it asks a judge nothing but whether criteria are met
 }
 
 const (
@@ -28,7 +30,8 @@ const (
 // tasks has an entry for each name that [configs.Config.Task] allows.
 var tasks = map[string]task{
 	defaultTask: {
-		build: func(*Builder) (evaluator.Task, error) { return evaluator.Rubric{}, nil },
+		yesOrNo: true,
+		build:   func(*Builder) (evaluator.Task, error) { return evaluator.Rubric{}, nil },
 		examples: func(b *Builder, ctx context.Context) ([]*dataset.Example, error) {
 			return dataset.Load(ctx, string(cmp.Or(b.Data, "main")), b.Progress)
 		},
@@ -49,7 +52,14 @@ var tasks = map[string]task{
 
 func (b *Builder) task() task { return tasks[cmp.Or(b.Task, defaultTask)] }
 
-func (b *Builder) loadTask() (evaluator.Task, error) { return b.task().build(b) }
+func (b *Builder) loadTask() (evaluator.Task, error) {
+	for _, made := range b.made {
+		if err := llm.CheckWrites(made.model, "judge the task "+b.Task); err != nil && !b.task().yesOrNo {
+			return nil, err
+		}
+	}
+	return b.task().build(b)
+}
 
 // loadExamples returns all of the task's examples. It downloads an official set on first use.
 func (b *Builder) loadExamples(ctx context.Context) (examples []*dataset.Example, err error) {
