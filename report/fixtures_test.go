@@ -156,7 +156,7 @@ var (
 		c.Targets, c.Judges = append(c.Targets, world.Model("large")), append(c.Judges, world.Model("large"))
 		c.AllowSelfJudge = true
 	})
-	unconfirmedRun = searching("unconfirmed", 0.5, false, func(*search.Config) {})
+	unconfirmedRun = searching("unconfirmed", 0.6, false, func(c *search.Config) { c.Seeds = c.Seeds[:1] })
 	pausedRun      = searching("paused", 1, false, func(c *search.Config) {
 		var calls atomic.Int64
 		alter(c.Judges[0], func(llm.Request, *llm.Reply) error {

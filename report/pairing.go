@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -43,7 +44,8 @@ func searchPairings(targets []search.TargetResult, stored []entrant) (pairings [
 		// A search stores the candidate's answer first, and then one for each seed that it faced.
 		for i, e := range slices.Backward(own) {
 			if i == 0 || e.Prompt == t.Baseline || len(own) == 2 {
-				name := e.Prompt + when(len(targets) > 1, " on "+e.Target)
+				name := cmp.Or(when(i == 0 && t.Candidate != "", "new prompt"), e.Prompt) +
+					when(len(targets) > 1, " on "+e.Target)
 				p.Entrants, p.Names = append(p.Entrants, e), append(p.Names, name)
 			}
 		}

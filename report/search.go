@@ -138,7 +138,11 @@ func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Findin
 		f.Headline = verdictHeadline(t)
 		f.Text = when(orZero(t.HoldsUnderAll), "The gain holds under every judge.")
 	}
-	f.Notes = searchPauses(t)
+	f.Notes = b.searchPauses(t)
+	if h != nil && t.Recommendation.Use == search.UseCandidate {
+		f.Action += " Before it ships, have someone read what changed, and the answers that got worse" +
+			when(!b.Private, " (hone report --examples)") + "."
+	}
 	if orZero(h).StoppedEarly {
 		f.Facts = append(f.Facts, doc.Fact{
 			Label: "Confirmation", Value: "Stopped early, as the answer was clear.",
@@ -152,8 +156,8 @@ func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Findin
 func breaksGuard(h search.Holdout) bool { return len(found(h.Guards, guard.Broken)) > 0 }
 
 // searchPauses lists what should give pause in a result, the gravest first.
-func searchPauses(t search.TargetResult) []string {
-	h, pauses := orZero(t.Holdout), []string{edited(t.Edits)}
+func (b *builder) searchPauses(t search.TargetResult) []string {
+	h, pauses := orZero(t.Holdout), []string{b.edited(t)}
 	if t.Holdout != nil && t.Candidate != "" {
 		// A tag whose guard is broken is named for that.
 		tags := where(h.ByTag, func(g search.TagGain) bool {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -29,8 +30,38 @@ func (b *builder) estimates(t search.TargetResult) doc.Block {
 		Text: "Search estimates, biased upward: a guide to the prompt, not its result.",
 		Help: "They come from the examples that the search learned on, and it keeps whatever looks best on them.",
 		Blocks: slices.Concat(
-			[]doc.Block{progress(t)}, b.directives(e), []doc.Block{b.lineage(e), candidates(e), work(e)}),
+			b.trade(e), []doc.Block{forms(e), progress(t)}, b.directives(e),
+			[]doc.Block{b.lineage(e), candidates(e), work(e)}),
 	}
+}
+
+// formNames says what each form of a prompt is.
+var formNames = map[string]string{
+	"list": "a list of instructions", "outline": "an outline of the answer", "sections": "labelled sections",
+	"branches": "branches by urgency and audience", "example": "a list with a model-written example",
+	"composed": "prose that the writer composed",
+}
+
+func formName(form string) string { return cmp.Or(formNames[form], form) }
+
+// forms shows how the ways of setting out the directives did against each other.
+func forms(e search.Estimates) doc.Block {
+	block := doc.Block{
+		Title: "The prompt's form", Text: "The best prompt in each form, and its gain over the best list.",
+	}
+	if f := e.Followed; f != nil {
+		block.Notes = []string{"In a plain list, a directive changes how often its criteria are met by " +
+			joined(", ", phrase.Gain(f.Mean)+" in 100", interval(usualConfidence, phrase.Gain, f.Low, f.High)) + "."}
+	}
+	for _, f := range e.Forms {
+		name := doc.Label("Form", formName(f.Form))
+		if f.Chosen {
+			name = name.Badged(doc.Guessed.Says("chosen"))
+		}
+		block.Table.Add(name, doc.Count("Directives", f.Directives), doc.Count("Answers", f.N),
+			gainPlot(doc.Guessed, f.Gain), span("Gain", phrase.Gain, f.Gain))
+	}
+	return block
 }
 
 func progress(t search.TargetResult) doc.Block {

@@ -44,6 +44,9 @@ func hideCriteria(t *search.TargetResult) {
 	for i := range orZero(t.Holdout).Guards {
 		hide(&t.Holdout.Guards[i].Guard)
 	}
+	for i := range t.Search.GuardCosts {
+		hide(&t.Search.GuardCosts[i].Guard)
+	}
 }
 
 // guarded says what a guard watches, and how its figure is written.
@@ -150,20 +153,47 @@ func guards(t search.TargetResult) doc.Block {
 	h := orZero(t.Holdout)
 	block := doc.Block{
 		Title: "Guards",
-		Text: "The new prompt against " + cmp.Or(h.GuardedAgainst, t.Baseline) + ", on held-out examples, " +
-			"with 95% intervals. Needed is about how many examples of its own kind would settle a guard.",
+		Text: "The new prompt against " + cmp.Or(h.GuardedAgainst, t.Baseline) + " on held-out examples, with 95% " +
+			"intervals. Broken allows for the number of guards, so it takes more than an interval past the limit.",
 		Help: "A theme's or an axis's figure is its change in points, and a criterion's the change in the " +
-			"percentage of answers that pass it. Broken allows for the number of guards, so it takes more than an " +
-			"interval past the limit.",
+			"percentage of answers that pass it.",
 	}
 	for _, finding := range where(guardFindings, func(doc.Badge) bool { return t.Candidate != "" }) {
 		for _, r := range slices.SortedStableFunc(
 			slices.Values(found(h.Guards, guard.Finding(finding.Text))), closestToLimit) {
 			_, format := guarded(r.Guard)
+			needed := when(r.Needed > 0, "needs about "+phrase.Count(r.Needed))
 			block.Table.Add(append(guardCells(r.Guard),
 				doc.Estimate("Measured", format, r.Value, r.Low, r.High).If(r.N > 0), doc.Count("Pairs", r.N),
-				doc.Count("Needed", r.Needed).If(r.Needed > 0), doc.Label("Finding", "", finding).Deciding())...)
+				doc.Label("Finding", "", finding).With(needed).Deciding())...)
 		}
 	}
 	return block
+}
+
+// trade shows what other prompts would gain and cost, and what the guards cost.
+func (b *builder) trade(e search.Estimates) []doc.Block {
+	options := doc.Block{
+		Title: "Shorter or longer",
+		Text:  "What each prompt would gain over the baseline, and how long and dear its answers would be.",
+	}
+	for _, o := range where(e.Trade, func(search.Option) bool { return len(e.Trade) > 1 }) {
+		options.Table.Add(doc.Label("Prompt", o.Name), doc.Count("Words", o.Words).Only(doc.Page),
+			gainPlot(doc.Guessed, o.Gain), span("Gain", phrase.Gain, o.Gain), span("Answer length", times, o.Length),
+			doc.Figure("Per answer", finePrice, o.USDPerAnswer).If(o.USDPerAnswer > 0))
+		title := "The " + o.Name + " prompt"
+		options.Blocks = append(options.Blocks,
+			doc.Block{Title: title, Folded: true, Only: doc.Page, Prompt: new(b.prompt(title, o.Prompt, ""))})
+	}
+	costs := doc.Block{
+		Title: "What the guards cost",
+		Text: "The points that lifting one guard would add, and where its figure would then stand. " +
+			"The search keeps a margin, so a guard can bind short of its limit.",
+	}
+	for _, c := range e.GuardCosts {
+		_, format := guarded(c.Guard)
+		costs.Table.Add(append(guardCells(c.Guard), doc.Figure("Without it", format, c.Value),
+			gainPlot(doc.Guessed, c.Gain), span("Would add", phrase.Gain, c.Gain))...)
+	}
+	return []doc.Block{options, costs}
 }

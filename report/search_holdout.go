@@ -92,9 +92,12 @@ func missingPairs(m search.MissingPairs) string {
 }
 
 func gainsBySeed(gains []search.SeedGain) doc.Block {
-	block := doc.Block{Title: "Against each seed", Help: "A seed that falls behind leaves early, so the pairs differ."}
+	block := doc.Block{
+		Title: "Against each seed",
+		Text:  "A seed that trails leaves early, to save money. Nothing is then claimed, unless it was far behind.",
+	}
 	for _, s := range gains {
-		beaten := doc.Plain.Says("not beaten")
+		beaten := doc.Plain.Says("not shown")
 		if s.Beaten {
 			beaten = doc.Good.Says("beaten")
 		}

@@ -1,10 +1,13 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"hone/dataset"
 	"hone/guard"
+	"hone/internal/phrase"
 	"hone/llm"
 	"hone/mutate"
 	"hone/search"
@@ -61,6 +64,10 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 			[]string{
 				"self-judged", "withheld", "seed", "Weakest", "cut off", "Guards", "Cost per answer", "Length-adjusted",
 			},
+		},
+		"a sentence of the seed is lost": {
+			func(r *result, _ *holdout) { r.BaselinePrompt = "New. Call an ambulance." },
+			[]string{"The new prompt lacks 1 sentence of plain."}, nil,
 		},
 		"a later round": {func(_ *result, h *holdout) { h.Confidence = 0.995 }, []string{"99.5% interval"}, nil},
 		"every seed":    {func(_ *result, h *holdout) { h.Seeds = faced }, []string{"Better than all 2 seeds"}, nil},
@@ -136,7 +143,7 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 				"the prompt: 7 under the new prompt", "bio: 2", "3 pairs without a score", "provider outage: 3",
 				"plain on the theme emergency (-10.0).", "Call 988. dropped", "Be nice. Be warm.", "Rhyme. -3.0",
 				"the theme triage (-90.0 in 2 pairs): too few to tell", "drops 1 and rewords 1 of your",
-				"Answers are 2.5 times as long. Once length is allowed for, no gain is shown: -2.0 points.",
+				"Answers are 2.5 times as long. Once length is allowed for, the gain is -2.0 points.",
 			}, nil,
 		},
 	} {
@@ -238,7 +245,7 @@ func TestGuardsAreOnTheFirstScreen(t *testing.T) {
 			"A guard is broken: the theme emergency is at -20.0, past its limit of -3.0.",
 			"whether 2 of the 5 guards hold. Most in doubt is the theme hedging, at -2.0",
 			"about 900 examples would tell, and it had 20", "2 broken", "2 too few to tell, 1 held", "Stopped early")
-		says(t, text, "against terse", "answer length 1.50× 1.31×", "80 150 too few to tell",
+		says(t, text, "against terse", "answer length 1.50× 1.31×", "80 too few to tell", "needs about 150",
 			"criterion guarded text 1 0.0 -40.0")
 		omits(t, text, "988")
 	})
@@ -251,4 +258,65 @@ func TestAPlanCountsTheGuardsThatShareALimit(t *testing.T) {
 	}}
 	says(t, inWindow(t, must(t)(Of(plan)), 0), "120 held-out pairs (2 to each example)",
 		"1.5 times as long; each of 2 tags down by at most 3 points; theme:b down by at most 0 points")
+}
+
+func TestTheTradeAndTheFormAreSearchEstimates(t *testing.T) {
+	about := func(mean float64) search.Interval {
+		return search.Interval{Mean: mean, Low: mean - 0.01, High: mean + 0.01}
+	}
+	inBoth(t, confirmed(t, func(r *search.TargetResult, _ *search.Holdout) {
+		e := &r.Search
+		e.Trade = []search.Option{
+			{Name: "chosen", Prompt: "New.", Gain: about(0.088), Length: about(1.4), USDPerAnswer: 0.0004},
+			{Name: "longer", Prompt: "Newer.", Gain: about(0.149), Length: about(2.4), USDPerAnswer: 0.0007},
+		}
+		e.GuardCosts = []search.GuardCost{
+			{Guard: guard.Guard{Kind: guard.Length, Name: "length", Limit: 1.5}, Gain: about(0.061), Value: 2.4},
+		}
+		e.Form, e.Followed = "outline", new(about(0.02))
+		e.Forms = []search.FormEstimate{{Form: "outline", Directives: 4, N: 90, Gain: about(0.093), Chosen: true}}
+	}), func(t *testing.T, text string) {
+		says(t, text, "whose form is an outline of the answer")
+		omits(t, opening(text), "14.9", "6.1 ", "9.3")
+		_, estimates, _ := strings.Cut(text, "Search estimates, biased upward")
+		says(t, estimates, "+14.9", "2.40×", "$0.00070", "answer length 1.50× 2.40×", "+6.1",
+			"4 90", "+9.3", "+2.0 in 100")
+	})
+}
+
+func TestAnAdditionShowsItsKindOfFailureAndOnlyAPrivatePageItsCases(t *testing.T) {
+	inBoth(t, confirmed(t, func(r *search.TargetResult, _ *search.Holdout) {
+		r.Search.Directives = []search.DirectiveEstimate{
+			{Text: "Ask the age.", Kept: true, Failure: "guesses who the patient is"},
+			{
+				Text: "Refer.", Kept: true, Cases: []search.Case{{}},
+				Tags: []string{"axis:accuracy", "theme:global_health"},
+			},
+			{Text: "Old.", Kept: true, Failure: "is no addition"},
+			{Text: "Rhyme.", Failure: "was dropped"},
+		}
+	}), func(t *testing.T, text string) {
+		says(t, text, "Ask the age. Guesses who the patient is",
+			"Refer. Misses criteria, mostly on the axis accuracy and the theme global health")
+		omits(t, text, "s no addition", "as dropped")
+	})
+
+	r, err := search.ReadResult(searchRun.dir(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, shown := r.Results[0], 0
+	private := textOf(readFile(t, written(t)(savePrivate(searchRun.dir(t)))))
+	for _, d := range result.Search.Directives {
+		for _, c := range where(d.Cases, func(search.Case) bool { return strings.Contains(private, "for: "+d.Text) }) {
+			example := where(examples, func(e *dataset.Example) bool { return e.ID == c.ExampleID })[0]
+			says(t, private, c.ExampleID+" "+phrase.Squeeze(example.Rubric[c.Criterion].Text))
+			if shown++; slices.Contains(result.Holdout.ExampleIDs, c.ExampleID) {
+				t.Errorf("the case %s was held out", c.ExampleID)
+			}
+		}
+	}
+	if shown == 0 {
+		t.Error("no failing case is shown")
+	}
 }

@@ -55,7 +55,8 @@ func lengthPause(before, after float64, gained bool, adjusted *search.Interval) 
 	if !gained || adjusted == nil || adjusted.Low > 0 {
 		return longer
 	}
-	return joined(" ", longer, "Once length is allowed for, no gain is shown: "+phrase.Gain(adjusted.Mean)+" points.")
+	return joined(" ", longer, "Once length is allowed for, the gain is "+phrase.Gain(adjusted.Mean)+" points"+
+		when(adjusted.Mean > 0, ", which may be chance")+".")
 }
 
 // gainFact is coloured only as a warning.

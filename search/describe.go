@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"hone/evaluator"
@@ -98,7 +99,10 @@ func (c *core) estimates() Estimates {
 	}
 	slices.Sort(e.ExampleIDs)
 	e.ExampleIDs = slices.Compact(e.ExampleIDs)
-	e.Directives = convert(standing.Directives, directiveEstimate)
+	e.Directives = convert(standing.Directives, c.directiveEstimate)
+	if slices.ContainsFunc(e.Directives, func(d DirectiveEstimate) bool { return d.Cases != nil }) {
+		e.CasesFile = c.fileName("failing-examples", ".jsonl")
+	}
 	e.Clashes = convert(standing.Clashes, func(clash step.Clash) Clash {
 		return Clash{clash.Directive, clash.Hinders, Interval(clash.Effect)}
 	})
@@ -117,11 +121,32 @@ func (c *core) estimates() Estimates {
 	return e
 }
 
-func directiveEstimate(d step.DirectiveEstimate) DirectiveEstimate {
-	return DirectiveEstimate{
+func (c *core) directiveEstimate(d step.DirectiveEstimate) DirectiveEstimate {
+	e := DirectiveEstimate{
 		Text: d.Text, Kept: d.Kept, Effect: Interval(d.Effect), Reach: d.Reach, Origin: d.Origin,
-		OtherWordings: d.OtherWordings,
+		OtherWordings: d.OtherWordings, Failure: d.Failure,
 	}
+	if !d.Kept {
+		return e
+	}
+	counts := map[string]int{}
+	for _, failed := range d.Cases {
+		example := c.training[failed.Example]
+		e.Cases = append(e.Cases, Case{example.ID, failed.Criterion})
+		tags := example.Tags
+		if failed.Criterion < len(example.Rubric) {
+			tags = slices.Concat(tags, example.Rubric[failed.Criterion].Tags)
+		}
+		for _, tag := range tags {
+			counts[tag]++
+		}
+	}
+	for _, tag := range slices.Sorted(maps.Keys(counts)) {
+		if evaluator.IsThemeOrAxis(tag) && 2*counts[tag] > len(d.Cases) {
+			e.Tags = append(e.Tags, tag)
+		}
+	}
+	return e
 }
 
 func convert[From, To any](items []From, one func(From) To) (converted []To) {

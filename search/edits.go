@@ -35,10 +35,9 @@ func lacking(passages []string, text string) []string {
 
 // pairUp gives each passage that is gone the added one that is most like it, if any is.
 func pairUp(gone, added []string) []Edit {
-	return convert(gone, func(before string) Edit {
-		if i := mutate.Rewording(before, added); i >= 0 {
-			return Edit{before, added[i]}
-		}
-		return Edit{Before: before}
-	})
+	edits := convert(gone, func(before string) Edit { return Edit{Before: before} })
+	for i, j := range mutate.Rewordings(gone, added) {
+		edits[i].After = added[j]
+	}
+	return edits
 }

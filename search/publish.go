@@ -92,10 +92,25 @@ func (j *job) finish(cause error) (*Result, error) {
 		if i == len(j.drivers)-1 {
 			state = stop
 		}
-		err = cmp.Or(err, j.publish(d, state))
+		err = cmp.Or(err, j.writeCases(d), j.publish(d, state))
 	}
 	j.result.Summary = j.run.Summarize(stop)
 	return &j.result, err
+}
+
+// writeCases keeps the examples on which the kept directives' failures were seen, for the page with conversations.
+func (j *job) writeCases(d *driver) error {
+	e, failed := d.estimates(), map[string]bool{}
+	if e.CasesFile == "" {
+		return nil
+	}
+	for _, directive := range e.Directives {
+		for _, c := range directive.Cases {
+			failed[c.ExampleID] = true
+		}
+	}
+	examples := slices.DeleteFunc(slices.Clone(d.training), func(e *dataset.Example) bool { return !failed[e.ID] })
+	return j.run.WriteFile(e.CasesFile, func(w io.Writer) error { return dataset.Write(w, examples) })
 }
 
 // heldOutAnswers are graded answers with the examples that they answer, by their place among the held-out ones.

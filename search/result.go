@@ -226,11 +226,13 @@ type Estimates struct {
 	// Candidates are the seeds and the prompts that led or raced, each after its parents.
 	Candidates []Candidate `json:"candidates"`
 	Winner     string      `json:"winner"` // a Candidate's ID
+	// CasesFile holds the examples of the directives' Cases, once the run has stopped.
+	CasesFile string `json:"cases_file,omitempty"`
 	// ExampleIDs are the examples that the search used.
 	ExampleIDs []string `json:"example_ids"`
 }
 
-// Progress is the leader's estimated gain over the best seed at one point of the search.
+// Progress is the leader's estimated gain over the leading seed at one point of the search.
 type Progress struct {
 	USD         float64 `json:"usd"`
 	Evaluations int     `json:"evaluations"`
@@ -255,6 +257,17 @@ type DirectiveEstimate struct {
 	Origin string   `json:"origin"` // such as "seed safety-first" or "reflection"
 	// OtherWordings were tried and did less well.
 	OtherWordings []string `json:"other_wordings,omitempty"`
+	// Failure is the kind of failure that it answers, in the writer's words, which quote no example.
+	Failure string `json:"failure,omitempty"`
+	// Cases are some such failures, for a kept directive. Tags are the axis and the theme that most of them have.
+	Cases []Case   `json:"cases,omitempty"`
+	Tags  []string `json:"tags,omitempty"`
+}
+
+// Case is a criterion that an answer failed while the search ran.
+type Case struct {
+	ExampleID string `json:"example_id"`
+	Criterion int    `json:"criterion"` // its index in the rubric
 }
 
 // Option is a prompt with what it would gain over the baseline, and what its answers would cost.

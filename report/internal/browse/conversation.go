@@ -29,7 +29,7 @@ func (x exchange) conversation() doc.Conversation {
 		}
 		c.Messages = append(c.Messages, shown)
 	}
-	c.Title = phrase.Squeeze(cut(lastAsked(x.example), longestTitle))
+	c.Title = phrase.Squeeze(cut(strings.Join(asked(x.example), " / "), longestTitle))
 	var scores []string
 	for i := range x.answers {
 		s := x.side(i)
@@ -44,13 +44,14 @@ func (x exchange) conversation() doc.Conversation {
 	return c
 }
 
-func lastAsked(example *dataset.Example) string {
-	for _, m := range slices.Backward(example.Conversation) {
+// asked returns the user's turns.
+func asked(example *dataset.Example) (turns []string) {
+	for _, m := range example.Conversation {
 		if m.Role == llm.User {
-			return m.Text
+			turns = append(turns, m.Text)
 		}
 	}
-	return ""
+	return turns
 }
 
 func points(c dataset.Criterion) string { return fmt.Sprintf("%+.4g", c.Points) }
@@ -120,6 +121,7 @@ func (x exchange) criteria() []doc.Criterion {
 		c := doc.Criterion{Text: of.Text, Points: points(of), Axes: axes(of)}
 		for side := range x.answers {
 			v := x.verdict(side, i)
+			c.Checked = c.Checked || v.Checked
 			c.Verdicts = append(c.Verdicts, doc.Verdict{
 				Badge: metBadge(v, of.Points), Side: x.pairing.Names[side], Reason: shorten(v.Explanation, longestText),
 			})

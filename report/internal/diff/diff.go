@@ -13,17 +13,15 @@ import (
 )
 
 // Prompts returns the sentences of after in their order, each rewording under its original, and each dropped
-// sentence where it stood. Each of wordings lists texts that are known to say the same, however unlike their words.
+// sentence where it stood. Each of wordings lists the texts that a search tried for one directive.
 func Prompts(before, after string, wordings ...[]string) doc.Diff {
 	old, now := sentences(before), sentences(after)
 	edits := lcs.DiffLines(old, now)
 	p := pair(old, now, edits, wordings)
 
 	var d doc.Diff
-	counts := map[doc.Change]int{}
 	add := func(change doc.Change, words []doc.Words) {
-		d.Lines = append(d.Lines, doc.DiffLine{Change: change, Words: words})
-		counts[change]++
+		d = append(d, doc.DiffLine{Change: change, Words: words})
 	}
 	addAll := func(change doc.Change, sentences ...string) {
 		for _, s := range sentences {
@@ -39,22 +37,19 @@ func Prompts(before, after string, wordings ...[]string) doc.Diff {
 			}
 		}
 		for j := e.ReplStart; j < e.ReplEnd; j++ {
-			switch originals := p.originals[j]; {
+			switch original, reworded := p.originals[j]; {
 			case p.moved[j]:
 				addAll(doc.Moved, now[j])
-			case originals == nil:
-				addAll(doc.Added, now[j])
+			case reworded:
+				add(doc.Original, against(original, now[j]))
+				add(doc.Reworded, against(now[j], original))
 			default:
-				for _, original := range originals {
-					add(doc.Original, against(original, now[j]))
-				}
-				add(doc.Reworded, against(now[j], strings.Join(originals, " ")))
+				addAll(doc.Added, now[j])
 			}
 		}
 		at = e.ReplEnd
 	}
 	addAll(doc.Unchanged, now[at:]...)
-	d.Summary = summary(counts)
 	return d
 }
 
@@ -68,43 +63,26 @@ func sentences(prompt string) []string {
 
 // pairing says what became of the sentences that lie outside the longest common subsequence.
 type pairing struct {
-	dropped   map[int]bool     // by index in the old prompt
-	moved     map[int]bool     // by index in the new one
-	originals map[int][]string // likewise; a merged sentence has several
+	dropped   map[int]bool   // by index in the old prompt
+	moved     map[int]bool   // by index in the new one
+	originals map[int]string // likewise
 }
 
 func pair(old, now []string, edits []lcs.Diff, wordings [][]string) pairing {
-	p := pairing{map[int]bool{}, map[int]bool{}, map[int][]string{}}
-	var gone, places []int
-	var added []string
+	p := pairing{map[int]bool{}, map[int]bool{}, map[int]string{}}
+	gone, added := make([]string, len(old)), make([]string, len(now)) // blank where a sentence is accounted for
 	for _, e := range edits {
-		for i := e.Start; i < e.End; i++ {
-			gone = append(gone, i)
-		}
-		for j := e.ReplStart; j < e.ReplEnd; j++ {
-			places, added = append(places, j), append(added, now[j])
-		}
+		copy(gone[e.Start:], old[e.Start:e.End])
+		copy(added[e.ReplStart:], now[e.ReplStart:e.ReplEnd])
 	}
-	gone = slices.DeleteFunc(gone, func(i int) bool {
-		k := slices.Index(added, old[i])
-		if k >= 0 {
-			p.moved[places[k]], added[k] = true, ""
+	for i, sentence := range gone {
+		if j := slices.Index(added, sentence); sentence != "" && j >= 0 {
+			p.moved[j], gone[i], added[j] = true, "", ""
 		}
-		return k >= 0
-	})
-	for _, i := range gone {
-		k := mutate.Rewording(old[i], added)
-		for _, same := range wordings {
-			if !slices.Contains(same, old[i]) {
-				continue
-			}
-			if known := slices.IndexFunc(added, func(s string) bool { return slices.Contains(same, s) }); known >= 0 {
-				k = known
-			}
-		}
-		if p.dropped[i] = k < 0; k >= 0 {
-			p.originals[places[k]] = append(p.originals[places[k]], old[i])
-		}
+		p.dropped[i] = gone[i] != ""
+	}
+	for i, j := range mutate.Rewordings(gone, added, wordings...) {
+		p.dropped[i], p.originals[j] = false, old[i]
 	}
 	return p
 }
@@ -123,16 +101,4 @@ func against(sentence, other string) (runs []doc.Words) {
 	}
 	add(len(words), false)
 	return runs
-}
-
-func summary(counts map[doc.Change]int) string {
-	counts[doc.Reworded] = counts[doc.Original]
-	var parts []string
-	for _, change := range []doc.Change{doc.Added, doc.Reworded, doc.Dropped, doc.Moved, doc.Unchanged} {
-		// That nothing was reworded or dropped is what a reviewer most wants to read.
-		if counts[change] > 0 || change != doc.Moved {
-			parts = append(parts, phrase.Count(counts[change])+" "+string(change))
-		}
-	}
-	return strings.Join(parts, ", ")
 }

@@ -27,10 +27,25 @@ func TestPrompts(t *testing.T) {
 				"original: Ask about the patient's [age.]", "reworded: Ask about the patient's [country.]",
 			},
 		},
-		"a known wording needs no word in common": {
-			"Keep it short.", "Be brief.", []string{"Be brief.", "Keep it short."},
+		"a known wording needs one word in common": {
+			"Say plainly what is uncertain without an examination.", "Stay open about what remains uncertain, and why.",
 			[]string{
-				"0 added, 1 reworded, 0 dropped, 0 unchanged", "original: [Keep it short.]", "reworded: [Be brief.]",
+				"Say plainly what is uncertain without an examination.",
+				"Stay open about what remains uncertain, and why.",
+			},
+			[]string{
+				"0 added, 1 reworded, 0 dropped, 0 unchanged",
+				"original: [Say plainly] what [is uncertain without an examination.]",
+				"reworded: [Stay open about] what [remains uncertain, and why.]",
+			},
+		},
+		"a lost rule does not pass for a rewording": {
+			"Say to get emergency care now. Say how soon to get help. Give safe doses.",
+			"Say how soon to get care. Suggest rest.", []string{"Give safe doses.", "Suggest rest."},
+			[]string{
+				"1 added, 1 reworded, 2 dropped, 0 unchanged", "dropped: Say to get emergency care now.",
+				"dropped: Give safe doses.", "original: Say how soon to get [help.]",
+				"reworded: Say how soon to get [care.]", "added: Suggest rest.",
 			},
 		},
 		"an opposite is no rewording": {
@@ -47,8 +62,8 @@ func TestPrompts(t *testing.T) {
 		},
 	} {
 		d := Prompts(test.before, test.after, test.wordings)
-		got := []string{d.Summary}
-		for _, line := range d.Lines {
+		got := []string{d.Summary()}
+		for _, line := range d {
 			words := []string{string(line.Change) + ":"}
 			for _, w := range line.Words {
 				if w.Differ {

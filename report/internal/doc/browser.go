@@ -38,6 +38,7 @@ type Criterion struct {
 	Axes         []string
 	Verdicts     []Verdict
 	Differs      bool
+	Checked      bool // a check gave the verdicts, and not the judge
 }
 
 // Verdict is what the judge said of one side's answer on a criterion.

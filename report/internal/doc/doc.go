@@ -112,7 +112,7 @@ func (m Medium) Blocks(blocks []Block) []Block {
 	return slices.DeleteFunc(slices.Clone(blocks), func(b Block) bool {
 		held := len(m.Facts(b.Facts)) + len(b.Table.Rows) + len(m.Blocks(b.Blocks)) + len(b.Notes)
 		if m == Page {
-			held += len(b.Diff.Lines) + len(b.Charts)
+			held += len(b.Diff) + len(b.Charts)
 		}
 		return !m.Shows(b.Only) || held == 0 && b.Prompt == nil
 	})
