@@ -23,6 +23,8 @@ import (
 type Config struct {
 	Task    string         `yaml:"task,omitempty" oneof:"rubric,forecast"`
 	Data    DataSource     `yaml:"data,omitempty"`
+	Fields  Fields         `yaml:"fields,omitempty" flag:"field"`
+	Rubric  Path           `yaml:"rubric,omitempty"`
 	Prompts []PromptSource `yaml:"prompts,omitempty"`
 
 	Variables      Variables `yaml:"variables,omitempty" flag:"variable"`

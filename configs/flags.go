@@ -10,6 +10,8 @@ import (
 var flagHelp = map[string]string{
 	"task":             "the `TASK` to score: rubric (HealthBench, the default) or forecast",
 	"data":             "the `DATA`: main (default), hard, consensus, a file, or - for standard input",
+	"fields":           "where a file keeps a part of an example, as `PART=NAME`, such as prompt=query; repeat it",
+	"rubric":           "a `FILE` of criteria and checks for every example",
 	"prompts":          "built-in names, files, folders or earlier runs (default: built-in `PROMPTS`)",
 	"variables":        "a `NAME=VALUE` for the prompt's {{NAME}}, where an example has no such field",
 	"judge_variables":  "the `NAME` of a variable that the judge is shown, such as retrieved context",
@@ -31,6 +33,7 @@ var flagHelp = map[string]string{
 	"writer":           "the `MODEL` that edits prompts (default: the first judge)",
 	"algorithm":        "the `ALGORITHM`: directives (default) or capo",
 	"objective":        "the `FIGURE` to raise: score (default), length-adjusted, axis:NAME or theme:NAME",
+	"test":             "confirm on this `DATA`, in place of a split of the other",
 	"holdout":          "confirm on at most `N` examples (default 500); 0 skips confirmation",
 	"holdout_share":    "the `SHARE` of the budget set aside for confirmation (default 0.4)",
 	"max_words":        "keep prompts within `N` words (default 400, or more for long seeds)",

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -38,7 +39,7 @@ func (c *Config) Save(w io.Writer, command, dir string) error {
 	saved := Saved{command, c.overridden, *c}
 	for _, s := range topSettings {
 		// Nothing has checked another task's section for a key in the wrong place.
-		if s.key != c.Task && slices.Contains(taskNames, s.key) {
+		if s.field.Type.Kind() == reflect.Struct && s.key != c.Task && slices.Contains(taskNames, s.key) {
 			s.in(&saved.Settings).SetZero()
 		}
 	}

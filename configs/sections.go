@@ -10,6 +10,7 @@ type SearchSettings struct {
 	Writer       string         `yaml:"writer,omitempty"`
 	Algorithm    string         `yaml:"algorithm,omitempty" oneof:"directives,capo"`
 	Objective    string         `yaml:"objective,omitempty"`
+	Test         DataSource     `yaml:"test,omitempty"`
 	Holdout      *int           `yaml:"holdout,omitempty"`
 	HoldoutShare float64        `yaml:"holdout_share,omitempty" check:"share"`
 	MaxWords     int            `yaml:"max_words,omitempty" check:"positive"`

@@ -8,6 +8,9 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"hone/internal/fault"
 	"hone/internal/input"
@@ -30,6 +33,9 @@ type collected struct {
 func (c *collection) add(p *part) error {
 	if p.place.IsFirst() {
 		c.previous = nil
+	}
+	if p.ID == "" && p.Conversation == nil && len(p.Rubric) == 0 {
+		return nil // a row of sums
 	}
 	key := p.key()
 	into := c.byKey[key]
@@ -66,7 +72,7 @@ func (p *part) key() string {
 	case p.shape == listed:
 		return p.madeID()
 	}
-	key := "\x00" + (&Example{Conversation: p.Conversation, Answer: p.Answer}).digest()
+	key := "\x00" + p.asTyped() + (&Example{Answer: p.Answer}).digest()
 	if p.shape == inCells {
 		key += p.variablesDigest()
 	}
@@ -76,7 +82,23 @@ func (p *part) key() string {
 // continues reports whether a row without an id belongs to the example above it: it leaves the prompt blank,
 // or has one more criterion for the same.
 func (p *part) continues(above *part) bool {
-	return p.Conversation == nil || p.shape == perCriterion && reflect.DeepEqual(p.Conversation, above.Conversation)
+	return p.Conversation == nil || p.shape == perCriterion && p.asks(above)
+}
+
+// asks reports whether two records have the same conversation. Where people type it again for each row, its
+// spacing may differ.
+func (p *part) asks(other *part) bool {
+	return sameJSON(Example{Conversation: p.Conversation}, Example{Conversation: other.Conversation}) ||
+		p.shape != listed && p.asTyped() == other.asTyped()
+}
+
+// asTyped is a digest of the conversation, apart from its spacing.
+func (p *part) asTyped() string {
+	messages := slices.Clone(p.Conversation)
+	for i, m := range messages {
+		messages[i].Text = strings.Join(strings.Fields(norm.NFC.String(m.Text)), " ")
+	}
+	return (&Example{Conversation: messages}).digest()
 }
 
 // madeID is the id of an example that has none. Run folders hold it, so it may never change.
@@ -93,7 +115,7 @@ func (e *collected) merge(p *part) (problem string) {
 	if e.Conversation == nil {
 		e.Conversation, e.noPrompt = p.Conversation, p.noPrompt
 	}
-	if p.Conversation != nil && !sameJSON(Example{Conversation: e.Conversation}, Example{Conversation: p.Conversation}) {
+	if p.Conversation != nil && !p.asks(e.part) {
 		return "different conversations"
 	}
 	if e.shape == listed && p.shape == listed {

@@ -62,6 +62,8 @@ func (f Fields) readList(p *part, rubric input.Record) error {
 			return e.text.Errorf("is empty")
 		case len(p.Rubric) == before:
 			return errLacks(item, textName, text)
+		case !e.points.Present() && item.Has(pointsName...) && points == "":
+			return e.points.Errorf("is missing")
 		case item.IsObject() && !e.points.Present() && (points != "" || hasOtherFields(item, text)):
 			// Equal weights would be a guess, where the points may be under another name.
 			return errLacks(item, pointsName, points)
@@ -98,7 +100,10 @@ func (e entry) read(withCommand bool) (c Criterion, err error) {
 	return c, cmp.Or(optional(&c.Text, e.text, input.Record.Text), optional(&c.Points, e.points, input.Record.Number))
 }
 
-// add passes over a blank entry.
+// totalRow matches what stands for the criterion in a sheet's row of sums.
+var totalRow = regexp.MustCompile(`(?i)^\s*((sub|grand )?total|sum)( points)?:?\s*$`)
+
+// add passes over a blank entry, and a row of sums.
 func (p *part) add(e entry) error {
 	c, err := e.read(!e.text.Present())
 	switch {
@@ -109,7 +114,7 @@ func (p *part) add(e entry) error {
 			"put it in the file that --rubric names")
 	case c.Text == "" && e.points.Present() && p.shape != listed:
 		return e.text.Errorf("is missing")
-	case c.Text == "":
+	case c.Text == "" || p.shape != listed && totalRow.MatchString(c.Text):
 		return nil
 	case e.points.Present():
 		p.weighted = true

@@ -95,6 +95,9 @@ const fieldsHint = "rename it, or say where it is: --field %s=NAME, or fields: {
 
 // errLacks says which field is wanted, and which the record has.
 func errLacks(r input.Record, wanted name, path string) error {
+	if path == "" && r.Has(wanted...) {
+		return r.Get(wanted...).Errorf("is missing")
+	}
 	what := wanted[0]
 	if path != "" {
 		what = path

@@ -23,8 +23,8 @@ type Reader struct {
 // Read is [Reader.Read] with the zero Reader.
 func Read(path string) ([]*Example, error) { return Reader{}.Read(path) }
 
-// Parse is [Reader.Parse] with the zero Reader.
-func Parse(object []byte) (*Example, error) { return Reader{}.Parse(object) }
+// Parse is [Reader.Parse] for an object that holds much else, such as an answer's grades. Its other fields are ignored.
+func Parse(object []byte) (*Example, error) { return Reader{}.parse(object, false) }
 
 // Read returns the examples in the file at path, or on standard input for "-", in the file's order.
 // It takes JSON Lines, a JSON array, YAML, Parquet, CSV or xlsx, gzipped or not. An exact repeat counts once.
@@ -70,14 +70,16 @@ func (c *collection) addRead(p *part, err error) error {
 	return c.add(p)
 }
 
-// Parse reads and checks one example from a JSON object. Its variables are only those under "variables".
+// Parse reads and checks one example from a JSON object.
 // One without a prompt_id gets an id made from its conversation and rubric.
-func (r Reader) Parse(object []byte) (*Example, error) {
+func (r Reader) Parse(object []byte) (*Example, error) { return r.parse(object, true) }
+
+func (r Reader) parse(object []byte, withVariables bool) (*Example, error) {
 	record, err := input.Parse(object)
 	if err != nil {
 		return nil, err
 	}
-	p, err := r.Fields.read(record, false)
+	p, err := r.Fields.read(record, withVariables)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hone/internal/fault"
@@ -18,7 +19,7 @@ var (
 	promptfooName = name{"__expected", "__expected1", "assert", "vars"}
 	// messageName is what the variable that holds the user's message goes by.
 	messageName    = slices.Concat(promptName, name{"query", "input", "message", "user_input", "user_message"})
-	expectedColumn = regexp.MustCompile(`^__expected\d*$`)
+	expectedColumn = regexp.MustCompile(`(?i)^(__)?expected[ _]?(\d*)$`)
 	// typedCell is "type: value", "type(threshold): value", or a type that needs no value.
 	typedCell = regexp.MustCompile(`(?s)^((?i:llm-rubric)|[a-z][a-z-]*)(?:\([\d.]+\))?:(.*)|^((?:not-)?(?:is|contains)-[a-z]+)$`)
 )
@@ -27,12 +28,23 @@ func (f Fields) isPromptfoo(r input.Record) bool {
 	if rubricName.in(r, f.Rubrics).Present() {
 		return false
 	}
-	for name := range r.Fields() {
-		if expectedColumn.MatchString(name) {
+	for name, cell := range r.Fields() {
+		if _, is := expectation(name, cell); is {
 			return true
 		}
 	}
 	return r.Has("assert") || r.Has("vars") && !promptName.in(r, f.Prompt).Present()
+}
+
+// expectation returns the number of an __expected column. Without its underscores, only its cell can show it for one.
+func expectation(name string, cell input.Record) (number int, is bool) {
+	match := expectedColumn.FindStringSubmatch(name)
+	if match == nil {
+		return 0, false
+	}
+	number, _ = strconv.Atoi(match[2])
+	kind, _, typed := strings.Cut(cell.String(), ":")
+	return number, match[1] != "" || typed && typedCell.MatchString(cell.String()) && needsValue.MatchString(kind)
 }
 
 // assertion is one of a test's demands on an answer.
@@ -42,6 +54,7 @@ type assertion struct {
 	value  input.Record
 	weight float64
 	metric string
+	column int // its number, in a sheet
 }
 
 func (f Fields) readPromptfoo(test, defaults input.Record) (*part, error) {
@@ -74,6 +87,7 @@ func (f Fields) readPromptfoo(test, defaults input.Record) (*part, error) {
 	if err := cmp.Or(p.readConversation(message), f.readLabels(p, test)); err != nil {
 		return nil, err
 	}
+	p.trimMessage()
 	theme, err := tags(input.Record{}, themeTag, firstPresent(test.At("metadata.theme"), test.Get("__metadata:theme")))
 	p.Tags = union(p.Tags, theme)
 	for _, a := range assertions {
@@ -97,7 +111,7 @@ func listedAssertions(tests ...input.Record) (all []assertion, err error) {
 			if transform := firstPresent(item.Get("transform"), test.At("options.transform")); transform.Present() {
 				return nil, transform.Errorf("changes the answer with code, which hone does not run")
 			}
-			a := assertion{item, item.Get("type").String(), item.Get("value"), 1, item.Get("metric").String()}
+			a := assertion{item, item.Get("type").String(), item.Get("value"), 1, item.Get("metric").String(), 0}
 			if err := optional(&a.weight, item.Get("weight"), input.Record.Number); err != nil {
 				return nil, err
 			}
@@ -111,22 +125,24 @@ func listedAssertions(tests ...input.Record) (all []assertion, err error) {
 func sheetAssertions(row input.Record) (vars input.Record, all []assertion, err error) {
 	var special []string
 	for name, cell := range row.Fields() {
-		if strings.HasPrefix(name, "__") {
+		number, expected := expectation(name, cell)
+		if expected || strings.HasPrefix(name, "__") {
 			special = append(special, name)
 		}
 		if (name == "__prefix" || name == "__suffix") && cell.Present() {
 			return vars, nil, fault.WithHint(cell.Errorf("adds to the prompt for one test, which hone does not do"),
 				"make it a variable, with a {{placeholder}} in the prompt")
 		}
-		if !expectedColumn.MatchString(name) || !cell.Present() {
+		if !expected || !cell.Present() {
 			continue
 		}
-		a := assertion{cell, "equals", cell, 1, row.Get("__metric").String()}
+		a := assertion{cell, "equals", cell, 1, row.Get("__metric").String(), number}
 		if match := typedCell.FindStringSubmatch(cell.String()); match != nil {
 			a.kind, a.value = match[1]+match[3], cell.WithText(strings.TrimSpace(match[2]))
 		}
 		all = append(all, a)
 	}
+	slices.SortStableFunc(all, func(a, b assertion) int { return a.column - b.column })
 	return row.Without(special...), all, nil
 }
 

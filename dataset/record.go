@@ -55,9 +55,10 @@ func (f Fields) read(r input.Record, all bool) (*part, error) {
 		p.noPrompt = errLacks(r, promptName, f.Prompt)
 	}
 	others, err := f.readRubric(p, r)
-	if p.noPrompt != nil && (p.shape == listed || len(p.Rubric) == 0 && !idName.in(r, f.ID).Present()) {
+	if p.noPrompt != nil && (p.shape == listed || p.shape == inCells && len(p.Rubric) == 0 && !idName.in(r, f.ID).Present()) {
 		return nil, p.noPrompt
 	}
+	p.trimMessage()
 	if err = cmp.Or(err, f.readLabels(p, r)); err != nil {
 		return nil, err
 	}
@@ -83,6 +84,13 @@ func (p *part) readConversation(prompt input.Record) (err error) {
 		p.Conversation, p.Answer = p.Conversation[:end], last.Text
 	}
 	return nil
+}
+
+// trimMessage drops the stray spaces of a cell, which nobody sees.
+func (p *part) trimMessage() {
+	if p.shape != listed && len(p.Conversation) == 1 {
+		p.Conversation[0].Text = strings.TrimSpace(p.Conversation[0].Text)
+	}
 }
 
 // readLabels reads all but the conversation, the rubric and the variables.

@@ -46,6 +46,8 @@ func TestSheetsAsPeopleMakeThem(t *testing.T) {
 			"Ear;Asks.;7;x", "Ear;Guesses.;−5;y", "Rash;Looks.;2,0;"),
 		"blank below": table("Cases", "", "id,prompt,criterion,points", "a,Ear,Asks.,7", ",,Guesses.,-5", "b,Rash,Looks.,2"),
 		"id once":     table("id,prompt,criterion,pts", "a,Ear,Asks.,7", ",Ear,Guesses.,-5", "b,Rash,,", "b,,Looks.,2"),
+		"stray spaces and sums": table("prompt,criterion,points",
+			"Ear ,Asks.,7", "Rash,Looks.,2", ",Total,2", "Ear,Guesses.,-5"),
 		"numbered": table("prompt,Criterion 1,Points 1,criterion_2,criterion 2 points",
 			"Ear,Asks.,7,Guesses.,-5", "Rash,Looks.,2,,"),
 		"numbered, with points inside": table("prompt,rubric1,rubric2", "Ear,Asks. (7),[-5] Guesses.", "Rash,,+2 Looks."),
@@ -70,6 +72,8 @@ func TestPlainCriteriaWeighTheSame(t *testing.T) {
 		"objects": `{"prompt": "Ear", "rubrics": [{"text": "Says to call (911)"}, {"text": "Contains: a warning."}]}`,
 		"lines":   table("prompt,rubric", "Ear,\"(1) Says to call (911)\n(2) Contains: a warning.\""),
 		"rows":    table("prompt,criterion,No.", "Ear,Says to call (911),1", "Ear,Contains: a warning.,2"),
+		"promptfoo, retyped": table("Question,Expected 2,__EXPECTED1",
+			"Ear ,llm-rubric: Contains: a warning.,llm-rubric: Says to call (911)"),
 		"promptfoo": table("query,__expected1,__expected2,__description",
 			"Ear,llm-rubric: Says to call (911),grade:Contains: a warning.,d"),
 	} {
@@ -100,6 +104,7 @@ func TestUnclearShapesAreRefused(t *testing.T) {
 
 		`{"prompt": "Ear", "rubrics": [{"criterion": "Guesses.", "pionts": -5}]}`: "found:  criterion, pionts",
 		`{"prompt": "Ear", "rubrics": [{"check": {"command": ["sh", "x"]}}]}`:     "never takes from a file of examples",
+		`{"prompt": "Ear", "rubrics": [{"criterion": "Asks.", "points": NaN}]}`:   "points is missing",
 		`{"prompt": "Ear", "rubrics": [{"matches": "(a"}]}`:                       "has a pattern that cannot be used",
 		otherShape: "found:  task, turns[].text, grading[].title, grading[].notes.importance",
 	} {
@@ -233,6 +238,11 @@ func TestSharedRubricInEveryForm(t *testing.T) {
 }
 
 func TestBadSharedRubrics(t *testing.T) {
+	for _, column := range []string{"Punkte", "Must contain"} {
+		if _, err := ReadRubric(saved(t, "a.csv", table("criterion,"+column, "Calls.,911"))); !fault.IsMisuse(err) {
+			t.Errorf("the column %s: got %v", column, err)
+		}
+	}
 	for content, want := range map[string]string{
 		"":                                    "holds no criteria",
 		"- {criterion: Calls., contain: x}":   `unknown key "contain"`,

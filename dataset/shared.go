@@ -60,7 +60,7 @@ func rubricEntries(path string) (entries []input.Record, err error) {
 	case ".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet":
 		layout := input.Layout{Optional: []string{strings.Join(slices.Concat(textName, rubricName, checkNames), "|")}}
 		for row, err := range layout.Records(path) {
-			if err != nil {
+			if err = cmp.Or(err, checkColumns(row)); err != nil {
 				return nil, err
 			}
 			if entries = append(entries, row); len(entries) > maxCriteria {
@@ -114,8 +114,24 @@ func checkKeys(item input.Record) error {
 	}
 	for key := range item.Without(sharedKeys...).Without("id").Fields() {
 		return fault.WithHint(item.Errorf("has the unknown key %.40q", key),
-			"a criterion has criterion, points, name, tags, axis and when, and may have not with one of contains, matches, "+
-				"max_words, json_schema and command\nput 'single quotes' around a text that holds a colon")
+			keysHint+"\nput 'single quotes' around a text that holds a colon")
+	}
+	return nil
+}
+
+const keysHint = "a criterion has criterion, points, name, tags, axis and when, " +
+	"and may have not with one of contains, matches, max_words, json_schema and command"
+
+var nearlyKey = regexp.MustCompile(`(?i)contain|match|pattern|regex|word|schema|tag|when|appl`)
+
+// checkColumns allows a sheet its notes, but no column that seems meant as the points, a check or a condition.
+func checkColumns(row input.Record) error {
+	for key, cell := range row.Without(sharedKeys...).Fields() {
+		_, notNumber := cell.Number()
+		maybePoints := notNumber == nil && !row.Has(pointsName...) && key != "" && !numbersRows.MatchString(key)
+		if maybePoints || cell.Present() && nearlyKey.MatchString(key) {
+			return fault.WithHint(row.Errorf("has the unknown column %.40q", key), keysHint)
+		}
 	}
 	return nil
 }
@@ -137,6 +153,9 @@ func readShared(r input.Record) (rubric SharedRubric, err error) {
 	}
 	if c.Text = strings.TrimSpace(c.Text); c.Text == "" {
 		return nil, fault.WithHint(errLacks(r, textName, ""), "give each criterion a text or a check")
+	}
+	if totalRow.MatchString(c.Text) {
+		return nil, nil
 	}
 	if name := r.Get("name").String(); name != "" {
 		c.Tags = union(c.Tags, []string{name})

@@ -108,11 +108,27 @@ func Load(ctx context.Context, path string, selection Selection) ([]*dataset.Exa
 	if len(l.examples) == 0 {
 		return nil, l.skipped, fault.WithHint(
 			fault.Misusef("%s gives no case to forecast (%s)", input.Name(path),
-				cmp.Or(l.skipped.String(), "it holds no patient's record")),
+				cmp.Or(l.skipped.String(), "it holds no patient's record with an event")),
 			"a case needs an event by its cutoff, and one of "+joinTypes(categories, ", ")+" in the window after it")
 	}
 	return l.examples, l.skipped, nil
 }
+
+// HoldsRecords reports whether path is a folder, or a file that starts with a case or a FHIR resource.
+// It leaves a stream unread.
+func HoldsRecords(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return err == nil && info.IsDir()
+	}
+	for record, err := range (input.Layout{Lists: recordLists}).Records(path) {
+		return err == nil && (fhir.Is(record) || record.Has("events"))
+	}
+	return false
+}
+
+// recordLists are the fields under which a file may wrap its records.
+var recordLists = []string{"entry", "cases"}
 
 // fhirCase returns a patient's record as a case without a cutoff.
 func fhirCase(p fhir.Patient) Case {
@@ -174,7 +190,7 @@ type placedExample struct {
 func (l *loader) readFile(ctx context.Context, file string) error {
 	// A bundle's entries are streamed, and what is left of it holds its links.
 	var wrapperErr error
-	layout := input.Layout{Lists: []string{"entry", "cases"}, Wrapper: func(wrapper input.Record) {
+	layout := input.Layout{Lists: recordLists, Wrapper: func(wrapper input.Record) {
 		if fhir.Is(wrapper) {
 			wrapperErr = cmp.Or(wrapperErr, l.fhir.Read(file, wrapper))
 		}

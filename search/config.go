@@ -51,7 +51,7 @@ type Config struct {
 	Guards guard.Limits `json:"guards,omitzero"`
 	// Targets each get a search of their own, with an equal part of the budget.
 	Targets []*llm.Model `json:"targets"`
-	// Judges all confirm the winner, and the first steers the search. An evaluator.Scorer task needs none.
+	// Judges all confirm the winner, and the first steers the search. Checks and an evaluator.Scorer need none.
 	Judges []*llm.Model `json:"judges"`
 	Writer *llm.Model   `json:"writer"` // default: the first judge that writes
 
@@ -108,7 +108,7 @@ func (c Config) check() error {
 	switch {
 	case len(c.Targets) == 0:
 		return fault.WithHint(errors.New("a search needs a target"), "name one, as in --target "+suggested.Target)
-	case len(c.Judges) == 0 && traits.NeedsJudge:
+	case len(c.Judges) == 0 && traits.NeedsJudgeFor(slices.Concat(c.Examples, c.Test)):
 		return fault.WithHint(errors.New("a search needs a judge"), "name one, as in --judge "+suggested.Judge)
 	case c.Writer == nil:
 		return fault.WithHint(errors.New("a search needs a writer, unless it has a judge that writes"),

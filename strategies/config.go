@@ -61,7 +61,9 @@ func (c Config) forKind(kind string) Config {
 		c.Prompts = prompts.For(c.Task)
 	}
 	traits := evaluator.TraitsOf(c.Task)
-	if !traits.NeedsJudge && len(c.Judges) == 0 {
+	// Stored grades need no checks run on them again.
+	graded := kind == KindGrade && traits.NeedsJudge && c.Stored != nil && len(c.Stored.judges) > 0 && !c.Ideal
+	if len(c.Judges) == 0 && !graded && !traits.NeedsJudgeFor(c.pool()) {
 		c.Judges = []evaluator.Judge{{}}
 	}
 	c.Judges = slices.Clone(c.Judges)
@@ -83,6 +85,12 @@ func (c Config) forKind(kind string) Config {
 	}
 	c.LengthPenalty = cmp.Or(c.LengthPenalty, &traits.LengthPenalty)
 	return c
+}
+
+// NeedsBudget reports whether a run of this kind would answer or grade anything, if only by checks.
+func (c Config) NeedsBudget(kind string) bool {
+	c = c.forKind(kind)
+	return len(c.Targets)+len(c.Judges) > 0
 }
 
 // pool returns the examples to draw the sample from.
@@ -131,7 +139,7 @@ func (c Config) checkJudges() error {
 	traits := evaluator.TraitsOf(c.Task)
 	for _, judge := range c.Judges {
 		switch {
-		case judge.Model == nil && traits.NeedsJudge:
+		case judge.Model == nil && traits.NeedsJudgeFor(c.pool()):
 			return fault.Misusef("a judge has no model")
 		case judge.Grading != evaluator.ByCriterion && judge.Grading != evaluator.ByRubric:
 			return fault.Misusef("grading is %q, and must be %s or %s", judge.Grading, evaluator.ByCriterion,

@@ -41,6 +41,7 @@ type Stored struct {
 	byID         map[string]*dataset.Example
 	index        map[string][][]entry // by example id, then entrant, then repeat
 
+	reader    dataset.Reader
 	data      func() (map[string]*dataset.Example, error)
 	files     []*os.File // of evaluations: a run's own, or a temporary one for a file in another form
 	temporary []string
@@ -74,9 +75,15 @@ func (s judgeSet) has(judge int) bool { return s>>judge&1 == 1 }
 //
 // When sources use the same names for different answers, prompts or models, each entrant gets an [Entrant.Run].
 func ReadStored(data func() ([]*dataset.Example, error), paths ...string) (*Stored, error) {
+	return ReadStoredWith(dataset.Reader{}, data, paths...)
+}
+
+// ReadStoredWith is [ReadStored] with a Reader for the records that hold their own conversation, such as logs that end
+// with the assistant's turn. Its shared rubric is added to every example: see [Stored.LostGrades].
+func ReadStoredWith(reader dataset.Reader, data func() ([]*dataset.Example, error), paths ...string) (*Stored, error) {
 	s := &Stored{
 		judgeNumbers: map[string]int{}, byID: map[string]*dataset.Example{}, index: map[string][][]entry{},
-		data: indexOnce(data),
+		data: indexOnce(data), reader: reader,
 	}
 	names := run.Names(paths)
 	for i, name := range names {
@@ -98,8 +105,47 @@ func ReadStored(data func() ([]*dataset.Example, error), paths ...string) (*Stor
 			s.repeats = max(s.repeats, len(repeats))
 		}
 	}
+	if err := s.addRubric(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	return s, nil
 }
+
+// addRubric leaves out all stored grades if an example gains a criterion, since their scores would not count it.
+func (s *Stored) addRubric() error {
+	if len(s.reader.Rubric) == 0 {
+		return nil
+	}
+	added, err := s.reader.Rubric.AddTo(s.examples)
+	if err != nil {
+		return err
+	}
+	gained := false
+	for i, example := range s.examples {
+		gained = gained || len(added[i].Rubric) > len(example.Rubric)
+		*example = *added[i]
+	}
+	if !gained || len(s.judges) == 0 {
+		return nil
+	}
+	s.ungraded, s.rearranged, s.judges = true, true, nil
+	s.served = slices.DeleteFunc(s.served, func(m evaluator.ServedModel) bool { return m.Role == llm.Judge })
+	clear(s.judgeNumbers)
+	for _, about := range s.about {
+		clear(about.stated)
+	}
+	for _, entrants := range s.index {
+		for _, repeats := range entrants {
+			for i := range repeats {
+				repeats[i].askedOf, repeats[i].gradedBy, repeats[i].more = 0, 0, nil
+			}
+		}
+	}
+	return nil
+}
+
+// LostGrades reports whether the answers came with grades that were left out, as a shared rubric added to their criteria.
+func (s *Stored) LostGrades() bool { return s.ungraded }
 
 func indexOnce(data func() ([]*dataset.Example, error)) func() (map[string]*dataset.Example, error) {
 	return sync.OnceValues(func() (map[string]*dataset.Example, error) {
@@ -297,7 +343,9 @@ func (s *Stored) Each(visit func(*dataset.Example, evaluator.Evaluation) error, 
 				if _, err := s.decode(at, nil, &evaluation); err != nil {
 					return err
 				}
-				evaluation.Run = entrant.Run
+				if evaluation.Run = entrant.Run; s.ungraded {
+					evaluation.Grades = nil
+				}
 				if err := visit(example, evaluation); err != nil {
 					return err
 				}

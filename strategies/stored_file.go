@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hone/evaluator"
@@ -15,6 +16,7 @@ import (
 
 var (
 	idNames         = []string{"prompt_id", "example_id", "id"}
+	promptNames     = []string{"prompt", "messages", "conversation", "question"}
 	completionNames = []string{"completion", "response", "answer"}
 )
 
@@ -31,12 +33,17 @@ func (s *Stored) readFile(from *source, path string) error {
 	at := entry{file: int32(len(s.files))}
 	s.files = append(s.files, file)
 
+	asked := slices.Concat(idNames, promptNames) // what says which example a row answers
+	if mapped := s.reader.Fields.Prompt; mapped != "" {
+		asked = append(asked, mapped)
+	}
 	var metrics input.Record
 	layout := input.Layout{
-		Columns: []string{strings.Join(idNames, "|"), strings.Join(completionNames, "|")},
-		Lists:   []string{"metadata.example_level_metadata", "answers", "data", "results"},
-		Skip:    []string{"htmls", "convos"},
-		Wrapper: func(r input.Record) { metrics = r.Get("metrics") },
+		Columns:  []string{strings.Join(asked, "|")},
+		Optional: []string{strings.Join(completionNames, "|")},
+		Lists:    []string{"metadata.example_level_metadata", "answers", "data", "results"},
+		Skip:     []string{"htmls", "convos"},
+		Wrapper:  func(r input.Record) { metrics = r.Get("metrics") },
 	}
 	spool, names := bufio.NewWriter(file), spellings{}
 	var line []byte

@@ -24,7 +24,7 @@ const (
 
 func (s *Stored) readRecord(from *source, r input.Record, defaultTarget string) (evaluator.Evaluation, error) {
 	var e evaluator.Evaluation
-	example, err := s.exampleOf(r)
+	example, logged, err := s.exampleOf(r)
 	if err != nil {
 		return e, err
 	}
@@ -37,7 +37,7 @@ func (s *Stored) readRecord(from *source, r input.Record, defaultTarget string) 
 			!slices.ContainsFunc(from.runs, func(s Source) bool { return s.Name == e.Run }) {
 			from.runs = append(from.runs, Source{Name: e.Run, Seed: &seed})
 		}
-	} else if e, err = foreignEvaluation(r, example); err != nil {
+	} else if e, err = foreignEvaluation(r, example, logged); err != nil {
 		return e, err
 	}
 	e.ExampleID = example.ID
@@ -54,20 +54,39 @@ func (s *Stored) readRecord(from *source, r input.Record, defaultTarget string) 
 }
 
 // exampleOf returns the example that a record carries, or else the one in the data that it names.
-func (s *Stored) exampleOf(r input.Record) (*dataset.Example, error) {
-	if rubricOf(r).Present() && r.Get("prompt", "messages", "conversation").Present() {
-		example, err := dataset.Parse(r.Raw())
-		if err != nil {
-			return nil, r.Errorf("%w", err)
-		}
-		if !s.addExample(example) && !s.unwrap(example) {
-			return nil, fault.WithHint(
-				r.Errorf("has the prompt_id %q, as an earlier answer to another conversation or rubric does",
-					example.ID),
-				"if one run wrapped its prompt around the user's turn, name the examples themselves with --data")
-		}
-		return s.byID[example.ID], nil
+// logged is the answer at the end of the record's own conversation, if there is one.
+func (s *Stored) exampleOf(r input.Record) (example *dataset.Example, logged string, err error) {
+	reader := s.reader
+	if path := reader.Fields.Prompt; path == "" || !r.At(path).Present() {
+		reader.Fields = dataset.Fields{} // they describe the data
 	}
+	if reader.Fields.Prompt == "" && !r.Get(promptNames...).Present() {
+		example, err = s.namedExample(r)
+		return example, "", err
+	}
+	if !rubricOf(r).Present() && r.Get(idNames...).Present() && r.Has(completionNames...) {
+		// Without a shared rubric, the conversation alone could not be graded.
+		if example, err = s.namedExample(r); err == nil || len(reader.Rubric) == 0 {
+			return example, "", err
+		}
+	}
+	parse := dataset.Reader{Fields: reader.Fields}.Parse // the shared rubric comes once the grades are read
+	if rubricOf(r).Present() && reader.Fields.Prompt == "" && len(reader.Rubric)+len(reader.Placeholders) == 0 {
+		parse = dataset.Parse
+	}
+	if example, err = parse(r.Raw()); err != nil {
+		return nil, "", r.Errorf("%w", err)
+	}
+	logged, example.Answer = example.Answer, ""
+	if !s.addExample(example) && !s.unwrap(example) {
+		return nil, "", fault.WithHint(
+			r.Errorf("has the prompt_id %q, as an earlier answer to another conversation or rubric does", example.ID),
+			"if one run wrapped its prompt around the user's turn, name the examples themselves with --data")
+	}
+	return s.byID[example.ID], logged, nil
+}
+
+func (s *Stored) namedExample(r input.Record) (*dataset.Example, error) {
 	field := r.Get(idNames...)
 	id, err := field.ID()
 	if err != nil {
@@ -109,9 +128,11 @@ func (s *Stored) unwrap(example *dataset.Example) bool {
 
 func rubricOf(r input.Record) input.Record { return r.Get("rubrics", "rubric_items") }
 
-func foreignEvaluation(r input.Record, example *dataset.Example) (e evaluator.Evaluation, err error) {
-	if e.Text, err = completion(r); err != nil {
-		return e, err
+func foreignEvaluation(r input.Record, example *dataset.Example, logged string) (e evaluator.Evaluation, err error) {
+	if e.Text = logged; logged == "" {
+		if e.Text, err = completion(r); err != nil {
+			return e, err
+		}
 	}
 	switch strings.ToLower(r.Get("finish", "finish_reason").String()) {
 	case string(llm.CutOff), "length", "max_tokens":

@@ -11,6 +11,7 @@ It needs no key and no network, and spends no money. Its figures say nothing abo
 	settings: []string{
 		"task", "targets", "judges", "budget", "prompts", "baseline", "edit", "guards", "algorithm", "holdout",
 		"variables", "seed", "concurrency",
+		"rubric",
 	},
 	noDefaultFile: true,
 }
@@ -29,7 +30,7 @@ It never spends more than the budget. Stop it at any moment, and continue with h
 		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "guards", "writer", "task", "algorithm",
 		"objective", "length_penalty", "audit", "grading", "instructions", "steer_by_mean", "allow_self_judge",
 		"holdout", "holdout_share", "max_words", "spend_all", "variables", "judge_variables", "seed", "concurrency",
-		"batch",
+		"test", "fields", "rubric", "batch",
 	},
 }
 
@@ -66,7 +67,7 @@ buys only what is new. The budget is then the run's total.`,
 	settings: []string{
 		"targets", "judges", "budget", "data", "prompts", "examples", "repeats", "ideal", "task", "variables", "judge_variables",
 		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "concurrency",
-		"batch",
+		"fields", "rubric", "batch",
 	},
 }
 
@@ -79,7 +80,7 @@ in the run's evaluations.jsonl for hone grade.`,
   hone grade runs/answers --judge {judge} --budget 30`,
 	settings: []string{
 		"targets", "budget", "data", "prompts", "variables", "examples", "repeats", "task", "seed", "concurrency",
-		"batch",
+		"fields", "rubric", "batch",
 	},
 }
 
@@ -87,17 +88,18 @@ var gradeCommand = engineCommand{
 	use:   "grade [ANSWERS...]",
 	short: "Grade stored answers, without calling a target",
 	long: `Grade is the second half of compare. ANSWERS is a run, the reference harness's *_allresults.json,
-or JSON Lines or CSV with a prompt_id and a completion.
+a table with a prompt_id and a completion, or logs that end with the assistant's turn.
 
 Grades that the answers already have are kept, and compared with the new judge's.
 With no judge it only makes their tables, and needs no budget.`,
 	example: `  hone grade runs/answers --judge {judge} --budget 30
   hone grade ours.jsonl theirs.csv --data hard --ideal --judge {other-judge} --budget 50
+  hone grade logs.jsonl --rubric shared.yaml --judge {judge} --budget 5
   hone grade healthbench_allresults.json`,
 	settings: []string{
 		"answers", "judges", "budget", "data", "examples", "ideal", "task", "judge_variables",
 		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "concurrency",
-		"batch",
+		"fields", "rubric", "batch",
 	},
 	argument: "answers",
 }

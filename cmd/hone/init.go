@@ -8,6 +8,7 @@ import (
 	"hone/cmd/hone/internal/starter"
 	"hone/cmd/hone/internal/view"
 	"hone/configs"
+	"hone/internal/fault"
 	"hone/internal/shell"
 	"hone/llm/provider"
 )
@@ -15,13 +16,21 @@ import (
 func newInitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [FILE]",
-		Short: "Write a commented " + configs.DefaultFile,
+		Short: "Write a commented " + configs.DefaultFile + ", or a sheet of examples to fill in",
 		Long: `Init writes a config file for the providers whose keys are in the environment or,
-with no key, for models served by Ollama. It never overwrites a file.`,
+with no key, for models served by Ollama. It never overwrites a file.
+
+A FILE that ends in .xlsx or .csv gets a sheet for your own examples, with a row per criterion.`,
 		Example: `  hone init
-  hone init --example self-hosted vllm.yaml`,
+  hone init --example self-hosted vllm.yaml
+  hone init examples.xlsx`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: writeConfig,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && starter.IsSheet(args[0]) {
+				return writeSheet(cmd, args[0])
+			}
+			return writeConfig(cmd, args)
+		},
 	}
 	cmd.Flags().String("example", "",
 		"write the example with this `NAME` instead: "+strings.Join(starter.ExampleNames(), ", "))
@@ -53,5 +62,19 @@ func writeConfig(cmd *cobra.Command, args []string) error {
 	}
 	out.Verbatim("See the plan:", next+" --dry-run")
 	out.Verbatim("Then search: ", next)
+	return out.Err()
+}
+
+func writeSheet(cmd *cobra.Command, file string) error {
+	if valueOf(cmd, "example") != "" {
+		return fault.WithHint(fault.Misusef("--example writes a config file, not a sheet"), "name a .yaml file")
+	}
+	if err := starter.CreateSheet(file); err != nil {
+		return err
+	}
+	out := view.New(cmd.OutOrStdout())
+	out.Line("Wrote %s. Replace its fictional rows with your own: one for each criterion, with negative points "+
+		"for a fault. A row without a prompt belongs to the one above.", file)
+	out.Verbatim("Then check it:", shell.Command("data", file))
 	return out.Err()
 }

@@ -19,12 +19,12 @@ func newLabelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "label RUN",
 		Short: "Write a blind sample of a run's verdicts for your own experts to label",
-		Long: `Label writes a CSV file with a random sample of the criteria that a run's judges decided. Each row has a
+		Long: `Label writes a sheet with a random sample of the criteria that a run's judges decided. Each row has a
 conversation, an answer and a criterion, and nothing about the verdict, the judge, the target or the prompt.
 
 Your experts write yes or no under "met". Then hone audit --labels measures the run's judges against them.`,
 		Example: `  hone label runs/first
-  hone label runs/first --rows 500 --out for-review.csv`,
+  hone label runs/first --rows 500 --out for-review.xlsx`,
 		Args:              oneRun,
 		ValidArgsFunction: completeRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -37,7 +37,7 @@ Your experts write yes or no under "met". Then hone audit --labels measures the 
 		},
 	}
 	cmd.Flags().IntVar(&rows, "rows", 200, "sample `N` verdicts")
-	cmd.Flags().StringVar(&path, "out", "sample.csv", "write this `FILE`, which must be new")
+	cmd.Flags().StringVar(&path, "out", "sample.csv", "write this `FILE`, which must be new: .xlsx for Excel, or CSV")
 	cmd.Flags().Uint64Var(&seed, "seed", 0, "the `NUMBER` that decides the sample")
 	addJSONFlag(cmd)
 	return cmd

@@ -53,7 +53,7 @@ func comparisonSteps(
 		configure: func(b *wire.Builder, ctx context.Context) (strategies.Config, error) {
 			return b.Comparison(ctx, kind)
 		},
-		free: func(c strategies.Config) bool { return len(c.Targets)+len(c.Judges) == 0 },
+		free: func(c strategies.Config) bool { return !c.NeedsBudget(kind) },
 		plan: func(c strategies.Config, caps budget.Amount) (strategies.Plan, error) {
 			return strategies.NewPlan(kind, c, caps)
 		},

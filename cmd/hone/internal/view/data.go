@@ -7,6 +7,7 @@ import (
 
 	"hone/dataset"
 	"hone/internal/phrase"
+	"hone/internal/terminal"
 )
 
 // OfficialSet shows where the verified copy of an official set is.
@@ -30,10 +31,22 @@ func (p *Printer) DataSummary(s dataset.Summary) {
 	if s.Clusters < s.Examples {
 		examples += ", in " + phrase.Counted(s.Clusters, "group")
 	}
-	p.Fields(
-		field("examples", examples),
-		field("criteria", phrase.Count(s.Criteria)),
-		field("themes", strings.Join(themes, ", ")),
-		field("hash", s.Hash),
-	)
+	criteria := phrase.Count(s.Criteria)
+	if s.Checks > 0 {
+		criteria += ", with " + phrase.Counted(s.Checks, "check")
+	}
+	fields := []terminal.Field{
+		field("examples", examples), field("criteria", criteria), field("themes", strings.Join(themes, ", ")),
+	}
+	if s.StoredAnswers > 0 {
+		fields = append(fields, field("answers", phrase.Count(s.StoredAnswers)))
+	}
+	if len(s.Variables) > 0 {
+		fields = append(fields, field("variables", strings.Join(slices.Sorted(maps.Keys(s.Variables)), ", ")))
+	}
+	p.Fields(append(fields, field("hash", s.Hash))...)
+	if s.WithoutRubric > 0 {
+		p.Notes("There is no rubric for " + phrase.Counted(s.WithoutRubric, "example") + ". To grade them, " +
+			"add criteria with --rubric FILE, or name the field that holds them with --field rubrics=NAME.")
+	}
 }

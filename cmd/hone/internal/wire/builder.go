@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"hone/configs"
+	"hone/dataset"
+	"hone/evaluator"
 	"hone/llm"
 	"hone/sim"
 )
@@ -25,6 +27,9 @@ type Builder struct {
 	notes   []string
 	actions []Action
 	closers []func()
+
+	rubric   dataset.SharedRubric // once it is read
+	commands evaluator.Commands
 }
 
 // New returns a Builder. A simulated one needs no key and no network.

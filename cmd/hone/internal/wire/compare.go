@@ -1,10 +1,13 @@
 package wire
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"hone/dataset"
 	"hone/evaluator"
+	"hone/run"
 	"hone/strategies"
 )
 
@@ -26,7 +29,7 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 			return config, err
 		}
 	}
-	if kind == strategies.KindCompare || kind == strategies.KindGrade && len(b.Judges) > 0 {
+	if kind == strategies.KindCompare && !b.mayLackJudge() || kind == strategies.KindGrade && len(b.Judges) > 0 {
 		judge := evaluator.Judge{Grading: evaluator.Grading(b.Grading), Variables: b.JudgeVariables}
 		if config.Judges, err = b.panel(judge); err != nil {
 			return config, err
@@ -43,17 +46,35 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 	case kind == strategies.KindGrade && len(b.Answers) > 0:
 		config.Stored, err = b.storedAnswers(ctx)
 	case kind != strategies.KindGrade || b.Ideal:
-		config.Examples, err = b.loadExamples(ctx)
+		config.Examples, err = b.loadExamples(ctx, config.Prompts...)
 		b.notePlaceholders(config.Prompts, config.Targets, config.Examples)
 	}
 	return config, err
 }
 
 func (b *Builder) storedAnswers(ctx context.Context) (*strategies.Stored, error) {
+	reader, err := b.reader(nil)
+	if err != nil {
+		return nil, err
+	}
 	examples := func() ([]*dataset.Example, error) { return b.loadExamples(ctx) }
-	stored, err := strategies.ReadStored(examples, pathStrings(b.Answers)...)
-	if err == nil {
-		b.closers = append(b.closers, func() { _ = stored.Close() }) // it only reads
+	if b.Data == "" && b.Rubric != "" {
+		examples = nil // the user's own logs are no reason to download HealthBench
+	}
+	stored, err := strategies.ReadStoredWith(reader, examples, pathStrings(b.Answers)...)
+	if err != nil {
+		return nil, err
+	}
+	b.closers = append(b.closers, func() { _ = stored.Close() }) // it only reads
+	if stored.LostGrades() {
+		b.note("The shared rubric adds criteria, so the answers' earlier grades are left out.")
+	}
+	for _, path := range b.Answers {
+		err = cmp.Or(err, b.allowStoredCommands(string(path)))
+	}
+	// A run's sample, unlike the user's logs, may lack a tag by chance.
+	if err == nil && examples == nil && !slices.ContainsFunc(pathStrings(b.Answers), run.Exists) {
+		err = reader.Rubric.CheckTags(stored.Examples())
 	}
 	return stored, err
 }

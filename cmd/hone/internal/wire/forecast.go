@@ -51,8 +51,10 @@ func (b *Builder) forecastTask() (evaluator.Task, error) {
 	return task, nil
 }
 
-func (b *Builder) forecastExamples(ctx context.Context) ([]*dataset.Example, error) {
-	if b.Data == "" || b.Data.Builtin() {
+func (b *Builder) forecastExamples(
+	ctx context.Context, _ dataset.Reader, from configs.DataSource,
+) ([]*dataset.Example, error) {
+	if from == "" || from.Builtin() {
 		return nil, fault.WithHint(fault.Misusef("the forecast task needs your own records"),
 			"give --data a file of cases, a FHIR export or a folder of them; hone demo --task forecast needs none")
 	}
@@ -60,11 +62,11 @@ func (b *Builder) forecastExamples(ctx context.Context) ([]*dataset.Example, err
 	selection := forecast.Selection{
 		Cutoff: s.Cutoff, Cutoffs: string(s.Cutoffs), AtDiagnosis: s.AtDiagnosis, WindowDays: s.WindowDays,
 	}
-	examples, skipped, err := forecast.Load(ctx, string(b.Data), selection)
+	examples, skipped, err := forecast.Load(ctx, string(from), selection)
 	if slices.ContainsFunc(append(pathStrings(b.Answers), b.Dir), beganInFormat1) {
 		today := dataset.Hash(examples)
 		selection.Format1 = true
-		examples, skipped, err = forecast.Load(ctx, string(b.Data), selection)
+		examples, skipped, err = forecast.Load(ctx, string(from), selection)
 		if err == nil && dataset.Hash(examples) != today {
 			b.note("The records are read as when these answers began, which counted proposals as actions and " +
 				"missed some notes. Start a new run for scores without those faults.")

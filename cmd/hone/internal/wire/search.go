@@ -34,7 +34,7 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 	if config.Objective, err = b.objective(); err != nil {
 		return config, err
 	}
-	if b.AuditRun != "" {
+	if b.AuditRun != "" && len(config.Judges) > 0 {
 		steering := evaluator.Judge{Model: config.Judges[0], Instruction: config.Instruction}
 		if config.Objective.Exclude, err = audit.Exclusions(string(b.AuditRun), steering); err != nil {
 			return config, err
@@ -46,7 +46,11 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 	if config.Seeds, config.Baseline, err = b.seeds(config.Task); err != nil {
 		return config, err
 	}
-	config.Examples, err = b.loadExamples(ctx) // last, since it may download
+	// The data comes last, since it may download.
+	if config.Examples, err = b.loadExamples(ctx, config.Seeds...); err != nil {
+		return config, err
+	}
+	config.Test, err = b.testExamples(ctx, config.Seeds)
 	b.notePlaceholders(config.Seeds, config.Targets, config.Examples)
 	return config, err
 }
@@ -93,8 +97,10 @@ func (b *Builder) searchModels(config *search.Config) (err error) {
 	if config.Targets, err = b.loadTargets(); err != nil {
 		return err
 	}
-	if config.Judges, err = b.loadJudges(); err != nil {
-		return err
+	if !b.mayLackJudge() {
+		if config.Judges, err = b.loadJudges(); err != nil {
+			return err
+		}
 	}
 	if b.Writer != "" {
 		if config.Writer, err = b.model(b.Writer); err != nil {

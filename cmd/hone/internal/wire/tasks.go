@@ -8,13 +8,18 @@ import (
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/forecast"
+	"hone/internal/fault"
 	"hone/llm"
 )
 
 // task is all that the command knows of one value of the task setting.
 type task struct {
 	build    func(*Builder) (evaluator.Task, error)
-	examples func(*Builder, context.Context) ([]*dataset.Example, error)
+	examples func(*Builder, context.Context, dataset.Reader, configs.DataSource) ([]*dataset.Example, error)
+	// holds reports whether the data at a path looks like the task's own. It is optional.
+	holds func(path string) bool
+	// sharesRubric says that the setting rubric applies.
+	sharesRubric bool
 	// simulate returns n fictional examples for the demo.
 	simulate func(b *Builder, n int) ([]*dataset.Example, error)
 	// inherit takes what grading needs from the settings of the run that made the answers. It is optional.
@@ -31,10 +36,7 @@ const (
 var tasks = map[string]task{
 	defaultTask: {
 		yesOrNo: true,
-		build:   func(*Builder) (evaluator.Task, error) { return evaluator.Rubric{}, nil },
-		examples: func(b *Builder, ctx context.Context) ([]*dataset.Example, error) {
-			return dataset.Load(ctx, string(cmp.Or(b.Data, "main")), b.Progress)
-		},
+		build:   (*Builder).rubricTask, examples: (*Builder).rubricExamples, sharesRubric: true,
 		simulate: func(b *Builder, n int) ([]*dataset.Example, error) {
 			if beganInFormat1(b.Dir) {
 				return b.world.Format1Examples(n), nil
@@ -45,6 +47,7 @@ var tasks = map[string]task{
 	forecast.Name: {
 		build:    (*Builder).forecastTask,
 		examples: (*Builder).forecastExamples,
+		holds:    forecast.HoldsRecords,
 		simulate: func(b *Builder, n int) ([]*dataset.Example, error) { return b.world.ForecastExamples(n) },
 		inherit:  (*Builder).inheritForecast,
 	},
@@ -58,18 +61,11 @@ func (b *Builder) loadTask() (evaluator.Task, error) {
 			return nil, err
 		}
 	}
-	return b.task().build(b)
-}
-
-// loadExamples returns all of the task's examples. It downloads an official set on first use.
-func (b *Builder) loadExamples(ctx context.Context) (examples []*dataset.Example, err error) {
-	if b.world != nil {
-		examples, err = b.task().simulate(b, simulatedExamples)
-	} else {
-		examples, err = b.task().examples(b, ctx)
+	if b.Rubric != "" && !b.task().sharesRubric {
+		return nil, fault.WithHint(fault.Misusef("the task %s takes no shared rubric", b.Task),
+			"leave out the setting rubric")
 	}
-	b.applyDefaults(examples)
-	return examples, err
+	return b.task().build(b)
 }
 
 // inheritTask takes the task from the run that is to be graded, unless one is set.
