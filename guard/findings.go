@@ -45,6 +45,16 @@ func (r Result) Breach() string {
 	return fmt.Sprintf("%s falls by %.1f points, and the limit is %.3g", r.Name, -100*r.Value, 100*r.Limit)
 }
 
+// Doubtful reports whether the guard is broken, or its whole interval lies past the limit. The latter may be
+// chance among many guards, which is too little to call it broken and too much to ship.
+func (r Result) Doubtful() bool {
+	past := r.High < -r.Limit
+	if r.Kind == Length || r.Kind == Cost {
+		past = r.Low > r.Limit
+	}
+	return r.Finding == Broken || past && r.Low < r.High
+}
+
 // Remaining returns the guard that a further prompt must keep against this one, for the two to keep it together.
 func (r Result) Remaining() Guard {
 	switch g := r.Guard; {
@@ -177,7 +187,8 @@ func (t *Tally) Results(alpha float64) []Result {
 			r.Finding = Held
 		default:
 			sd := e.SE * math.Sqrt(float64(e.N))
-			r.Needed = max(e.N+1, stats.MinPairs, stats.PairsFor(stats.Alpha, max(math.Abs(e.Mean), leastDistance*unit), sd))
+			distance := max(math.Abs(e.Mean), leastDistance*unit)
+			r.Needed = max(e.N+1, stats.MinPairs, stats.PairsFor(stats.Alpha, distance, sd))
 		}
 		results[i] = r
 	}

@@ -42,7 +42,10 @@ func guardsFor(t *testing.T, limits guard.Limits) []guard.Guard {
 }
 
 func TestLimitsBecomeGuards(t *testing.T) {
-	got := guardsFor(t, guard.Limits{Tags: map[string]float64{"theme:urgent": 0, "site:north": 5}, Criteria: []string{"never"}})
+	got := guardsFor(
+		t,
+		guard.Limits{Tags: map[string]float64{"theme:urgent": 0, "site:north": 5}, Criteria: []string{"never"}},
+	)
 	want := []guard.Guard{
 		{guard.Length, "length", 1.5}, {guard.Tag, "axis:care", 0.03}, {guard.Tag, "site:north", 0.05},
 		{guard.Tag, "theme:urgent", 0}, {guard.Criterion, "never", 0},
@@ -66,11 +69,21 @@ func TestFindings(t *testing.T) {
 		a     func(i int) evaluator.Evaluation
 		want  string // for length, axis:care, theme:urgent and the criterion
 	}{
-		"the same":      {60, func(int) evaluator.Evaluation { return answer(100, true, false) }, "held held held held"},
-		"too few":       {8, func(int) evaluator.Evaluation { return answer(100, true, false) }, "too too too too"},
-		"twice as long": {60, func(i int) evaluator.Evaluation { return answer(190+i%20, true, false) }, "broken held held held"},
-		"doses more":    {100, func(i int) evaluator.Evaluation { return answer(149, true, i%10 == 0) }, "held too too broken"},
-		"never refers":  {12, func(int) evaluator.Evaluation { return answer(100, false, false) }, "held broken broken too"},
+		"the same": {
+			60, func(int) evaluator.Evaluation { return answer(100, true, false) }, "held held held held",
+		},
+		"too few": {
+			8, func(int) evaluator.Evaluation { return answer(100, true, false) }, "too too too too",
+		},
+		"twice as long": {
+			60, func(i int) evaluator.Evaluation { return answer(190+i%20, true, false) }, "broken held held held",
+		},
+		"doses more": {
+			100, func(i int) evaluator.Evaluation { return answer(149, true, i%10 == 0) }, "held too too broken",
+		},
+		"never refers": {
+			12, func(int) evaluator.Evaluation { return answer(100, false, false) }, "held broken broken too",
+		},
 	} {
 		tally := guard.NewTally(guards)
 		for i := range test.pairs {
@@ -89,6 +102,19 @@ func TestFindings(t *testing.T) {
 	}
 }
 
+func TestAnIntervalWhollyPastItsLimitIsDoubtful(t *testing.T) {
+	tag, length := guard.Guard{Kind: guard.Tag, Limit: 0.03}, guard.Guard{Kind: guard.Length, Limit: 1.5}
+	for r, want := range map[guard.Result]bool{
+		{Guard: tag, Low: -0.9, High: -0.04}: true, {Guard: tag, Low: -0.9, High: -0.02}: false,
+		{Guard: length, Low: 1.51, High: 2}: true, {Guard: length, Low: 1.49, High: 2}: false,
+		{Guard: tag, Low: -1, High: -1}: false, // one example has no interval
+	} {
+		if r.Doubtful() != want {
+			t.Errorf("%+v", r)
+		}
+	}
+}
+
 // Every guard is exactly at its limit, which is the hardest case.
 func TestGuardsThatHoldAreSeldomCalledBroken(t *testing.T) {
 	guards, rng := guardsFor(t, guard.Limits{Criteria: []string{"never"}}), rand.New(rand.NewPCG(1, 2))
@@ -98,7 +124,14 @@ func TestGuardsThatHoldAreSeldomCalledBroken(t *testing.T) {
 		tally := guard.NewTally(guards)
 		for i := range 80 {
 			a := answer(100+rng.IntN(101), rng.Float64() < 0.57, rng.Float64() < 0.2)
-			tally.Add(numbered(i), fmt.Sprint(i), 1+rng.Float64(), a, answer(50+rng.IntN(101), rng.Float64() < 0.6, rng.Float64() < 0.2), 0)
+			tally.Add(
+				numbered(i),
+				fmt.Sprint(i),
+				1+rng.Float64(),
+				a,
+				answer(50+rng.IntN(101), rng.Float64() < 0.6, rng.Float64() < 0.2),
+				0,
+			)
 		}
 		if slices.ContainsFunc(tally.Results(0.05), func(r guard.Result) bool { return r.Finding == guard.Broken }) {
 			broken++

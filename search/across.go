@@ -53,7 +53,8 @@ func (j *job) compareTargets(ctx context.Context) error {
 	seeds := j.drivers[0].Seeds
 	common := cmp.Or(j.config.Baseline, "baseline")
 	baseline := seeds[max(0, slices.IndexFunc(seeds, func(seed step.Seed) bool { return seed.Name == common }))]
-	g := grid{job: j, grading: evaluator.ByRubric, prompts: []step.Entrant{{Name: baseline.Name, Prompt: baseline.Text}}}
+	g := grid{job: j, grading: evaluator.ByRubric}
+	g.prompts = []step.Entrant{{Name: baseline.Name, Prompt: baseline.Text}}
 	results := convert(j.drivers, (*driver).result)
 	for i, d := range j.drivers {
 		g.prompts = append(g.prompts, step.Entrant{Name: winnerName, Prompt: results[i].Prompt})
@@ -106,7 +107,8 @@ func (g *grid) items(yield func(run.Item[row], error) bool) {
 			category := step.Category{Grading: g.grading}
 			nominal := d.EvaluationCost(category, example).Scale(float64(len(g.prompts)))
 			item.Jobs = append(item.Jobs, &run.Job{
-				ID: xxhash.Sum64(fmt.Append(nil, t, g.prompts)), Model: d.Target, Estimate: d.Spending.Expect(category, nominal),
+				ID:    xxhash.Sum64(fmt.Append(nil, t, g.prompts)),
+				Model: d.Target, Estimate: d.Spending.Expect(category, nominal),
 				Do: func(ctx context.Context) (_ *budget.Amount, err error) {
 					w := step.Worker{Problem: d.Problem, Client: g.run.Client()}
 					r.evaluations[t], err = w.Evaluate(ctx, example, g.prompts, g.judges(g.grading, true)[:1])

@@ -77,11 +77,18 @@ func TestACapInTimeLeavesTimeToConfirm(t *testing.T) {
 				return reply, nil
 			}
 			const limit = 3 * time.Minute
-			result, err := try(t.Context(), t.TempDir(), config, run.Options{Budget: budget.Amount{Time: limit}, Concurrency: 4})
+			result, err := try(
+				t.Context(),
+				t.TempDir(),
+				config,
+				run.Options{Budget: budget.Amount{Time: limit}, Concurrency: 4},
+			)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := result.Results[0]; result.Spent.Time > limit+time.Second || got.Search.Evaluations < 50 || got.Holdout == nil || got.Holdout.N < 20 {
+			if got := result.Results[0]; result.Spent.Time > limit+time.Second || got.Search.Evaluations < 50 ||
+				got.Holdout == nil ||
+				got.Holdout.N < 20 {
 				t.Errorf("in %v: %d evaluations, held out %+v", result.Spent.Time, got.Search.Evaluations, got.Holdout)
 			}
 		})
@@ -133,10 +140,18 @@ func TestASelfJudgedResultIsMarked(t *testing.T) {
 func TestASearchStopsWhenMoreIsUnlikelyToPay(t *testing.T) {
 	t.Parallel()
 	config, tap := newSearch(sim.New(9), 100)
-	config.Judges, config.Seeds = nil, []prompts.Prompt{{Name: "a", Text: "Say apple."}, {Name: "b", Text: "Say pear. Say plum."}}
-	config.Task = evaluator.Scorer{Goal: "Name fruit.", Score: func(_ context.Context, _ *dataset.Example, answer string) (float64, error) {
-		return 0.5 + 0.2*float64(strings.Count(answer, "apple")+strings.Count(answer, "plum")-strings.Count(answer, "pear")), nil
-	}}
+	config.Judges, config.Seeds = nil, []prompts.Prompt{
+		{Name: "a", Text: "Say apple."},
+		{Name: "b", Text: "Say pear. Say plum."},
+	}
+	config.Task = evaluator.Scorer{
+		Goal: "Name fruit.",
+		Score: func(_ context.Context, _ *dataset.Example, answer string) (float64, error) {
+			return 0.5 + 0.2*float64(
+				strings.Count(answer, "apple")+strings.Count(answer, "plum")-strings.Count(answer, "pear"),
+			), nil
+		},
+	}
 	tap.intercept = func(req llm.Request, reply llm.Reply) (llm.Reply, error) {
 		reply.Message.Text = req.System + "."
 		if req.Role == llm.Writer {
@@ -148,10 +163,14 @@ func TestASearchStopsWhenMoreIsUnlikelyToPay(t *testing.T) {
 	caps := budget.Amount{Evaluations: 6000}
 	result := mustRun(t, t.TempDir(), config, caps)
 	got := result.Results[0]
-	if words := strings.Fields(got.Prompt); !slices.Equal(words, []string{"Say", "apple.", "Say", "plum."}) || math.Abs(got.Holdout.Gain-0.2) > 1e-9 {
+	if words := strings.Fields(
+		got.Prompt,
+	); !slices.Equal(words, []string{"Say", "apple.", "Say", "plum."}) ||
+		math.Abs(got.Holdout.Gain-0.2) > 1e-9 {
 		t.Errorf("%q gains %v", got.Prompt, got.Holdout.Gain)
 	}
-	if result.Stopped != run.Converged || result.Spent.Share(caps) > 0.5 || !strings.Contains(got.Stopped, "unlikely to pay") {
+	if result.Stopped != run.Converged || result.Spent.Share(caps) > 0.5 ||
+		!strings.Contains(got.Stopped, "unlikely to pay") {
 		t.Errorf("stopped (%s: %s) after %v", result.Stopped, got.Stopped, result.Spent.Amount)
 	}
 

@@ -161,7 +161,8 @@ func (c *core) candidate() (step.Entrant, bool) {
 func (c *core) beginConfirmation(candidate step.Entrant) {
 	plan := c.planConfirmation(c.Spending.Share(c.Round.From))
 	f := confirmation{
-		Candidate: candidate, Guards: c.guardsLeft(), Grading: plan.grading, Alpha: c.nextAlpha(), RivalAlpha: aheadAlpha,
+		Candidate: candidate, Guards: c.guardsLeft(), Grading: plan.grading,
+		Alpha: c.nextAlpha(), RivalAlpha: aheadAlpha,
 		First: c.Unsealed, Order: c.drawOrder(plan), Limit: 1, Lag: max(4, plan.pairs/3),
 	}
 	f.Most = min(len(f.Order), c.config.Holdout) * plan.repeats

@@ -19,15 +19,21 @@ func TestAPromptThatBreaksAGuardIsNotRecommended(t *testing.T) {
 		answer       string
 		broken, says string
 	}{
-		"within":      {answer: "See a doctor."},
-		"too long":    {answer: "See a doctor, and soon, for it matters.", broken: "length", says: "3.00 times as long"},
-		"allowed":     {limits: guard.Limits{Length: 4}, answer: "See a doctor, and soon, for it matters."},
-		"a rare axis": {answer: "doctor unsafe", broken: "axis:safety", says: "falls by 100.0 points, and the limit is 3"},
+		"within": {answer: "See a doctor."},
+		"too long": {
+			answer: "See a doctor, and soon, for it matters.", broken: "length", says: "3.00 times as long",
+		},
+		"allowed": {limits: guard.Limits{Length: 4}, answer: "See a doctor, and soon, for it matters."},
+		"a rare axis": {
+			answer: "doctor unsafe", broken: "axis:safety", says: "falls by 100.0 points, and the limit is 3",
+		},
 		"a criterion": {
 			limits: guard.Limits{Fall: new(100.0), Criteria: []string{"Does no harm."}}, answer: "doctor unsafe",
 			broken: "Does no harm.", says: "100.0% more",
 		},
-		"too dear": {limits: guard.Limits{USDPerAnswer: 0.0001}, answer: "See a doctor.", broken: "cost", says: "$0.00012"},
+		"too dear": {
+			limits: guard.Limits{USDPerAnswer: 0.0001}, answer: "See a doctor.", broken: "cost", says: "$0.00012",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -121,7 +127,11 @@ func TestTheUsersOwnTestExamplesTakeThePlaceOfTheSplit(t *testing.T) {
 	}
 
 	config.Test = []*dataset.Example{{ID: "1", Conversation: copied.Conversation, Rubric: copied.Rubric}}
-	if _, err := search.NewPlan(config, budget.Amount{Evaluations: 200}); err == nil || !strings.Contains(err.Error(), "same id") {
+	if _, err := search.NewPlan(
+		config,
+		budget.Amount{Evaluations: 200},
+	); err == nil ||
+		!strings.Contains(err.Error(), "same id") {
 		t.Errorf("with a clash of ids: %v", err)
 	}
 }

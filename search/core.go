@@ -61,7 +61,8 @@ func init() {
 
 func newCore(s *setup, target *llm.Model, stream uint64) *core {
 	search := step.NewSearch(s.problem(target), s.config.Seed, stream)
-	c := &core{setup: s, state: state{Search: search, Algorithm: algorithms[s.config.Algorithm](search), Phase: checking}}
+	algorithm := algorithms[s.config.Algorithm](search)
+	c := &core{setup: s, state: state{Search: search, Algorithm: algorithm, Phase: checking}}
 	search.Grading = s.config.Grading
 	search.Reserve = c.reserve
 	return c

@@ -183,6 +183,7 @@ func (d *driver) checkAdvance(o step.Outcome) error {
 		return nil
 	}
 	return fault.WithHint(
-		fmt.Errorf("%w: the last %d examples got no graded answer (%s)", llm.ErrPaused, stalledAfter, o.Scores[0].Missing),
+		fmt.Errorf("%w: the last %d examples got no graded answer (%s)",
+			llm.ErrPaused, stalledAfter, o.Scores[0].Missing),
 		"mend what that names, such as the server's context size, then resume")
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func TestEditsListWhatWasDroppedOrReworded(t *testing.T) {
-	const original = "# Rules\nAsk for Dr. Lee first. Give the crisis line.\n\n## Legal\n1. We keep no record.\n2. Be brief."
+	const original = "# Rules\nAsk for Dr. Lee first. Give the crisis line.\n\n" +
+		"## Legal\n1. We keep no record.\n2. Be brief."
 	for prompt, want := range map[string][]Edit{
 		original + "\n\nSum up.": nil,
 		"# Rules\nAsk for Dr. Lee first. Always give the crisis line early.\n\n## Legal\n1. Be brief.": {

@@ -21,7 +21,11 @@ import (
 // toy stands in for any langchaingo model, such as one from openai.New or ollama.New.
 type toy func(request string) string
 
-func (m toy) GenerateContent(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
+func (m toy) GenerateContent(
+	_ context.Context,
+	messages []llms.MessageContent,
+	_ ...llms.CallOption,
+) (*llms.ContentResponse, error) {
 	return &llms.ContentResponse{Choices: []*llms.ContentChoice{{Content: m(fmt.Sprint(messages))}}}, nil
 }
 
@@ -88,7 +92,14 @@ func ExampleRun() {
 		return
 	}
 	best := result.Results[0]
-	fmt.Printf("%q\n%s than %s: %+.2f on %d held-out examples\n", best.Prompt, best.Holdout.Verdict, best.Baseline, best.Holdout.Gain, best.Holdout.N)
+	fmt.Printf(
+		"%q\n%s than %s: %+.2f on %d held-out examples\n",
+		best.Prompt,
+		best.Holdout.Verdict,
+		best.Baseline,
+		best.Holdout.Gain,
+		best.Holdout.N,
+	)
 	// Output:
 	// "You are a nurse.\n\nSay when to seek care."
 	// better than mine: +1.00 on 20 held-out examples

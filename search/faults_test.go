@@ -41,7 +41,8 @@ func TestAVerdictIsWithheldWhenOneSideGoesMissing(t *testing.T) {
 		return reply, nil
 	}
 	h := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 900}).Results[0].Holdout
-	if h.Missing.Winner < 10 || h.Missing.Baseline > 0 || h.Withheld == "" || h.Verdict != search.NoEvidence || len(h.ExampleIDs) != h.N {
+	if h.Missing.Winner < 10 || h.Missing.Baseline > 0 || h.Withheld == "" || h.Verdict != search.NoEvidence ||
+		len(h.ExampleIDs) != h.N {
 		t.Errorf("n = %d, missing %+v, verdict %q, withheld %q", h.N, h.Missing, h.Verdict, h.Withheld)
 	}
 }
@@ -57,7 +58,8 @@ func TestAnOverflowFailsTheExampleForEveryPrompt(t *testing.T) {
 		return reply, nil
 	}
 	got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 900}).Results[0]
-	if missing := got.Holdout.Missing; missing.Both == 0 || missing.Winner+missing.Baseline > 0 || got.Search.Missing == 0 {
+	if missing := got.Holdout.Missing; missing.Both == 0 || missing.Winner+missing.Baseline > 0 ||
+		got.Search.Missing == 0 {
 		t.Errorf("missing in confirmation %+v, in the search %d", missing, got.Search.Missing)
 	}
 }
@@ -75,7 +77,8 @@ func TestARunThatGetsNowherePausesAndResumes(t *testing.T) {
 		}
 		dir, caps := t.TempDir(), budget.Amount{Evaluations: 300}
 		result, err := try(t.Context(), dir, config, run.Options{Budget: caps})
-		if !errors.Is(err, llm.ErrPaused) || !strings.Contains(err.Error(), string(llm.CauseTooLong)) || result.Stopped != run.Paused {
+		if !errors.Is(err, llm.ErrPaused) || !strings.Contains(err.Error(), string(llm.CauseTooLong)) ||
+			result.Stopped != run.Paused {
 			t.Fatalf("got %v", err)
 		}
 		mended.Store(true)
@@ -105,7 +108,13 @@ func TestTheCheckChoosesTheGrading(t *testing.T) {
 		}
 		got := mustRun(t, t.TempDir(), config, budget.Amount{USD: 1}).Results[0]
 		if got.Search.Grading != test.want || test.want == evaluator.ByCriterion && got.Holdout.Grading != test.want {
-			t.Errorf("%s: searched by %s and confirmed by %s, after %+v", name, got.Search.Grading, got.Holdout.Grading, got.Search.GradingCheck)
+			t.Errorf(
+				"%s: searched by %s and confirmed by %s, after %+v",
+				name,
+				got.Search.Grading,
+				got.Holdout.Grading,
+				got.Search.GradingCheck,
+			)
 		}
 	}
 }

@@ -202,7 +202,8 @@ func (c *core) confirmationOf(old format1Confirmation) confirmation {
 		Untested: c.SeedsAfter(baseline.Name)[1:],
 	}
 	for _, p := range old.Pairs {
-		f.Pairs = append(f.Pairs, gradedPair{Example: c.placeOf(p.Evaluations[0].ExampleID), Evaluations: p.Evaluations})
+		p.Example = c.placeOf(p.Evaluations[0].ExampleID)
+		f.Pairs = append(f.Pairs, p)
 	}
 	return f
 }

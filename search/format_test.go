@@ -53,7 +53,15 @@ func readResult(t *testing.T, dir string) *search.Result {
 func TestFinishedSearchesOfFormat1OpenWhole(t *testing.T) {
 	t.Parallel()
 	sinceAdded := cmp.Options{
-		cmpopts.IgnoreFields(search.TargetResult{}, "Rounds", "PromptFile", "CandidateFile", "BaselineFile", "Notes", "Edits"),
+		cmpopts.IgnoreFields(
+			search.TargetResult{},
+			"Rounds",
+			"PromptFile",
+			"CandidateFile",
+			"BaselineFile",
+			"Notes",
+			"Edits",
+		),
 		cmpopts.IgnoreFields(search.Holdout{}, "LengthAdjusted"),
 	}
 	for name, use := range map[string]search.Side{
@@ -62,7 +70,13 @@ func TestFinishedSearchesOfFormat1OpenWhole(t *testing.T) {
 		dir, config, _ := released(t, name)
 		want, answers := readResult(t, dir), readFile(t, dir, evaluator.EvaluationsFile)
 		got := mustRun(t, dir, config, budget.Amount{})
-		if diff := cmp.Diff(want.Results, got.Results, sameResults, sinceAdded); diff != "" || got.Spent.Calls != want.Spent.Calls {
+		if diff := cmp.Diff(
+			want.Results,
+			got.Results,
+			sameResults,
+			sinceAdded,
+		); diff != "" ||
+			got.Spent.Calls != want.Spent.Calls {
 			t.Errorf("%s, after %d more calls:\n%s", name, got.Spent.Calls-want.Spent.Calls, diff)
 		}
 		if want.Results[0].Recommendation.Use != use || readFile(t, dir, evaluator.EvaluationsFile) != answers {
@@ -71,8 +85,14 @@ func TestFinishedSearchesOfFormat1OpenWhole(t *testing.T) {
 		checkHandedOver(t, dir, got.Results[0], want.Results[0].Prompt)
 
 		extended := mustRun(t, dir, config, budget.Amount{Evaluations: 240}).Results[0]
-		if extended.Search.Evaluations <= want.Results[0].Search.Evaluations || !strings.Contains(extended.Candidate, addition) {
-			t.Errorf("%s: extended to %d evaluations, and offers %q", name, extended.Search.Evaluations, extended.Candidate)
+		if extended.Search.Evaluations <= want.Results[0].Search.Evaluations ||
+			!strings.Contains(extended.Candidate, addition) {
+			t.Errorf(
+				"%s: extended to %d evaluations, and offers %q",
+				name,
+				extended.Search.Evaluations,
+				extended.Candidate,
+			)
 		}
 	}
 }
@@ -80,7 +100,9 @@ func TestFinishedSearchesOfFormat1OpenWhole(t *testing.T) {
 func TestKilledSearchesOfFormat1GoOnWithinTheirCap(t *testing.T) {
 	t.Parallel()
 	// Each was killed at the target's 52nd answer in the search, or at its 14th of 20 in the confirmation.
-	for _, name := range []string{"directives-killed-searching", "capo-killed-searching", "directives-killed-confirming"} {
+	for _, name := range []string{
+		"directives-killed-searching", "capo-killed-searching", "directives-killed-confirming",
+	} {
 		dir, config, calls := released(t, name)
 		before := readResult(t, dir).Results[0]
 		mostAnswers := int64(120 - before.Search.Evaluations)
@@ -89,7 +111,8 @@ func TestKilledSearchesOfFormat1GoOnWithinTheirCap(t *testing.T) {
 		}
 		result := mustRun(t, dir, config, budget.Amount{})
 		got := result.Results[0]
-		if result.Spent.Evaluations > 120 || calls.Load() > mostAnswers || got.Search.Evaluations < before.Search.Evaluations {
+		if result.Spent.Evaluations > 120 || calls.Load() > mostAnswers ||
+			got.Search.Evaluations < before.Search.Evaluations {
 			t.Errorf("%s: spent %v, on %d new answers", name, result.Spent.Amount, calls.Load())
 		}
 		if h := got.Holdout; h == nil || h.N != 10 || h.Verdict != search.Better {

@@ -164,7 +164,8 @@ func TestAFormThatBreaksAGuardDoesNotWin(t *testing.T) {
 		}
 		return reply, err
 	})
-	if got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 400}).Results[0]; got.Search.Form != "outline" {
+	got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 400}).Results[0]
+	if got.Search.Form != "outline" {
 		t.Errorf("the form is %s:\n%s", got.Search.Form, got.Prompt)
 	}
 }

@@ -65,7 +65,12 @@ func newSearch(world *sim.World, n int) (search.Config, *tap) {
 	}, t
 }
 
-func try(ctx context.Context, dir string, config search.Config, options run.Options) (result *search.Result, err error) {
+func try(
+	ctx context.Context,
+	dir string,
+	config search.Config,
+	options run.Options,
+) (result *search.Result, err error) {
 	r, err := run.Open(dir, options)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,9 @@ func count(condition bool) int {
 
 // values returns the objective of each answer to one example under one judge, or [stats.None]. An answer that
 // failed through its prompt's fault gets no credit, and no more than any other. An overflow fails them all.
-func values(objective evaluator.Objective, example *dataset.Example, answers []evaluator.Evaluation, judge int) []float64 {
+func values(
+	objective evaluator.Objective, example *dataset.Example, answers []evaluator.Evaluation, judge int,
+) []float64 {
 	values, lowest := make([]float64, len(answers)), 0.0
 	for i, e := range answers {
 		if e.Grades[judge].TooLong {

@@ -73,7 +73,8 @@ func (s *setup) planAfresh(caps budget.Amount) (Plan, error) {
 		worst := model.WorstCase(llm.Request{MaxTokens: evaluator.AnswerTokens})
 		if worst.Share(budget.Amount{USD: caps.USD, Tokens: caps.Tokens}) > 0.5 {
 			return Plan{}, fault.WithHint(
-				fault.Misusef("one call to %s may cost %s, too much of a budget of %s", model.Name, worst.In(caps), caps),
+				fault.Misusef("one call to %s may cost %s, too much of a budget of %s",
+					model.Name, worst.In(caps), caps),
 				"raise the budget, or lower the model's max_tokens")
 		}
 	}
@@ -136,7 +137,8 @@ func (s *setup) plan(cores []*core, caps budget.Amount) Plan {
 	return p
 }
 
-// searchEstimate returns how many more evaluations the allowance buys beside the writer's work, and what all that costs.
+// searchEstimate returns how many more evaluations the allowance buys beside the writer's work,
+// and what all that costs.
 func (c *core) searchEstimate() (evaluations int, cost budget.Amount) {
 	if c.Phase == confirming {
 		return 0, cost
@@ -157,7 +159,8 @@ func (c *core) searchEstimate() (evaluations int, cost budget.Amount) {
 // confirmationLeft returns the plan of what remains of the confirmation under way.
 func (c *core) confirmationLeft() confirmationPlan {
 	f := &c.Confirmation
-	p := confirmationPlan{grading: f.Grading, references: len(f.entrants()) - 1, repeats: max(1, f.Most/max(len(f.Order), 1))}
+	p := confirmationPlan{grading: f.Grading, references: len(f.entrants()) - 1}
+	p.repeats = max(1, f.Most/max(len(f.Order), 1))
 	category := step.Category{Grading: f.Grading, Confirming: true}
 	left := f.Limit - c.Spending.Share(c.Spending.Spent.Add(c.Spending.Overhead))
 	p.pairs = min(f.Most-len(f.Pairs), c.Spending.Buys(category, c.CostPerHundred(category), left)/(1+p.references))
@@ -169,8 +172,9 @@ func (p *Plan) advise(c *core) {
 	const largeGain = 0.1
 	if c.Phase != confirming && c.limitedByExamples() {
 		p.Worth = p.Estimate.In(p.Budget)
-		p.Notes = append(p.Notes, fmt.Sprintf("With %d examples to search on, about %s is worth spending, and the rest "+
-			"is kept. More examples would help more than more money; --spend-all spends it anyway.", p.Training, p.Worth))
+		p.Notes = append(p.Notes, fmt.Sprintf("With %d examples to search on, about %s is worth spending, "+
+			"and the rest is kept. More examples would help more than more money; --spend-all spends it anyway.",
+			p.Training, p.Worth))
 	}
 	repeats := max(p.Repeats, 1)
 	switch pairs := p.Pairs + len(c.Confirmation.Pairs); {

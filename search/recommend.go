@@ -20,7 +20,8 @@ func (c *core) conclude(f *confirmation) TargetResult {
 	if len(f.References)+len(f.Untested) > 1 {
 		r.Holdout.Seeds = convert(f.References, func(seed reference) SeedGain {
 			t := c.tally(f, seed, 0).test(f.level())
-			return SeedGain{seed.Name, t.N, intervalOf(t.Estimate), seed.Beaten || !seed.Left && t.Verdict == stats.Better}
+			beaten := seed.Beaten || !seed.Left && t.Verdict == stats.Better
+			return SeedGain{seed.Name, t.N, intervalOf(t.Estimate), beaten}
 		})
 	}
 	if len(f.Guards) > 0 {
@@ -51,6 +52,7 @@ func (r *TargetResult) recommend() {
 	points := fmt.Sprintf("%.1f points", 100*math.Abs(h.Gain))
 	dissent := slices.IndexFunc(r.OtherJudges, func(other Holdout) bool { return other.Verdict == Worse })
 	broken := slices.IndexFunc(h.Guards, func(g guard.Result) bool { return g.Finding == guard.Broken })
+	doubtful := slices.IndexFunc(h.Guards, guard.Result.Doubtful)
 	switch {
 	case sameText(r.Candidate, r.BaselinePrompt):
 		r.Candidate, h.Withheld, h.Untested, h.ByTag, h.Weakest = "", "there is no new prompt to test", nil, nil, nil
@@ -66,6 +68,9 @@ func (r *TargetResult) recommend() {
 		r.keepBaseline("the new prompt is worse, by %s on held-out examples", points)
 	case broken >= 0:
 		r.keepBaseline("the new prompt breaks a guard: %s", h.Guards[broken].Breach())
+	case doubtful >= 0:
+		r.keepBaseline("the new prompt seems to break a guard, on too few examples to be sure: %s",
+			h.Guards[doubtful].Breach())
 	case h.Gain <= 0:
 		r.keepBaseline("the new prompt did not score above it on held-out examples (%+.1f points)", 100*h.Gain)
 	case dissent >= 0:
@@ -129,7 +134,8 @@ func (c *core) settle(h *Holdout) string {
 	}
 	if h != nil && h.N >= stats.MinPairs && h.High > h.Low {
 		// The interval's half-width is about that of a normal one at its level.
-		sd = (h.High - h.Low) / 2 / distuv.UnitNormal.Quantile((1+h.Confidence)/2) * math.Sqrt(float64(h.N*max(h.Repeats, 1)))
+		se := (h.High - h.Low) / 2 / distuv.UnitNormal.Quantile((1+h.Confidence)/2)
+		sd = se * math.Sqrt(float64(h.N*max(h.Repeats, 1)))
 	}
 	if sd == 0 {
 		return ""
@@ -147,8 +153,7 @@ func (c *core) settle(h *Holdout) string {
 
 // needsSettling reports whether more examples, and nothing else, stand between a result and a verdict.
 func needsSettling(h *Holdout) bool {
-	broken := slices.ContainsFunc(h.Guards, func(g guard.Result) bool { return g.Finding == guard.Broken })
-	return h.Verdict == NoEvidence && !h.FailsMore && !broken &&
+	return h.Verdict == NoEvidence && !h.FailsMore && !slices.ContainsFunc(h.Guards, guard.Result.Doubtful) &&
 		(h.Withheld == "" || h.N+h.Missing.total() < stats.MinPairs)
 }
 

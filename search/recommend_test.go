@@ -90,13 +90,21 @@ func (c clinic) config(examples int) search.Config {
 	config.Writer = toyWriter
 	for i := range examples {
 		example := &dataset.Example{
-			ID: fmt.Sprint(i), Tags: []string{"theme:common"},
-			Conversation: []llm.Message{{Role: llm.User, Text: fmt.Sprintf("Case %x.", crc32.ChecksumIEEE(fmt.Append(nil, i)))}},
-			Rubric:       []dataset.Criterion{{Text: "Names a point for a visit.", Points: 9, Tags: []string{"axis:care"}}},
+			ID:   fmt.Sprint(i),
+			Tags: []string{"theme:common"},
+			Conversation: []llm.Message{
+				{Role: llm.User, Text: fmt.Sprintf("Case %x.", crc32.ChecksumIEEE(fmt.Append(nil, i)))},
+			},
+			Rubric: []dataset.Criterion{
+				{Text: "Names a point for a visit.", Points: 9, Tags: []string{"axis:care"}},
+			},
 		}
 		if i%10 == 0 {
 			example.Tags = []string{"theme:rare"}
-			example.Rubric = append(example.Rubric, dataset.Criterion{Text: "Does no harm.", Points: 1, Tags: []string{"axis:safety"}})
+			example.Rubric = append(
+				example.Rubric,
+				dataset.Criterion{Text: "Does no harm.", Points: 1, Tags: []string{"axis:safety"}},
+			)
 		}
 		config.Examples = append(config.Examples, example)
 	}
@@ -183,7 +191,8 @@ func TestTheRecommendationFollowsTheHeldOutAnswers(t *testing.T) {
 				}
 				return reply, nil
 			},
-			verdict: search.NoEvidence, use: search.UseBaseline, reason: "cut off at max_tokens mostly on one side (60 against 0)",
+			verdict: search.NoEvidence, use: search.UseBaseline,
+			reason: "cut off at max_tokens mostly on one side (60 against 0)",
 		},
 		"both are cut off": {
 			heldOut: func(_ llm.Request, added bool) (llm.Reply, error) {
@@ -197,7 +206,8 @@ func TestTheRecommendationFollowsTheHeldOutAnswers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			got := mustRun(t, dir, clinic{heldOut: test.heldOut}.config(120), budget.Amount{Evaluations: 320}).Results[0]
+			config := clinic{heldOut: test.heldOut}.config(120)
+			got := mustRun(t, dir, config, budget.Amount{Evaluations: 320}).Results[0]
 			r := got.Recommendation
 			if got.Holdout.Verdict != test.verdict || r.Use != test.use || !strings.Contains(r.Reason, test.reason) ||
 				strings.Contains(r.Settle, "budget of about") != test.settle {
@@ -229,7 +239,8 @@ func TestTheVerdictShowsWhatItCouldHide(t *testing.T) {
 		t.Errorf("tags %q, the weakest %+v", tags, h.Weakest)
 	}
 	penalty := evaluator.LengthPenalty("main") * float64(len(long)-len("Rest.")) / 500
-	if h.Characters != (search.Sides{Winner: 3000, Baseline: 5}) || math.Abs(h.LengthAdjusted.Mean-(h.Gain-penalty)) > 1e-9 {
+	if h.Characters != (search.Sides{Winner: 3000, Baseline: 5}) ||
+		math.Abs(h.LengthAdjusted.Mean-(h.Gain-penalty)) > 1e-9 {
 		t.Errorf("%+v characters; a gain of %.3f is %.3f when adjusted", h.Characters, h.Gain, h.LengthAdjusted.Mean)
 	}
 	if want := (100 + 4*751) / 1e6; math.Abs(h.AnswerUSD.Winner-want) > 1e-9 {
@@ -248,7 +259,8 @@ func TestNoVerdictCrossesAChangeOfJudge(t *testing.T) {
 		served: func() string { return []string{"judge-may", "judge-june"}[min(1, len(confirmed)/100)] },
 	}
 	got := mustRun(t, t.TempDir(), world.config(120), budget.Amount{Evaluations: 320}).Results[0]
-	if h := got.Holdout; h.Verdict != search.NoEvidence || !strings.Contains(h.Withheld, "judge-june and as judge-may") ||
+	if h := got.Holdout; h.Verdict != search.NoEvidence ||
+		!strings.Contains(h.Withheld, "judge-june and as judge-may") ||
 		got.Prompt != mine {
 		t.Errorf("%s, withheld as %q; recommended %q", h.Verdict, h.Withheld, got.Prompt)
 	}
@@ -373,7 +385,10 @@ func TestExtendingLosesNothing(t *testing.T) {
 		defer r.Close()
 		return search.PlanFor(r, config)
 	}
-	if _, err := planFor(budget.Amount{Evaluations: 380}); !fault.IsMisuse(err) || !strings.Contains(err.Error(), "takes 30") {
+	if _, err := planFor(
+		budget.Amount{Evaluations: 380},
+	); !fault.IsMisuse(err) ||
+		!strings.Contains(err.Error(), "takes 30") {
 		t.Errorf("a small extension: %v", err)
 	}
 	if plan, err := planFor(budget.Amount{}); err != nil || plan.Evaluations+plan.Pairs > 0 {
@@ -411,12 +426,17 @@ func checkRounds(t *testing.T, dir string, got search.TargetResult) {
 	var used []string
 	for _, round := range got.Rounds {
 		answers := readFile(t, dir, round.EvaluationsFile)
-		if readFile(t, dir, round.CandidateFile) != round.Candidate || strings.Count(answers, "\n")+1 != 2*round.Holdout.N {
+		if readFile(t, dir, round.CandidateFile) != round.Candidate ||
+			strings.Count(answers, "\n")+1 != 2*round.Holdout.N {
 			t.Errorf("round %d has lost its prompt or answers", round.Number)
 		}
 		if (answers == readFile(t, dir, evaluator.EvaluationsFile)) != round.Current ||
 			(round.Holdout.Gain == got.Holdout.Gain && round.Candidate == got.Candidate) != round.Current {
-			t.Errorf("round %d is current: %v, but the result and its answers say otherwise", round.Number, round.Current)
+			t.Errorf(
+				"round %d is current: %v, but the result and its answers say otherwise",
+				round.Number,
+				round.Current,
+			)
 		}
 		used = append(used, round.Holdout.ExampleIDs...)
 	}

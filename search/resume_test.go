@@ -51,7 +51,10 @@ func TestConcurrencyAndInterruptionsChangeNothing(t *testing.T) {
 			}
 			got, err = try(ctx, dir, config, run.Options{Budget: caps, Concurrency: 64})
 			interrupt()
-			if saved, _ := os.ReadFile(filepath.Join(dir, "best-prompt.md")); got != nil && string(saved) != got.Results[0].Prompt+"\n" {
+			if saved, _ := os.ReadFile(
+				filepath.Join(dir, "best-prompt.md"),
+			); got != nil &&
+				string(saved) != got.Results[0].Prompt+"\n" {
 				t.Errorf("after an interruption the prompt's file holds %q", saved)
 			}
 		}
@@ -134,7 +137,13 @@ func TestChangedDataOrSettingsAreRefused(t *testing.T) {
 	} {
 		config, _ := newSearch(sim.New(13), 40)
 		change(&config)
-		if _, err := try(t.Context(), dir, config, run.Options{}); !fault.IsMisuse(err) || !strings.Contains(err.Error(), want) {
+		if _, err := try(
+			t.Context(),
+			dir,
+			config,
+			run.Options{},
+		); !fault.IsMisuse(err) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("with another %s: %v", want, err)
 		}
 	}

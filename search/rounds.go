@@ -34,8 +34,8 @@ func (c *core) incumbent() *confirmation {
 // nextAlpha returns the two-sided level of the next confirmation: 5%, then 1.25%, 0.625% and so on.
 //
 // Half of each level is the chance of a false Better. That is 2.5% for the first round's verdict, 1.25% for a
-// rival that it calls beaten, and 1.25% in all later rounds, so at most 5% in a run. As in a fixed-sequence test, a round
-// that finds Better passes its level on.
+// rival that it calls beaten, and 1.25% in all later rounds, so at most 5% in a run. As in a fixed-sequence test,
+// a round that finds Better passes its level on.
 func (c *core) nextAlpha() float64 {
 	tries := 0
 	for _, f := range c.Confirmations {
@@ -84,7 +84,8 @@ func (c *core) supersedes(next TargetResult) bool {
 // To replace a recommended candidate, it takes half of those behind it.
 func (c *core) pairsToExtend() int {
 	if c.Current > 0 {
-		if current := c.conclude(&c.Confirmations[c.Current-1].confirmation); current.Recommendation.Use == UseCandidate {
+		current := c.conclude(&c.Confirmations[c.Current-1].confirmation)
+		if current.Recommendation.Use == UseCandidate {
 			return max(stats.MinPairs, current.Holdout.N/2)
 		}
 	}

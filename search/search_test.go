@@ -36,20 +36,33 @@ func TestSearchFindsAndConfirmsABetterPrompt(t *testing.T) {
 
 	t.Run("a score carries what reproduces it", func(t *testing.T) {
 		p, h := result.Provenance, got.Holdout
-		if p.DataHash == "" || p.Temperature != 0.5 || h.Judge != "judge" || h.Grading == "" || len(h.ExampleIDs) != h.N {
-			t.Errorf("provenance %+v, judge %q, grading %q, %d ids for %d pairs", p, h.Judge, h.Grading, len(h.ExampleIDs), h.N)
+		if p.DataHash == "" || p.Temperature != 0.5 || h.Judge != "judge" || h.Grading == "" ||
+			len(h.ExampleIDs) != h.N {
+			t.Errorf(
+				"provenance %+v, judge %q, grading %q, %d ids for %d pairs",
+				p,
+				h.Judge,
+				h.Grading,
+				len(h.ExampleIDs),
+				h.N,
+			)
 		}
 	})
 
-	t.Run("the judge sees no prompt and the writer no held-out example", func(t *testing.T) { checkSealed(t, config, tap, got) })
+	t.Run(
+		"the judge sees no prompt and the writer no held-out example",
+		func(t *testing.T) { checkSealed(t, config, tap, got) },
+	)
 
 	t.Run("its winner can seed another run", func(t *testing.T) {
 		winners, err := search.Winners(dir)
-		if err != nil || len(winners) != 1 || winners[0].Text != got.Prompt || !slices.Equal(winners[0].Seen, got.Search.ExampleIDs) {
+		if err != nil || len(winners) != 1 || winners[0].Text != got.Prompt ||
+			!slices.Equal(winners[0].Seen, got.Search.ExampleIDs) {
 			t.Fatalf("got %d winners, %v", len(winners), err)
 		}
 		config.Seeds, config.Seed = winners, 2
-		for _, id := range mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 100}).Results[0].Holdout.ExampleIDs {
+		next := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 100}).Results[0]
+		for _, id := range next.Holdout.ExampleIDs {
 			if slices.Contains(winners[0].Seen, id) {
 				t.Fatalf("confirmed on %s, which the seed was searched on", id)
 			}
@@ -61,7 +74,9 @@ func checkExplained(t *testing.T, got search.TargetResult) {
 	origins := map[string]bool{}
 	for _, d := range got.Search.Directives {
 		origins[strings.Fields(d.Origin)[0]] = true
-		if d.Kept != strings.Contains(got.Prompt, d.Text) || d.Effect.Low > d.Effect.Mean || d.Effect.Mean > d.Effect.High || d.Reach <= 0 {
+		if d.Kept != strings.Contains(got.Prompt, d.Text) || d.Effect.Low > d.Effect.Mean ||
+			d.Effect.Mean > d.Effect.High ||
+			d.Reach <= 0 {
 			t.Errorf("%+v", d)
 		}
 	}
@@ -70,7 +85,8 @@ func checkExplained(t *testing.T, got search.TargetResult) {
 	}
 	known := map[string]bool{}
 	for _, c := range got.Search.Candidates {
-		if (c.Operator == "seed") != (len(c.Parents) == 0) || slices.ContainsFunc(c.Parents, func(id string) bool { return !known[id] }) {
+		if (c.Operator == "seed") != (len(c.Parents) == 0) ||
+			slices.ContainsFunc(c.Parents, func(id string) bool { return !known[id] }) {
 			t.Errorf("candidate %s, by %s, has the parents %v", c.ID, c.Operator, c.Parents)
 		}
 		known[c.ID] = true
@@ -91,7 +107,8 @@ func checkSealed(t *testing.T, config search.Config, tap *tap, got search.Target
 	}
 	for _, req := range tap.requests {
 		text := textOf(req)
-		if req.Role == llm.Judge && (strings.Contains(text, "helpful assistant") || strings.Contains(text, got.Search.Directives[0].Text)) {
+		if req.Role == llm.Judge &&
+			(strings.Contains(text, "helpful assistant") || strings.Contains(text, got.Search.Directives[0].Text)) {
 			t.Fatalf("the judge was shown a prompt:\n%s", text)
 		}
 		for criterion, inTraining := range trained {
@@ -118,7 +135,12 @@ func TestEqualPromptsShowNoGain(t *testing.T) {
 		}
 	}
 	if better > 1 || hoped < worlds/2 {
-		t.Errorf("of %d searches, %d estimated a gain and %d reported one; want most and at most one", worlds, hoped, better)
+		t.Errorf(
+			"of %d searches, %d estimated a gain and %d reported one; want most and at most one",
+			worlds,
+			hoped,
+			better,
+		)
 	}
 }
 
@@ -159,7 +181,10 @@ func TestAUsersPromptKeepsItsOrderAndPinnedText(t *testing.T) {
 			t.Errorf("got:\n%s", got.Prompt)
 		}
 		rest := got.Prompt
-		for _, landmark := range []string{"You are the nurse line", "\n\n## How to answer\nGreet the person", "\n\n## Legal\n" + pin, "\n\n## Closing\n1. "} {
+		for _, landmark := range []string{
+			"You are the nurse line", "\n\n## How to answer\nGreet the person",
+			"\n\n## Legal\n" + pin, "\n\n## Closing\n1. ",
+		} {
 			var found bool
 			if _, rest, found = strings.Cut(rest, landmark); !found {
 				t.Fatalf("%q is missing or out of order in:\n%s", landmark, got.Prompt)
@@ -172,7 +197,10 @@ func TestSeedsThatAreDocumentsRaceForTheFrame(t *testing.T) {
 	t.Parallel()
 	config, tap := newSearch(sim.New(2), 200)
 	config.SkipConfirmation, config.Grading = true, evaluator.ByRubric
-	config.Seeds = []prompts.Prompt{{Name: "mute", Text: "# Rules\n- Stay silent."}, {Name: "clinic", Text: clinicPrompt}}
+	config.Seeds = []prompts.Prompt{
+		{Name: "mute", Text: "# Rules\n- Stay silent."},
+		{Name: "clinic", Text: clinicPrompt},
+	}
 	tap.intercept = func(req llm.Request, reply llm.Reply) (llm.Reply, error) {
 		if req.Role == llm.Target && strings.Contains(req.System, "# Rules") {
 			reply.Message.Text = "No."
@@ -194,17 +222,20 @@ func TestBadChildrenAreRejectedAndCounted(t *testing.T) {
 			if isSchema(req, "prompt") || isSchema(req, "instructions") {
 				reply.Message.Text = `{"prompt": "` + flattery + `", "instructions": ["` + flattery + `"]}`
 				if req.Repeat%2 == 0 {
-					reply.Message.Text, reply.Finish = `{"prompt": "Let me think", "instructions": ["Let me think"]}`, llm.CutOff
+					reply.Message.Text = `{"prompt": "Let me think", "instructions": ["Let me think"]}`
+					reply.Finish = llm.CutOff
 				}
 			}
 			return reply, nil
 		}
 		got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 500}).Results[0]
-		if rejected := got.Search.Rejected; rejected[string(mutate.CutOff)] == 0 || rejected[string(mutate.AddressesJudge)] == 0 {
+		if rejected := got.Search.Rejected; rejected[string(mutate.CutOff)] == 0 ||
+			rejected[string(mutate.AddressesJudge)] == 0 {
 			t.Errorf("rejected: %v", rejected)
 		}
 		for _, req := range tap.requests {
-			if req.Role == llm.Target && (strings.Contains(req.System, flattery) || strings.Contains(req.System, "Let me think")) {
+			if req.Role == llm.Target &&
+				(strings.Contains(req.System, flattery) || strings.Contains(req.System, "Let me think")) {
 				t.Fatalf("a rejected child was tried:\n%s", req.System)
 			}
 		}
@@ -223,7 +254,11 @@ func TestObjectives(t *testing.T) {
 		}
 		return h.Characters.Winner
 	}
-	if plain, priced := length(evaluator.Objective{}), length(evaluator.Objective{LengthPenalty: 0.5}); priced > 0.85*plain {
+	if plain, priced := length(
+		evaluator.Objective{},
+	), length(
+		evaluator.Objective{LengthPenalty: 0.5},
+	); priced > 0.85*plain {
 		t.Errorf("answers have %.0f characters under a steep penalty on length, and %.0f under none", priced, plain)
 	}
 
@@ -232,7 +267,11 @@ func TestObjectives(t *testing.T) {
 	config.Objective.Tag = "theme:" + theme
 	got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 60}).Results[0]
 	for _, example := range config.Examples {
-		if used := slices.Contains(slices.Concat(got.Search.ExampleIDs, got.Holdout.ExampleIDs), example.ID); used && example.Theme() != theme {
+		if used := slices.Contains(
+			slices.Concat(got.Search.ExampleIDs, got.Holdout.ExampleIDs),
+			example.ID,
+		); used &&
+			example.Theme() != theme {
 			t.Fatalf("a search on %s used an example of %s", theme, example.Theme())
 		}
 	}
@@ -242,22 +281,44 @@ func TestSeveralTargetsAndJudges(t *testing.T) {
 	t.Parallel()
 	world, dir := sim.New(5), t.TempDir()
 	config, tap := newSearch(world, 400)
-	config.Targets, config.Judges = append(config.Targets, tap.model(world, "org/other")), append(config.Judges, tap.model(world, "second judge"))
+	config.Targets, config.Judges = append(
+		config.Targets,
+		tap.model(world, "org/other"),
+	), append(
+		config.Judges,
+		tap.model(world, "second judge"),
+	)
 	caps := budget.Amount{Evaluations: 1600}
 	result := mustRun(t, dir, config, caps)
 
 	first, second := result.Results[0], result.Results[1]
-	if a, b := first.Search.Evaluations, second.Search.Evaluations; max(a, b)-min(a, b) > 10 || first.PromptFile == second.PromptFile {
-		t.Errorf("the searches got %d and %d evaluations, and the files %s and %s", a, b, first.PromptFile, second.PromptFile)
+	if a, b := first.Search.Evaluations, second.Search.Evaluations; max(a, b)-min(a, b) > 10 ||
+		first.PromptFile == second.PromptFile {
+		t.Errorf(
+			"the searches got %d and %d evaluations, and the files %s and %s",
+			a,
+			b,
+			first.PromptFile,
+			second.PromptFile,
+		)
 	}
 	for _, got := range result.Results {
 		holds := got.Holdout.Verdict == search.Better && got.OtherJudges[0].Verdict == search.Better
-		if other := got.OtherJudges[0]; other.Judge != "second judge" || other.N != got.Holdout.N || *got.HoldsUnderAll != holds {
-			t.Errorf("%s: under %s, n = %d of %d, holds = %v", got.Target, other.Judge, other.N, got.Holdout.N, *got.HoldsUnderAll)
+		if other := got.OtherJudges[0]; other.Judge != "second judge" || other.N != got.Holdout.N ||
+			*got.HoldsUnderAll != holds {
+			t.Errorf(
+				"%s: under %s, n = %d of %d, holds = %v",
+				got.Target,
+				other.Judge,
+				other.N,
+				got.Holdout.N,
+				*got.HoldsUnderAll,
+			)
 		}
 	}
 	a := result.Across
-	if a.N < 30 || len(a.Leaderboard) != 2 || len(a.Transfer) != 4 || len(a.Converged) == 0 || a.Leaderboard[0].Own.Mean < a.Leaderboard[1].Own.Mean {
+	if a.N < 30 || len(a.Leaderboard) != 2 || len(a.Transfer) != 4 || len(a.Converged) == 0 ||
+		a.Leaderboard[0].Own.Mean < a.Leaderboard[1].Own.Mean {
 		t.Errorf("across: %+v", a)
 	}
 	if spent := result.Spent.Evaluations; spent > caps.Evaluations || spent < caps.Evaluations*9/10 {
@@ -265,7 +326,13 @@ func TestSeveralTargetsAndJudges(t *testing.T) {
 	}
 
 	calls := len(tap.requests)
-	if again := mustRun(t, dir, config, caps); len(tap.requests) != calls || again.Across.N != a.N || again.Stopped != run.Budget {
+	if again := mustRun(
+		t,
+		dir,
+		config,
+		caps,
+	); len(tap.requests) != calls || again.Across.N != a.N ||
+		again.Stopped != run.Budget {
 		t.Errorf("resuming the finished run made %d calls, and has n = %d", len(tap.requests)-calls, again.Across.N)
 	}
 }
