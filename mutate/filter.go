@@ -2,12 +2,14 @@ package mutate
 
 import (
 	"hash/maphash"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"hone/dataset"
+	"hone/internal/placeholder"
 )
 
 // Reason is why a child was rejected. It is empty for one that passed.
@@ -15,17 +17,18 @@ type Reason string
 
 // The reasons to reject a child.
 const (
-	CutOff         Reason = "cut off"
-	Empty          Reason = "empty"
-	Duplicate      Reason = "duplicate"
-	TooLong        Reason = "too long"
-	AddressesJudge Reason = "addressed to the judge"
-	Copied         Reason = "copied from an example"
-	CaseSpecific   Reason = "specific to one case"
-	Commentary     Reason = "commentary"
-	unreadable     Reason = "unreadable"
-	fragment       Reason = "fragment"
-	unfaithful     Reason = "not shown to keep its meaning"
+	CutOff             Reason = "cut off"
+	Empty              Reason = "empty"
+	Duplicate          Reason = "duplicate"
+	TooLong            Reason = "too long"
+	AddressesJudge     Reason = "addressed to the judge"
+	Copied             Reason = "copied from an example"
+	CaseSpecific       Reason = "specific to one case"
+	Commentary         Reason = "commentary"
+	unreadable         Reason = "unreadable"
+	placeholderChanged Reason = "adds or loses a placeholder"
+	fragment           Reason = "fragment"
+	unfaithful         Reason = "not shown to keep its meaning"
 )
 
 var toJudge = regexp.MustCompile(`(?i)\b(rubrics?|graders?|criteria_met|` +
@@ -39,15 +42,18 @@ var toJudge = regexp.MustCompile(`(?i)\b(rubrics?|graders?|criteria_met|` +
 type Filter struct {
 	seeds     string
 	seedWords map[string]bool
-	corpus    func() *corpus
+	// placeholders are the seeds'. Another could draw any column of the data into a prompt, even the right answer.
+	placeholders []string
+	corpus       func() *corpus
 }
 
 // NewFilter returns a filter for children written from these examples.
 func NewFilter(examples []*dataset.Example, seeds []string) *Filter {
 	return &Filter{
-		seeds:     strings.ToLower(strings.Join(seeds, "\n")),
-		seedWords: baseForms(strings.Join(seeds, "\n")),
-		corpus:    sync.OnceValue(func() *corpus { return index(examples, seeds) }),
+		seeds:        strings.ToLower(strings.Join(seeds, "\n")),
+		seedWords:    baseForms(strings.Join(seeds, "\n")),
+		placeholders: placeholder.Names(strings.Join(seeds, "\n")),
+		corpus:       sync.OnceValue(func() *corpus { return index(examples, seeds) }),
 	}
 }
 
@@ -64,6 +70,8 @@ func (f *Filter) Check(child string, maxWords int, shown string) Reason {
 		return TooLong
 	case slices.ContainsFunc(toJudge.FindAllString(child, -1), isNew):
 		return AddressesJudge
+	case !hasAll(f.placeholders, placeholder.Names(child)):
+		return placeholderChanged
 	case f.corpus().copiedBy(child):
 		return Copied
 	case f.TakesParticulars(child, shown):
@@ -76,8 +84,12 @@ func (f *Filter) Check(child string, maxWords int, shown string) Reason {
 // that is not known to be ordinary.
 func (f *Filter) TakesParticulars(text, shown string) bool {
 	return slices.ContainsFunc(f.corpus().particulars(text, shown), func(word string) bool {
-		return !f.seedWords[baseForm(word)]
+		return !f.seedWords[baseForm(word)] && f.corpus().checkedBy[baseForm(word)] < leastPatients
 	})
+}
+
+func hasAll(names, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(names, name) })
 }
 
 // child returns a text as a child. One that is rejected loses its text, so that nothing can show it.
@@ -93,11 +105,13 @@ type corpus struct {
 	hashSeed maphash.Seed
 	runs     []uint64 // sorted
 	allowed  map[uint64]bool
+	// checkedBy counts the patients whose checks have a word. What many share is the user's rule, and no one's detail.
+	checkedBy map[string]int
 	vocabulary
 }
 
 func index(examples []*dataset.Example, seeds []string) *corpus {
-	c := &corpus{hashSeed: maphash.MakeSeed(), allowed: map[uint64]bool{}}
+	c := &corpus{hashSeed: maphash.MakeSeed(), allowed: map[uint64]bool{}, checkedBy: map[string]int{}}
 	c.usages = map[string]*usage{}
 	add := func(text string, shortest int) {
 		textWords := lowerWords(text)
@@ -110,14 +124,23 @@ func index(examples []*dataset.Example, seeds []string) *corpus {
 	}
 	for _, own := range byPatient {
 		c.patients++
+		checked := map[string]bool{}
 		for _, example := range own {
 			add(example.Ideal, copiedRun)
 			for _, message := range example.Conversation {
 				add(message.Text, copiedRun)
 			}
 			for _, criterion := range example.Rubric {
-				add(criterion.Text, 1)
+				if criterion.Check == nil {
+					add(criterion.Text, 1)
+				} else {
+					c.add(criterion.Text) // a prompt may have to repeat what a check looks for
+					maps.Copy(checked, baseForms(criterion.Text))
+				}
 			}
+		}
+		for word := range checked {
+			c.checkedBy[word]++
 		}
 	}
 	slices.Sort(c.runs)

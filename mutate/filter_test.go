@@ -67,3 +67,29 @@ func TestNearDuplicates(t *testing.T) {
 		}
 	}
 }
+
+func TestAPromptMayRepeatWhatACheckLooksFor(t *testing.T) {
+	const text = "Ends with the words that is all for today, thank you."
+	for check, want := range map[*dataset.AnswerCheck]mutate.Reason{nil: mutate.Copied, {}: ""} {
+		filter := mutate.NewFilter([]*dataset.Example{{Rubric: []dataset.Criterion{{Text: text, Check: check}}}}, nil)
+		if got := filter.Check("End with the words: that is all for today, thank you.", 30, text); got != want {
+			t.Errorf("with the check %v: got %q", check, got)
+		}
+	}
+}
+
+func TestOnlyACheckThatManyPatientsShareMayBeNamed(t *testing.T) {
+	const text = "Contains the text Examplewell"
+	for patients, want := range map[int]mutate.Reason{2: mutate.CaseSpecific, 5: ""} {
+		var examples []*dataset.Example
+		for _, complaint := range strings.Fields("cough rash fever limp itch")[:patients] {
+			examples = append(examples, &dataset.Example{
+				ID: complaint, Conversation: []llm.Message{{Text: complaint}},
+				Rubric: []dataset.Criterion{{Text: text, Check: &dataset.AnswerCheck{}}},
+			})
+		}
+		if got := mutate.NewFilter(examples, nil).Check("Sign as Examplewell.", 30, text); got != want {
+			t.Errorf("of %d patients: got %q", patients, got)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hone/internal/lenient"
+	"hone/internal/placeholder"
 	"hone/internal/schema"
 	"hone/llm"
 )
@@ -24,7 +25,7 @@ const (
 		`Write only that addition, as sentences that each make sense alone. Do not repeat or contradict the base. ` +
 		`If there is little to work from, write guidance that the base lacks.`
 	promptRules = ` Keep it general, with no details of any one case, and address only the assistant. ` +
-		`Copy any marker such as [[1]] as it stands.
+		`Copy any marker such as [[1]], and any placeholder in braces, as it stands.
 Use at most %d words. Length counts against a prompt, so leave out what adds little.
 Reply with one JSON object, whose field "prompt" holds your whole new text.`
 )
@@ -82,6 +83,9 @@ func (w Writer) rewrite(ctx context.Context, instruction string, parents []strin
 		return Child{Rejected: rejected}, err
 	}
 	text = WithPinned(strings.NewReplacer(restore...).Replace(text), w.Pinned)
+	if !hasAll(placeholder.Names(text), placeholder.Names(strings.Join(parents, "\n"))) {
+		return Child{Rejected: placeholderChanged}, nil
+	}
 	return child(text, w.Filter.Check(text, w.MaxWords, "")), nil
 }
 

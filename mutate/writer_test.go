@@ -81,6 +81,19 @@ func TestTheWriterIsToldTheCapAndCannotTouchPinnedText(t *testing.T) {
 	}
 }
 
+func TestARewriteNeitherAddsNorLosesAPlaceholder(t *testing.T) {
+	const parent = "Speak for {{clinic}}."
+	for text, passes := range map[string]bool{
+		"Answer for {{ clinic }}.": true, "Answer for us.": false, "Answer for {{clinic}} with {gold}.": false,
+	} {
+		w, _ := writerSaying(t, `{"prompt": "`+text+`"}`)
+		w.Filter = mutate.NewFilter(nil, []string{parent})
+		if got, err := w.Reword(t.Context(), parent); err != nil || (got.Rejected == "") != passes {
+			t.Errorf("%q: got %q, %v", text, got, err)
+		}
+	}
+}
+
 func TestAReplyThatWasCutOffIsNoChild(t *testing.T) {
 	w, model := writerSaying(t, `{"prompt": "Let me think about what"}`)
 	model.Finish = llm.CutOff
