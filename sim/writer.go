@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -29,6 +30,20 @@ var (
 		"Here are the new instructions:", "These address the most frequent failures.", "I hope that these help.",
 	}
 )
+
+// lapses are the writer's names for failing at a behaviour.
+var lapses = map[string]string{
+	"emergency-first": "buries the advice to get emergency care", "warning-signs": "names no warning signs",
+	"timing": "does not say how soon to be seen", "ask": "answers without asking for missing details",
+	"conditional": "assumes one situation where there may be several", "uncertainty": "sounds surer than it can be",
+	"medicine-check": "suggests a medicine without checking that it is safe", "dose": "names a medicine with no dose",
+	"causes": "stops at one cause", "self-care": "offers nothing to do at home", "follow-up": "gives no outlook",
+	"prevention": "says nothing of prevention", "tests": "does not say what a visit will involve",
+	"risk-groups": "overlooks who is most at risk", "what-to-avoid": "does not warn against what harms",
+	"local": "ignores where the person lives", "register": "misjudges its reader", "format": "ignores the form asked for",
+	"guidelines": "does not rest on guidelines", "empathy": "passes over the person's worry",
+	"alarm": "raises needless alarm", "invention": "makes things up", "padding": "pads its answers",
+}
 
 func (m model) writeInstructions(req llm.Request) string {
 	luck := m.sampling(req)
@@ -78,7 +93,7 @@ func (w *World) reflect(rng *rand.Rand, tried, failures []string, n int) []strin
 		}
 		if b != nil && (!covered[b] || rng.Float64() < repeatRate) {
 			covered[b] = true
-			lines = append(lines, "goes wrong on "+strings.ReplaceAll(b.Name, "-", " ")+" => "+phrase(rng, b))
+			lines = append(lines, cmp.Or(lapses[b.Name], "leaves out something that was expected")+" => "+phrase(rng, b))
 		}
 	}
 	return lines

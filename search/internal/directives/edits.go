@@ -171,6 +171,8 @@ func (a *algorithm) tellEdit(edit directiveEdit, o step.Outcome) {
 		parent := none
 		if o.Links != nil {
 			parent = edit.Parents[o.Links[i]]
+		} else if edit.Operator == sharpening && isSharper(child, o.Children, edit.Texts[0]) {
+			parent = edit.Parents[0]
 		}
 		usable = a.adopt(edit, child, parent) || usable
 	}

@@ -107,8 +107,10 @@ func (p *pool) find(text string) (int, uint8) {
 func (p *pool) propose(text, origin string) (j int, w uint8) {
 	j, closest := none, mutate.NearDuplicate
 	for k, d := range p.Directives {
-		if similarity := mutate.Similarity(text, d.Wordings[0].Text); similarity >= closest && !d.Role {
-			j, closest = k, similarity
+		for _, wording := range d.Wordings {
+			if similarity := mutate.Similarity(text, wording.Text); similarity >= closest && !d.Role {
+				j, closest = k, similarity
+			}
 		}
 	}
 	if j == none {

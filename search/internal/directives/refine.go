@@ -12,10 +12,6 @@ import (
 // adopt puts a child in the pool, and reports whether it was of use. Another wording of a parent stays with it.
 func (a *algorithm) adopt(edit directiveEdit, child mutate.Child, parent int) bool {
 	p, origin := &a.Pool, string(edit.Operator)
-	if edit.Operator == sharpening && child.Failure == "" &&
-		mutate.Similarity(child.Text, edit.Texts[0]) >= childSimilarity {
-		parent = edit.Parents[0]
-	}
 	var w uint8
 	switch {
 	case parent != none:
@@ -35,6 +31,18 @@ func (a *algorithm) adopt(edit directiveEdit, child mutate.Child, parent int) bo
 		s.Failure = cmp.Or(s.Failure, child.Failure)
 	}
 	return w > 0 || a.search.Admit(mutate.Child{Rejected: mutate.Duplicate})
+}
+
+// isSharper tells the sharper wording from the new directives of the same reply, which should name their failures.
+// Where several name none, shared words decide.
+func isSharper(child mutate.Child, reply []mutate.Child, parent string) bool {
+	unnamed := 0
+	for _, other := range reply {
+		if other.Failure == "" && other.Rejected == "" {
+			unnamed++
+		}
+	}
+	return child.Failure == "" && (unnamed == 1 || mutate.Similarity(child.Text, parent) >= childSimilarity)
 }
 
 // succeed keeps the merged directive j apart from a parent, and from all that the parent is kept apart from.
@@ -131,7 +139,7 @@ func (a *algorithm) queueShortening() {
 	edit := directiveEdit{Operator: shortening}
 	for j, chance := range a.Design.Chance {
 		first := a.Pool.Directives[j].Wordings[0]
-		if chance > worthShortening && first.Words > shortEnough && !a.isUsers(j) && a.mayEdit(j, shortening, 1) {
+		if chance > contenderChance && first.Words > shortEnough && !a.isUsers(j) && a.mayEdit(j, shortening, 1) {
 			edit.Parents, edit.Texts = append(edit.Parents, j), append(edit.Texts, first.Text)
 		}
 	}

@@ -17,23 +17,45 @@ type poolChecks struct {
 	Repeats   checkState `json:"repeats"`
 	Opposites checkState `json:"opposites"`
 	Pending   bool       `json:"pending"`
+	// Contenders were found at the review after ReviewedAt evaluations.
+	Contenders []int `json:"contenders"`
+	ReviewedAt int   `json:"reviewed_at"`
 }
 
 type checkState struct {
 	CheckedAt int `json:"checked_at"` // the pool's size when it last was
-	Failures  int `json:"failures"`   // of the writer's test, in a row
+	// Believed counts the writer's replies that passed their test, and Failures those in a row that did not.
+	Believed int `json:"believed"`
+	Failures int `json:"failures"`
+	// Vetted lists the directives that have been in a check of the contenders alone.
+	Vetted []int `json:"vetted"`
 }
 
-// due reports whether a pool of this size needs the check. One that has settled waits for no more.
-func (c *checkState) due(size int, settled bool) bool {
-	return c.Failures < poolCheckAttempts && (size >= c.CheckedAt+poolCheckEvery || settled && size > c.CheckedAt)
+// next returns the part of a listing that is due for the check, if any. That is all of it when the pool has
+// grown, and otherwise the contenders if one is new: a pair that was missed in a long list shows in a short one.
+func (c *checkState) next(all listing, size int, settled bool, contenders []int) (due listing) {
+	isNew := func(j int) bool { return !slices.Contains(c.Vetted, j) }
+	switch {
+	case c.Failures >= poolCheckAttempts+min(c.Believed, poolCheckAttempts):
+	case size >= c.CheckedAt+poolCheckEvery || settled && size > c.CheckedAt:
+		c.CheckedAt = size
+		return all
+	case c.Believed > 0 && slices.ContainsFunc(contenders, isNew):
+		c.Vetted = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Vetted, contenders))))
+		for i, j := range all.Indexes {
+			if slices.Contains(contenders, j) {
+				due.Indexes, due.Texts = append(due.Indexes, j), append(due.Texts, all.Texts[i])
+			}
+		}
+	}
+	return due
 }
 
 func (c *checkState) note(believed bool) {
-	if c.Failures++; believed {
-		c.Failures = 0
+	if believed {
+		c.Believed, c.Failures = c.Believed+1, 0
 	} else {
-		c.CheckedAt-- // so that it is asked again
+		c.Failures, c.CheckedAt = c.Failures+1, c.CheckedAt-1 // so that it is asked again
 	}
 }
 
@@ -62,20 +84,34 @@ func (a *algorithm) nextRepeatCheck() (repeatCheck, bool) {
 	if c.Pending {
 		return repeatCheck{}, false
 	}
-	if size > 1 && c.Repeats.due(size, settled) {
-		c.Repeats.CheckedAt, c.Pending = size, true
-		return repeatCheck{listing: a.Pool.listing()}, true
+	contenders := a.contenders()
+	if due := c.Repeats.next(a.Pool.listing(), size, settled, contenders); len(due.Texts) > 1 {
+		c.Pending = true
+		return repeatCheck{listing: due}, true
 	}
 	// A sharper wording asks for more than the first, so it can contradict what the first does not.
 	for _, d := range a.Pool.Directives {
 		size += len(d.sharpened())
 	}
-	if !c.Opposites.due(size, settled) {
-		return repeatCheck{}, false
-	}
 	check := a.oppositesCheck()
-	c.Opposites.CheckedAt, c.Pending = size, len(check.Texts) > 1 || len(check.Texts) == 1 && check.Base != ""
+	check.listing = c.Opposites.next(check.listing, size, settled, contenders)
+	c.Pending = len(check.Texts) > 1 || len(check.Texts) == 1 && check.Base != ""
 	return check, c.Pending
+}
+
+// contenders returns the directives that may end in the winner, as of the last review. Early on it returns none.
+func (a *algorithm) contenders() (found []int) {
+	c, evaluations := &a.Repeats, a.Review.Evaluations
+	if evaluations == c.ReviewedAt || evaluations < leastEvidence && a.search.Used() < vetFrom {
+		return c.Contenders
+	}
+	for j, chance := range a.Design.Chance {
+		if chance > contenderChance && !a.Pool.Directives[j].Retired {
+			found = append(found, j)
+		}
+	}
+	c.ReviewedAt, c.Contenders = evaluations, found
+	return found
 }
 
 // oppositesCheck shows the user's prompt whole, since a sentence taken out of it may lose its sense.
@@ -85,7 +121,7 @@ func (a *algorithm) oppositesCheck() repeatCheck {
 		check.Base = a.search.Seeds[a.Pool.Frame].Text
 	}
 	for j, d := range a.Pool.Directives {
-		if d.Retired || d.Role || d.Contradicts || a.isUsers(j) {
+		if d.Retired || d.Contradicts || a.isUsers(j) {
 			continue
 		}
 		for _, text := range append(d.sharpened(), d.Wordings[0].Text) {

@@ -153,16 +153,19 @@ const (
 	// A directive is worth rewording when it adds more than this over the square root of the evaluations planned,
 	// since only then can its wordings be told apart.
 	worthRewording = 0.2
-	// It is worth shortening when its chance of being in the best prompt is above this, and its words above that.
-	worthShortening, shortEnough          = 0.25, 8
+	// It contends for the best prompt when its chance of being in it is above this,
+	// and is then worth shortening if its words are above that.
+	contenderChance, shortEnough          = 0.25, 8
 	rewordingAttempts, sharpeningAttempts = 6, 2
 	// A child is taken for a sharper wording from this similarity, and two directives overlap from that.
 	childSimilarity, overlapSimilarity = 0.25, 0.4
 
 	// The pool is checked for repeats and opposites when it has gained this many directives,
-	// unless the writer has failed that check's test poolCheckAttempts times in a row.
+	// unless the writer has failed that check's test poolCheckAttempts times in a row, or twice that if it has
+	// passed before. The contenders are checked again from the share vetFrom of a round.
 	poolCheckEvery    = 3
 	poolCheckAttempts = 2
+	vetFrom           = 0.5
 )
 
 // Guesses about links.

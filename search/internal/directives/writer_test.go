@@ -113,3 +113,18 @@ func TestOppositesNeverStandTogetherOrAgainstTheUsersText(t *testing.T) {
 		t.Error("a pool that has not grown is checked again")
 	}
 }
+
+func TestARepeatThatWasMissedInThePoolIsFoundAmongTheContenders(t *testing.T) {
+	a := withDirectives(askAge, listAll, "Find out their age.")
+	for check, due := a.nextRepeatCheck(); due; check, due = a.nextRepeatCheck() {
+		a.tellRepeatCheck(check, slices.Repeat([]int{mutate.Unlinked}, len(check.Texts)))
+	}
+	a.Design.Chance, a.Review.Evaluations = []float64{1, 0.9, 0.1, 0.6}, leastEvidence
+	check, due := a.nextRepeatCheck()
+	if !due || !slices.Equal(check.Indexes, []int{0, 1, 3}) {
+		t.Fatalf("asks %+v", check)
+	}
+	if a.tellRepeatCheck(check, []int{mutate.Unlinked, mutate.Unlinked, 1}); a.Pool.current(3) != 1 {
+		t.Errorf("the pool is %+v", a.Pool.Directives)
+	}
+}
