@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"hone/dataset"
-	placeholders "hone/internal/placeholder"
+	"hone/internal/placeholder"
 )
 
 // Reason is why a child was rejected. It is empty for one that passed.
@@ -52,7 +52,7 @@ func NewFilter(examples []*dataset.Example, seeds []string) *Filter {
 	return &Filter{
 		seeds:        strings.ToLower(strings.Join(seeds, "\n")),
 		seedWords:    baseForms(strings.Join(seeds, "\n")),
-		placeholders: placeholders.Names(strings.Join(seeds, "\n")),
+		placeholders: placeholder.Names(strings.Join(seeds, "\n")),
 		corpus:       sync.OnceValue(func() *corpus { return index(examples, seeds) }),
 	}
 }
@@ -70,7 +70,7 @@ func (f *Filter) Check(child string, maxWords int, shown string) Reason {
 		return TooLong
 	case slices.ContainsFunc(toJudge.FindAllString(child, -1), isNew):
 		return AddressesJudge
-	case !hasAll(f.placeholders, placeholders.Names(child)):
+	case !hasAll(f.placeholders, placeholder.Names(child)):
 		return placeholderChanged
 	case f.corpus().copiedBy(child):
 		return Copied

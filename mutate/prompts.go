@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"hone/internal/lenient"
-	placeholders "hone/internal/placeholder"
+	"hone/internal/placeholder"
 	"hone/internal/schema"
 	"hone/llm"
 )
@@ -83,7 +83,7 @@ func (w Writer) rewrite(ctx context.Context, instruction string, parents []strin
 		return Child{Rejected: rejected}, err
 	}
 	text = WithPinned(strings.NewReplacer(restore...).Replace(text), w.Pinned)
-	if !hasAll(placeholders.Names(text), placeholders.Names(strings.Join(parents, "\n"))) {
+	if !hasAll(placeholder.Names(text), placeholder.Names(strings.Join(parents, "\n"))) {
 		return Child{Rejected: placeholderChanged}, nil
 	}
 	return child(text, w.Filter.Check(text, w.MaxWords, "")), nil
