@@ -33,6 +33,7 @@ type Server struct {
 var (
 	queueFull   = regexp.MustCompile(`token_limit_exceeded|request_limit_exceeded|enqueued|queue (limit|is full)`)
 	spentCredit = regexp.MustCompile(`insufficient_quota|spend_limit|credit_balance|billing_hard_limit`)
+	unknownID   = regexp.MustCompile(`no (such )?(batch|file)|not.found|does not exist`)
 )
 
 // Failure returns the error that an HTTP status and a server's words, in lower case, stand for.
@@ -47,7 +48,7 @@ func Failure(status int, words string) *batch.Error {
 	case status == http.StatusTooManyRequests, status == http.StatusRequestEntityTooLarge, queueFull.MatchString(words):
 		reason = batch.QueueFull
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusGone,
-		status == http.StatusBadRequest: // which is what some servers say of an id that they do not know
+		status == http.StatusBadRequest && unknownID.MatchString(words): // Google also says 400 of a bad key
 		reason = batch.NotFound
 	}
 	return &batch.Error{Reason: reason, Message: words}

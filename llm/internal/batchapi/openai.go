@@ -123,6 +123,9 @@ func (o openAI) Poll(ctx context.Context, job *batch.Job) (batch.Progress, error
 		Ended:     slices.Contains([]string{"completed", "failed", "expired", "cancelled"}, status),
 		Succeeded: b.Counts.Completed,
 	}
+	if progress.Ended && progress.Succeeded > 0 && b.OutputFile == "" {
+		return progress, &batch.Error{Reason: batch.NotFound, Message: "it has ended, and names no file of results"}
+	}
 	if status == "failed" && b.Counts.Completed == 0 {
 		words := "the batch failed"
 		if len(b.Errors.Data) > 0 {
