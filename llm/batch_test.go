@@ -46,7 +46,6 @@ func (s *batchServer) model() *Model {
 
 func (s *batchServer) BatchService() batch.Service             { return s }
 func (*batchServer) Check(context.Context) error               { return nil }
-func (*batchServer) MaxBytes() int                             { return 1 << 30 }
 func (*batchServer) EncodeRequest(req Request) ([]byte, error) { return json.Marshal(req.Messages) }
 
 func (*batchServer) Upload(context.Context, *batch.Job, [][]byte) error { return nil }

@@ -24,6 +24,8 @@ const (
 	backlogPerSlot = 8
 	// batchBacklog is how many times as many may wait for batches, each of which takes hours.
 	batchBacklog = 4
+	// callsPerAnswer is how many waiting calls take the place of one of those answers.
+	callsPerAnswer = 4
 	// minOpenItems is how many items may be open however many answers they hold.
 	minOpenItems = 4
 )

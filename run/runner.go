@@ -28,6 +28,19 @@ type Item[T any] struct {
 	Do func(do func(batch []*Job) error) (T, error)
 }
 
+// weight returns the part of the backlog that the item takes. Calls that wait for a batch are in memory too.
+func (item Item[T]) weight() int64 {
+	answers := int64(max(item.Answers, 1))
+	if !batched(item.Jobs) {
+		return answers * batchBacklog
+	}
+	var calls int64
+	for _, job := range item.Jobs {
+		calls += job.Estimate.Calls
+	}
+	return max(answers, calls/callsPerAnswer)
+}
+
 // Job is one answer or one grade.
 type Job struct {
 	// ID tells the job from the others of its item, and stays the same when the run resumes.
@@ -104,11 +117,7 @@ func (s *scheduler[T]) startAll(ctx context.Context, items iter.Seq2[Item[T], er
 		if err != nil {
 			return err
 		}
-		answers := int64(max(item.Answers, 1))
-		if !batched(item.Jobs) {
-			answers *= batchBacklog
-		}
-		f := &flight[T]{answers: min(answers, s.backlog/minOpenItems), done: make(chan struct{})}
+		f := &flight[T]{answers: min(item.weight(), s.backlog/minOpenItems), done: make(chan struct{})}
 		if err := s.memory.Acquire(ctx, f.answers); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"hone/budget"
 	"hone/llm"
+	"hone/llm/provider"
 	"hone/run"
 )
 
@@ -122,5 +123,34 @@ func TestScheduleStopsAtAnErrorAndReturnsIt(t *testing.T) {
 	err = run.Schedule(t.Context(), r, freeItems(100, 512, func(int) error { return nil }), failAtThree)
 	if !errors.Is(err, broken) {
 		t.Errorf("after keeping failed: %v", err)
+	}
+}
+
+func TestScheduleStartsBatchedWorkTogetherWhateverTheSlots(t *testing.T) {
+	const items = 5000
+	spec := provider.Spec{Name: "m", Provider: "compatible", BaseURL: "http://m.invalid", Batch: new(true)}
+	model, err := provider.New(spec) // which is never called
+	must(t, err)
+	r, err := run.Open(t.TempDir(), run.Options{Budget: budget.Amount{Calls: 10 * items}, Concurrency: 1})
+	must(t, err)
+	defer r.Close()
+	var started sync.WaitGroup
+	started.Add(items)
+	work := func(yield func(run.Item[int], error) bool) {
+		for i := range items {
+			jobs := []*run.Job{{Model: model, Do: func(context.Context) (*budget.Amount, error) {
+				started.Done()
+				started.Wait() // as for a batch, which is sent only when all have come
+				return nil, nil
+			}}}
+			do := func(do func([]*run.Job) error) (int, error) { return i, do(jobs) }
+			if !yield(run.Item[int]{Key: fmt.Sprint(i), Jobs: jobs, Do: do}, nil) {
+				return
+			}
+		}
+	}
+	kept := 0
+	if err := run.Schedule(t.Context(), r, work, func(int) error { kept++; return nil }); err != nil || kept != items {
+		t.Errorf("kept %d results: %v", kept, err)
 	}
 }

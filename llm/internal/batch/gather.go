@@ -140,7 +140,7 @@ func (q *Queue) finishAlone(l *lane, all []candidate, waiting []*waiter) {
 // encode fills in the requests of as many of the first calls as make one batch now, and returns their number.
 func (q *Queue) encode(l *lane, calls []candidate) (taken int) {
 	q.mu.Lock()
-	room, idle, wait := l.model.Service.MaxBytes(), l.bytes == 0, l.unavailable || time.Now().Before(l.notBefore)
+	room, idle, wait := mostBytes, l.bytes == 0, l.unavailable || time.Now().Before(l.notBefore)
 	if l.mostBytes > 0 {
 		room = min(room, l.mostBytes-l.bytes)
 	}
@@ -150,7 +150,7 @@ func (q *Queue) encode(l *lane, calls []candidate) (taken int) {
 	}
 	for i := range calls[:min(len(calls), mostLines)] {
 		request, err := calls[i].Encode()
-		if err != nil || len(request) > l.model.Service.MaxBytes() { // an ordinary call will show what is wrong
+		if err != nil || len(request) > mostBytes { // an ordinary call will show what is wrong
 			q.mu.Lock()
 			q.sendAlone(l, []*waiter{calls[i].waiter})
 			q.mu.Unlock()

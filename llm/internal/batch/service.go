@@ -18,8 +18,6 @@ import (
 type Service interface {
 	// Check fails if the server has no batch API.
 	Check(context.Context) error
-	// MaxBytes is the most that the requests of one batch may take.
-	MaxBytes() int
 	// Upload does what must precede Create, and buys nothing.
 	Upload(ctx context.Context, job *Job, requests [][]byte) error
 	// Create buys the batch, and sets its ID.

@@ -7,7 +7,8 @@ const (
 	// A batch is sent once no call has come for quietTime and none is under way, or else after longestGather.
 	quietTime     = 250 * time.Millisecond
 	longestGather = 5 * time.Minute
-	mostLines     = 10_000
+	// With what surrounds each request, these are within the strictest limit: Gemini's 20 MB.
+	mostLines, mostBytes = 10_000, 17 << 20
 
 	// LeastShare is the part of the budget that a batch must be likely to spend, if it leaves calls behind for want
 	// of money. Where worst cases are k times the cost, a batch spends a k-th of what is left, so a whole budget

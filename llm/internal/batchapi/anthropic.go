@@ -54,8 +54,6 @@ func (a anthropic) Check(ctx context.Context) error {
 	return a.checkList(ctx, messageBatches+"?limit=1", "data")
 }
 
-func (anthropic) MaxBytes() int { return usualBytes }
-
 func (anthropic) Upload(context.Context, *batch.Job, [][]byte) error { return nil }
 
 func (a anthropic) Create(ctx context.Context, job *batch.Job, requests [][]byte) error {

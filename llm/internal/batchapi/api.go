@@ -15,9 +15,6 @@ import (
 	"hone/llm/internal/batch"
 )
 
-// usualBytes is well within OpenAI's 200 MB and Anthropic's 256 MB, since a batch is built in memory.
-const usualBytes = 48 << 20
-
 // Server is the way to a model's server.
 type Server struct {
 	Root  string // the API's address, without a final slash

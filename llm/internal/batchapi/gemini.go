@@ -16,8 +16,6 @@ import (
 
 const (
 	geminiBatches = "v1beta/batches"
-	// geminiBytes leaves room, within the 20 MB of a batch that is sent inline, for what surrounds each request.
-	geminiBytes = 17 << 20
 
 	// Google's codes for an error.
 	invalidArgument, resourceExhausted, failedPrecondition = 3, 8, 9
@@ -75,8 +73,6 @@ func operationPath(job *batch.Job) string {
 func (g gemini) Check(ctx context.Context) error {
 	return g.checkList(ctx, geminiBatches+"?pageSize=1", "")
 }
-
-func (gemini) MaxBytes() int { return geminiBytes }
 
 func (gemini) Upload(context.Context, *batch.Job, [][]byte) error { return nil }
 

@@ -49,8 +49,6 @@ type openAIFile struct {
 
 func (o openAI) Check(ctx context.Context) error { return o.checkList(ctx, "batches?limit=1", "data") }
 
-func (openAI) MaxBytes() int { return usualBytes }
-
 func fileName(job *batch.Job) string { return job.Token + ".jsonl" }
 
 func (o openAI) Upload(ctx context.Context, job *batch.Job, requests [][]byte) error {
