@@ -43,11 +43,13 @@ type Config struct {
 
 	Budget      Budget `yaml:"budget,omitempty"`
 	Seed        uint64 `yaml:"seed,omitempty"`
+	Reuse       []Path `yaml:"reuse,omitempty"`
 	Concurrency int    `yaml:"concurrency,omitempty" check:"positive"`
 	Batch       bool   `yaml:"batch,omitempty"`
 
 	SearchSettings   `yaml:",inline"`
 	CompareSettings  `yaml:",inline"`
+	CheckSettings    `yaml:",inline"`
 	AuditSettings    `yaml:",inline"`
 	ForecastSettings `yaml:"forecast,omitempty"`
 

@@ -16,6 +16,7 @@ type SearchSettings struct {
 	MaxWords     int            `yaml:"max_words,omitempty" check:"positive"`
 	SteerByMean  bool           `yaml:"steer_by_mean,omitempty"`
 	SpendAll     bool           `yaml:"spend_all,omitempty"`
+	SplitSeed    *uint64        `yaml:"split_seed,omitempty"`
 }
 
 // CompareSettings are the settings that only compare, generate and grade read.
@@ -23,6 +24,12 @@ type CompareSettings struct {
 	Repeats int    `yaml:"repeats,omitempty" check:"positive"`
 	Answers []Path `yaml:"answers,omitempty"`
 	Ideal   bool   `yaml:"ideal,omitempty"`
+}
+
+// CheckSettings are the settings that only a check reads.
+type CheckSettings struct {
+	Reference Path   `yaml:"reference,omitempty"`
+	Against   string `yaml:"against,omitempty"`
 }
 
 // AuditSettings are the settings that only an audit reads.

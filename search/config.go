@@ -72,6 +72,10 @@ type Config struct {
 	HoldoutShare     float64 `json:"holdout_share"`     // of the budget, set aside for them; default: what pays best
 	SkipConfirmation bool    `json:"skip_confirmation"` // search with all the money, and report no score
 
+	// Reuse lists the folders of runs to take finished calls from. A confirmation takes none, and uses no example
+	// that one of them was searched on.
+	Reuse []string `json:"-"`
+
 	// MaxWords caps a prompt's length. The default is 400, or a quarter more than the longest seed.
 	MaxWords int `json:"max_words"`
 	// SpendAll keeps a search going when more of it is unlikely to pay.

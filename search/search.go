@@ -55,6 +55,9 @@ type job struct {
 
 // openJob checks the settings against the run's, and restores each target's search.
 func openJob(r *run.Run, config Config) (*job, error) {
+	if _, err := r.Reuse(config.Reuse); err != nil {
+		return nil, err
+	}
 	s, err := newSetup(config, r)
 	if err != nil {
 		return nil, err
@@ -67,6 +70,7 @@ func openJob(r *run.Run, config Config) (*job, error) {
 	j.result = Result{
 		Algorithm: c.Algorithm, Provenance: evaluator.Describe(c.Task, c.Examples, c.Targets, s.judges(c.Grading, true)),
 	}
+	j.result.Provenance.Seed = &c.Seed
 	for i, target := range c.Targets {
 		d := &driver{core: newCore(s, target, uint64(i)), run: r, index: i}
 		d.changed = j.publisher(d)
@@ -135,7 +139,8 @@ func (j *job) search(ctx context.Context) error {
 	for _, d := range j.drivers {
 		d.ForgetCosts() // the probe has shown how the models spend tokens
 		d.overhead = func() budget.Amount {
-			overhead := j.run.Wasted().Add(probes.Total()).Scale(1 / float64(len(j.drivers)))
+			// A step counts a reused call at what it first cost, so the saving is given back here.
+			overhead := j.run.Wasted().Add(probes.Total()).Sub(j.run.Saved()).Scale(1 / float64(len(j.drivers)))
 			overhead.Time = j.run.Spent().Time
 			return overhead
 		}

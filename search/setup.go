@@ -86,10 +86,13 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 		}
 		s.variablesHash = use.Hash()
 	}
-	if err := s.split(format); err != nil {
+	elsewhere, err := searchedElsewhere(config.Reuse, r)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.split(format, elsewhere); err != nil {
 		return nil, fault.Misuse(err)
 	}
-	var err error
 	if s.guards, err = s.config.Guards.For(s.config.Task, s.config.Examples); err != nil {
 		return nil, err
 	}
@@ -150,7 +153,8 @@ func (s *setup) joinTest() error {
 // split holds out the user's test examples, or else up to half of the examples:
 // those to confirm on, and as many again for an extension.
 // An example that a seed was searched on is never held out. A run keeps the split of the format that it began in.
-func (s *setup) split(format int) error {
+// The examples with the ids in elsewhere stay on their side, so that reused calls still fit, but confirm nothing.
+func (s *setup) split(format int, elsewhere []string) error {
 	c := s.config
 	s.clusters = dataset.FindClusters(c.Examples)
 	clusters := s.clusters
@@ -190,6 +194,10 @@ func (s *setup) split(format int) error {
 	}
 	s.splitOrder, s.splitHash = s.heldOut, hashOrder(s.training, s.heldOut)
 	// Format 1 held out near-duplicates of training examples, and a seed may have been searched on a test example.
+	for _, id := range elsewhere {
+		seenIDs[id] = true
+	}
+	seen, _ = partition(c.Examples, func(e *dataset.Example) bool { return seenIDs[e.ID] })
 	near, apart := partition(s.heldOut, s.clusters.Near(slices.Concat(s.training, seen)))
 	s.heldOut, s.confirmable = slices.Concat(apart, near), len(apart)
 	return nil

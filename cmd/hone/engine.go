@@ -5,6 +5,7 @@ import (
 
 	"hone/cmd/hone/internal/launch"
 	"hone/configs"
+	"hone/internal/fault"
 )
 
 // engineCommand is the help and the flags of a command that makes a run.
@@ -36,6 +37,9 @@ func (e engineCommand) command() *cobra.Command {
 }
 
 func (e engineCommand) start(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 && cmd.Flag(e.argument).Value.Type() == "string" {
+		return fault.Misusef("%s takes one run, not %d", cmd.CommandPath(), len(args))
+	}
 	for _, arg := range args {
 		if err := cmd.Flags().Set(e.argument, arg); err != nil {
 			return err

@@ -10,7 +10,7 @@ It needs no key and no network, and spends no money. Its figures say nothing abo
   hone demo --target small --target large --budget 20`,
 	settings: []string{
 		"task", "targets", "judges", "budget", "prompts", "baseline", "edit", "guards", "algorithm", "holdout",
-		"variables", "seed", "concurrency",
+		"variables", "seed", "split_seed", "concurrency",
 		"rubric",
 	},
 	noDefaultFile: true,
@@ -29,8 +29,8 @@ It never spends more than the budget. Stop it at any moment, and continue with h
 	settings: []string{
 		"targets", "judges", "budget", "data", "prompts", "baseline", "edit", "guards", "writer", "task", "algorithm",
 		"objective", "length_penalty", "audit", "grading", "instructions", "steer_by_mean", "allow_self_judge",
-		"holdout", "holdout_share", "max_words", "spend_all", "variables", "judge_variables", "seed", "concurrency",
-		"test", "fields", "rubric", "batch",
+		"holdout", "holdout_share", "max_words", "spend_all", "variables", "judge_variables", "seed", "split_seed",
+		"reuse", "concurrency", "test", "fields", "rubric", "batch",
 	},
 }
 
@@ -48,7 +48,7 @@ Verdicts that were made elsewhere, or in that run, need no model and no budget.`
   hone audit --labels sample.csv --sampled-from runs/first`,
 	settings: []string{
 		"judges", "budget", "data", "records", "confidence", "instructions", "verdicts", "labels", "sampled_from",
-		"seed", "concurrency",
+		"seed", "reuse", "concurrency",
 		"batch",
 	},
 }
@@ -65,9 +65,9 @@ buys only what is new. The budget is then the run's total.`,
   hone compare --prompts baseline --prompts mine.md --prompts runs/search --repeats 3 --dry-run
   hone compare --instruction standard --instruction evidence --examples 50`,
 	settings: []string{
-		"targets", "judges", "budget", "data", "prompts", "examples", "repeats", "ideal", "task", "variables", "judge_variables",
-		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "concurrency",
-		"fields", "rubric", "batch",
+		"targets", "judges", "budget", "data", "prompts", "examples", "repeats", "ideal", "task", "variables",
+		"judge_variables", "grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "reuse",
+		"concurrency", "fields", "rubric", "batch",
 	},
 }
 
@@ -79,8 +79,8 @@ in the run's evaluations.jsonl for hone grade.`,
 	example: `  hone generate --target {target} --examples 200 --budget 2 --run runs/answers
   hone grade runs/answers --judge {judge} --budget 30`,
 	settings: []string{
-		"targets", "budget", "data", "prompts", "variables", "examples", "repeats", "task", "seed", "concurrency",
-		"fields", "rubric", "batch",
+		"targets", "budget", "data", "prompts", "variables", "examples", "repeats", "task", "seed", "reuse",
+		"concurrency", "fields", "rubric", "batch",
 	},
 }
 
@@ -98,8 +98,26 @@ With no judge it only makes their tables, and needs no budget.`,
   hone grade healthbench_allresults.json`,
 	settings: []string{
 		"answers", "judges", "budget", "data", "examples", "ideal", "task", "judge_variables",
-		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "concurrency",
+		"grading", "instructions", "allow_self_judge", "length_penalty", "audit", "seed", "reuse", "concurrency",
 		"fields", "rubric", "batch",
 	},
 	argument: "answers",
+}
+
+var checkCommand = engineCommand{
+	use:   "check RUN",
+	short: "Ask a run's examples again, and fail if the answers got worse",
+	long: `Check asks the examples of a search or a comparison again, with today's model under the prompt that the
+run recommends, and pairs the answers with the stored ones. It starts from that run's settings, and leaves it as it is.
+
+It exits 0 when nothing got worse, 3 when the score is worse or a guard is broken, and 1 when it could not tell.
+Its folder gets report.md and junit.xml.`,
+	example: `  hone check runs/search --budget 5
+  hone check runs/search --target {target} --budget 5
+  hone check runs/grid --prompts new.md --against mine --guard length=1.2 --budget 5`,
+	settings: []string{
+		"reference", "budget", "targets", "prompts", "against", "guards", "examples", "judges", "grading",
+		"allow_self_judge", "rubric", "data", "variables", "reuse", "batch", "concurrency",
+	},
+	argument: "reference",
 }

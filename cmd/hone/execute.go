@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hone/cmd/hone/internal/launch"
 	"hone/cmd/hone/internal/view"
 	"hone/internal/fault"
 )
@@ -28,6 +29,8 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitDone
+	} else if errors.Is(err, launch.ErrWorse) {
+		return exitWorse
 	}
 	code, hint := exitFailed, "put that right, then run the command again"
 	switch {

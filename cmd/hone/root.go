@@ -18,7 +18,7 @@ func newRootCommand() *cobra.Command {
 		Long: `hone finds the best system prompt for a language model within a hard budget,
 and says how much better it is on examples that the search never saw.
 
-Exit codes: 0 done (a spent budget is done), 1 failed, 2 misuse, 130 interrupted.`,
+Exit codes: 0 done (a spent budget is done), 1 failed, 2 misuse, 3 a check found a fall, 130 interrupted.`,
 		Example: exampleModels.Replace(`  hone demo
   hone search --target {target} --judge {judge} --budget 10`),
 		Version:       version,
@@ -43,7 +43,7 @@ Exit codes: 0 done (a spent budget is done), 1 failed, 2 misuse, 130 interrupted
 
 // engineCommands make a run, which resume can continue.
 var engineCommands = []engineCommand{
-	demoCommand, searchCommand, auditCommand, compareCommand, generateCommand, gradeCommand,
+	demoCommand, searchCommand, auditCommand, compareCommand, generateCommand, gradeCommand, checkCommand,
 }
 
 // exampleModels fills in the models of the examples in help.

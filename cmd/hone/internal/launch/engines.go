@@ -19,6 +19,7 @@ var engines = map[string]engine{
 	"audit":    {steps: auditSteps},
 	"compare":  {steps: comparisonSteps(strategies.KindCompare, strategies.Compare), extends: true},
 	"generate": {steps: comparisonSteps(strategies.KindGenerate, strategies.Generate), extends: true},
+	"check":    {steps: comparisonSteps(strategies.KindCheck, strategies.Check)},
 	"grade":    {steps: comparisonSteps(strategies.KindGrade, strategies.Grade), extends: true},
 }
 

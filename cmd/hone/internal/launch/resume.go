@@ -11,6 +11,7 @@ import (
 	"hone/configs"
 	"hone/internal/fault"
 	"hone/run"
+	"hone/strategies"
 )
 
 // Resume continues a run with the settings that it keeps. For one that has finished, it prints the result.
@@ -72,5 +73,6 @@ func howStarted(dir string) (*configs.Saved, engine, error) {
 			fault.Misusef("%s was started by hone %s, which this version lacks", dir, saved.Command),
 			"use the version of hone that made the run")
 	}
+	e.simulated = e.simulated || saved.Command == strategies.KindCheck && checksADemo(&saved.Settings)
 	return saved, e, nil
 }

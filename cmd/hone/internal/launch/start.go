@@ -13,6 +13,7 @@ import (
 	"hone/internal/fault"
 	"hone/internal/shell"
 	"hone/run"
+	"hone/strategies"
 )
 
 // Request is a command line that asks for work on a run.
@@ -36,6 +37,11 @@ func Start(ctx context.Context, command string, request Request) (err error) {
 	s := session{engine: e, Request: request, command: command, settings: new(e.defaults)}
 	if err := s.settings.Load(cmp.Or(s.ConfigFile, found), s.Flags); err != nil {
 		return err
+	}
+	if command == strategies.KindCheck {
+		if err := s.inherit(cmp.Or(s.ConfigFile, found)); err != nil {
+			return err
+		}
 	}
 	if s.earlier, err = e.occupant(s.Dir); err != nil {
 		return err

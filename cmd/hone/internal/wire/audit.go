@@ -18,6 +18,7 @@ const metaSet = "meta"
 func (b *Builder) Audit(ctx context.Context) (config audit.Config, err error) {
 	config = audit.Config{
 		Verdicts: pathStrings(b.Verdicts), Sample: b.Records, Splits: calibration.UsualSplits, Seed: b.Seed,
+		Reuse: pathStrings(b.Reuse),
 	}
 	if b.callsJudges() {
 		if config.Judges, err = b.panel(evaluator.Judge{Confidence: b.Confidence}); err != nil {

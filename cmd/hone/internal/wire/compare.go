@@ -11,12 +11,15 @@ import (
 	"hone/strategies"
 )
 
-// Comparison returns the run of compare, generate or grade that the settings describe.
+// Comparison returns the run of compare, generate, grade or check that the settings describe.
 // Call [Builder.Close] when done with it.
 func (b *Builder) Comparison(ctx context.Context, kind string) (config strategies.Config, err error) {
+	if kind == strategies.KindCheck {
+		return b.check(ctx)
+	}
 	config = strategies.Config{
 		Sample: b.Examples, Seed: b.Seed, Repeats: b.Repeats, Ideal: b.Ideal,
-		AllowSelfJudge: b.AllowSelfJudge, Audit: string(b.AuditRun),
+		AllowSelfJudge: b.AllowSelfJudge, Audit: string(b.AuditRun), Reuse: pathStrings(b.Reuse),
 	}
 	if b.LengthPenalty != nil || b.Data.Builtin() {
 		config.LengthPenalty = new(b.penalty())
@@ -28,6 +31,7 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 		if config.Prompts, err = b.loadPrompts(b.Prompts); err != nil {
 			return config, err
 		}
+		b.markSearched(config.Prompts)
 	}
 	if kind == strategies.KindCompare && !b.mayLackJudge() || kind == strategies.KindGrade && len(b.Judges) > 0 {
 		judge := evaluator.Judge{Grading: evaluator.Grading(b.Grading), Variables: b.JudgeVariables}
@@ -44,7 +48,7 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 	// The data comes last, since it may download.
 	switch {
 	case kind == strategies.KindGrade && len(b.Answers) > 0:
-		config.Stored, err = b.storedAnswers(ctx)
+		config.Stored, err = b.storedAnswers(ctx, pathStrings(b.Answers)...)
 	case kind != strategies.KindGrade || b.Ideal:
 		config.Examples, err = b.loadExamples(ctx, config.Prompts...)
 		b.notePlaceholders(config.Prompts, config.Targets, config.Examples)
@@ -52,7 +56,7 @@ func (b *Builder) Comparison(ctx context.Context, kind string) (config strategie
 	return config, err
 }
 
-func (b *Builder) storedAnswers(ctx context.Context) (*strategies.Stored, error) {
+func (b *Builder) storedAnswers(ctx context.Context, paths ...string) (*strategies.Stored, error) {
 	reader, err := b.reader(nil)
 	if err != nil {
 		return nil, err
@@ -61,7 +65,7 @@ func (b *Builder) storedAnswers(ctx context.Context) (*strategies.Stored, error)
 	if b.Data == "" && b.Rubric != "" {
 		examples = nil // the user's own logs are no reason to download HealthBench
 	}
-	stored, err := strategies.ReadStoredWith(reader, examples, pathStrings(b.Answers)...)
+	stored, err := strategies.ReadStoredWith(reader, examples, paths...)
 	if err != nil {
 		return nil, err
 	}
@@ -69,11 +73,11 @@ func (b *Builder) storedAnswers(ctx context.Context) (*strategies.Stored, error)
 	if stored.LostGrades() {
 		b.note("The shared rubric adds criteria, so the answers' earlier grades are left out.")
 	}
-	for _, path := range b.Answers {
-		err = cmp.Or(err, b.allowStoredCommands(string(path)))
+	for _, path := range paths {
+		err = cmp.Or(err, b.allowStoredCommands(path))
 	}
 	// A run's sample, unlike the user's logs, may lack a tag by chance.
-	if err == nil && examples == nil && !slices.ContainsFunc(pathStrings(b.Answers), run.Exists) {
+	if err == nil && examples == nil && !slices.ContainsFunc(paths, run.Exists) {
 		err = reader.Rubric.CheckTags(stored.Examples())
 	}
 	return stored, err

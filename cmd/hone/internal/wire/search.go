@@ -18,7 +18,8 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 	config := search.Config{
 		Algorithm: search.Algorithm(b.Algorithm), Seed: b.Seed, Grading: evaluator.Grading(b.Grading),
 		Edit: search.Editing(b.Edit), SteerByMean: b.SteerByMean, AllowSelfJudge: b.AllowSelfJudge,
-		HoldoutShare: b.HoldoutShare, MaxWords: b.MaxWords, SpendAll: b.SpendAll, Guards: b.GuardLimits(),
+		HoldoutShare: b.HoldoutShare, MaxWords: b.MaxWords, SpendAll: b.SpendAll,
+		SplitSeed: b.SplitSeed, Reuse: pathStrings(b.Reuse), Guards: b.GuardLimits(),
 		JudgeVariables: b.JudgeVariables,
 	}
 	if b.Holdout != nil {
