@@ -13,9 +13,10 @@ type design struct {
 	Chance []float64 `json:"chance"`
 	// Harm is each directive's chance of lowering that prompt's score.
 	Harm []float64 `json:"harm"`
-	// Gains is each directive's effect on the score over those draws, and Best the last draw's best prompt.
-	Gains []float64      `json:"gains"`
-	Best  effects.Choice `json:"best"`
+	// Suspicion holds, by figure, each directive's chance of breaking that guard by itself.
+	Suspicion [][]float64 `json:"suspicion"`
+	// Leader is the prompt that led at the last review.
+	Leader draft `json:"leader"`
 	// Wordings holds each directive's best wording under the last draw.
 	Wordings effects.Choice `json:"wordings"`
 	DrawsDue float64        `json:"draws_due"` // draws

@@ -70,8 +70,6 @@ const (
 func (a *algorithm) rubrics() *rubrics {
 	if a.derived == nil {
 		a.derived = readRubrics(a.search)
-		a.derived.measured = a.measured()
-		a.derived.rare = findRareGuards(a.search, a.derived.measured)
 	}
 	return a.derived
 }

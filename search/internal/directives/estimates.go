@@ -58,7 +58,7 @@ func (p posterior) effect(space effects.Space, choice effects.Choice, j int, wor
 func (a *algorithm) explain(p posterior, leader draft) {
 	r, space := &a.Review, a.currentSpace()
 	wordingOf := func(j int) uint8 { return cmp.Or(leader.Choice.Wording(j), p.mean.BestWording(space, j)) }
-	r.Directives, r.Clashes = nil, nil
+	r.Directives, r.Clashes, a.Design.Leader = nil, nil, leader
 	for j, d := range a.Pool.Directives {
 		if d.Retired && !leader.Choice.Has(j) {
 			continue

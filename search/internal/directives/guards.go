@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"hone/guard"
@@ -18,12 +19,33 @@ import (
 const (
 	lengthFigure = iota
 	costFigure
+	firstScore
 )
 
-// measured returns what each of the figures measures.
-func (a *algorithm) measured() []guard.Guard {
-	scores := slices.DeleteFunc(slices.Clone(a.search.Guards), isAmount)
-	return append([]guard.Guard{lengthFigure: {Kind: guard.Length}, costFigure: {Kind: guard.Cost}}, scores...)
+// measure is what one figure measures.
+type measure struct {
+	guard.Guard
+	// swing is how far the figure is from its worst to its best, on average over the examples that it covers.
+	swing float64
+	// rare lists those examples, if they are too few to be met often enough by chance.
+	rare []int
+}
+
+func measures(s *step.Search) []measure {
+	found := []measure{lengthFigure: {Kind: guard.Length}, costFigure: {Kind: guard.Cost}}
+	for _, g := range slices.DeleteFunc(slices.Clone(s.Guards), isAmount) {
+		m := measure{Guard: g}
+		for i, example := range s.Training {
+			if g.Covers(example) {
+				m.rare, m.swing = append(m.rare, i), m.swing+floats.Norm(g.Weights(example), 1)
+			}
+		}
+		if m.swing /= float64(max(1, len(m.rare))); float64(len(m.rare)) >= rareShare*float64(len(s.Training)) {
+			m.rare = nil
+		}
+		found = append(found, m)
+	}
+	return found
 }
 
 func isAmount(g guard.Guard) bool { return g.Kind == guard.Length || g.Kind == guard.Cost }
@@ -36,7 +58,7 @@ func (a *algorithm) figureOf(g guard.Guard) int {
 	case guard.Cost:
 		return costFigure
 	}
-	return slices.Index(a.rubrics().measured, g)
+	return slices.IndexFunc(a.rubrics().measured, func(m measure) bool { return m.Guard == g })
 }
 
 func (a *algorithm) figure(i int) *effects.Figure {
@@ -46,16 +68,25 @@ func (a *algorithm) figure(i int) *effects.Figure {
 	return a.Figures[i]
 }
 
+// learnFigures gives each figure the answers that say something of it.
+//
+// A tag's score swings wildly on an example where a few criteria, mostly faults, make it up. So each
+// is brought to the tag's usual swing, and counts by its effective number of criteria.
 func (a *algorithm) learnFigures(example int, answers []answer) {
 	for i, g := range a.rubrics().measured {
 		var choices []effects.Choice
 		var values []float64
 		for _, answer := range answers {
-			if value, known := answer.Figure(g, a.search.Training[example]); known {
+			if value, known := answer.Figure(g.Guard, a.search.Training[example]); known {
 				choices, values = append(choices, answer.choice), append(values, value)
 			}
 		}
-		a.figure(i).Observe(len(a.Pool.Directives), choices, values)
+		weight, weights := 1.0, g.Weights(a.search.Training[example])
+		if swing := floats.Norm(weights, 1); swing > 0 {
+			floats.Scale(g.swing/swing, values)
+			weight = swing * swing / floats.Dot(weights, weights)
+		}
+		a.figure(i).Observe(len(a.Pool.Directives), choices, values, weight)
 	}
 }
 
@@ -92,8 +123,8 @@ func (a *algorithm) drawLength(space effects.Space) effects.Linear {
 func (a *algorithm) drawFigures(belief *effects.Belief, length effects.Linear) {
 	rng := a.search.Rand
 	belief.Figures = []effects.Linear{length, a.figure(costFigure).DrawAmount(rng, len(length.Each))}
-	for i := len(belief.Figures); i < len(a.rubrics().measured); i++ {
-		belief.Figures = append(belief.Figures, a.figure(i).DrawScore(rng, belief.Alone))
+	for i := firstScore; i < len(a.rubrics().measured); i++ {
+		belief.Figures = append(belief.Figures, a.figure(i).DrawScore(rng, a.currentSpace(), belief.Alone))
 	}
 	for _, g := range a.search.Guards {
 		belief.Limits = append(belief.Limits, a.limit(*belief, g, a.baseline()))
@@ -113,26 +144,38 @@ func (a *algorithm) limit(belief effects.Belief, g guard.Guard, seed int) effect
 	return figure.Over(figure.At(baseline)-g.Limit, -fallUnit)
 }
 
-// keepMargins sets the limits of the posterior mean, each tighter by what is not known of it at the best prompt.
+// keepMargins sets the limits of the posterior mean. Each is against the likely baseline that asks most,
+// and is tighter by what is not known of it at the best prompt.
 func (a *algorithm) keepMargins(p posterior) {
 	if len(a.search.Guards) == 0 {
 		return
 	}
-	likely, length := a.likelyBaselines(p), p.mean.Figures[lengthFigure]
-	tersest := slices.MinFunc(likely, func(i, j int) int {
-		return cmp.Compare(length.At(a.Pool.Seeds[i].Choice), length.At(a.Pool.Seeds[j].Choice))
-	})
-	best := p.mean.Best(a.trialSpace())
+	likely, best := a.likelyBaselines(p), p.mean.Best(a.trialSpace())
 	for i, g := range a.search.Guards {
-		seed, margin := likely[0], fallMargin
+		seed := slices.MaxFunc(likely, func(x, y int) int {
+			return cmp.Compare(a.limit(p.mean, g, x).Constant, a.limit(p.mean, g, y).Constant)
+		})
+		limit := a.limit(p.mean, g, seed)
+		p.mean.Limits[i] = limit
 		if isAmount(g) {
-			seed, margin = tersest, step.GuardMargin
+			values := p.values(func(draw effects.Belief) float64 { return a.limit(draw, g, seed).At(best) })
+			p.mean.Limits[i].Constant += step.GuardMargin * stat.StdDev(values, nil)
+			continue
 		}
-		sd := stat.StdDev(p.values(func(draw effects.Belief) float64 { return a.limit(draw, g, seed).At(best) }), nil)
-		p.mean.Limits[i] = a.limit(p.mean, g, seed)
-		p.mean.Limits[i].Constant += margin * sd
+		// Gains elsewhere on a tag are hoped for more than seen, so they do not make up for a harm that is.
+		for j, effect := range p.mean.Figures[a.figureOf(g)].Each {
+			if isHarm(g, effect) && !a.Pool.Seeds[seed].Choice.Has(j) {
+				limit.Each[j] = max(limit.Each[j], prohibitive)
+			}
+		}
 	}
 }
+
+// prohibitive is an excess that nothing makes up for.
+const prohibitive = 10
+
+// isHarm reports whether one directive's effect on a guarded score would break the guard by itself.
+func isHarm(g guard.Guard, effect float64) bool { return effect < -max(g.Limit, leastHarm) }
 
 // likelyBaselines returns the strongest seed under the posterior mean, and any other that may well prove so.
 func (a *algorithm) likelyBaselines(p posterior) []int {
@@ -154,70 +197,68 @@ func (a *algorithm) likelyBaselines(p posterior) []int {
 	return likely
 }
 
-// anchors returns the baseline and the best prompt of the last draw, in one trial of anchorEvery.
-// Other trials stay far from the baseline, and would leave what the guards compare with to extrapolation.
+// anchors returns the baseline and the leader for some trials, and for most towards the end. Other prompts
+// stay far from the baseline, and would leave the comparison that the guards make to extrapolation.
 func (a *algorithm) anchors() []step.Entrant {
-	s, seed := a.search, a.baseline()
-	if len(s.Guards) == 0 || a.Design.Trials%anchorEvery != 0 {
+	s, seed, leader := a.search, a.baseline(), a.Design.Leader
+	if len(s.Guards) == 0 || leader.Choice == nil || s.Used() < lastEdit && a.Design.Trials%anchorEvery != 0 {
 		return nil
 	}
 	return []step.Entrant{
 		{Prompt: s.Seeds[seed].Text, Choice: slices.Clone(a.Pool.Seeds[seed].Choice)},
-		{Prompt: a.Pool.render(s, a.Pool.Frame, a.Design.Best), Choice: a.Design.Best},
+		{Prompt: a.Pool.render(s, leader.Base, leader.Choice), Choice: leader.Choice},
+	}
+}
+
+// suspect keeps current, with one more draw, each directive's chance of harming each guarded score.
+func (a *algorithm) suspect(belief effects.Belief) {
+	d, measured := &a.Design, a.rubrics().measured
+	d.Suspicion = append(d.Suspicion, make([][]float64, len(measured)-len(d.Suspicion))...)
+	for i := firstScore; i < len(measured); i++ {
+		for j, effect := range belief.Figures[i].Each {
+			if j == len(d.Suspicion[i]) {
+				d.Suspicion[i] = append(d.Suspicion[i], 0)
+			}
+			if d.Suspicion[i][j] *= 1 - 1.0/chanceWindow; isHarm(measured[i].Guard, effect) {
+				d.Suspicion[i][j] += 1.0 / chanceWindow
+			}
+		}
 	}
 }
 
 // leastChances returns each directive's least chance of being varied on an example. A guarded score is
 // noisy, so a harm to it shows only if a directive is still varied long after its gain is plain.
 func (a *algorithm) leastChances(example int) []float64 {
-	r, chances := a.rubrics(), slices.Repeat([]float64{leastVaried}, len(a.Pool.Directives))
-	isRare := slices.ContainsFunc(r.rare, func(g rareGuard) bool { return slices.Contains(g.examples, example) })
-	for j, gain := range a.Design.Gains {
-		if isRare {
-			chances[j] = mostVaried
-		} else if len(r.measured) > costFigure+1 {
-			chances[j] = max(leastVaried, mostVaried*min(1, gain/watchedGain))
+	chances := slices.Repeat([]float64{leastVaried}, len(a.Pool.Directives))
+	for i, suspicions := range a.Design.Suspicion {
+		m := a.rubrics().measured[i]
+		if !m.Covers(a.search.Training[example]) {
+			continue
+		}
+		for j, suspicion := range suspicions {
+			if chances[j] = max(chances[j], linkedExploration*min(suspicion, 1-suspicion)); m.rare != nil {
+				chances[j] = max(chances[j], rareVaried)
+			}
 		}
 	}
 	return chances
 }
 
-// rareGuard is a guarded tag or criterion that too few examples have to be met often enough by chance.
-type rareGuard struct {
-	figure   int
-	examples []int
-}
-
-func findRareGuards(s *step.Search, measured []guard.Guard) (rare []rareGuard) {
-	for i, g := range measured {
-		var covered []int
-		for example := range s.Training {
-			if g.Covers(s.Training[example]) {
-				covered = append(covered, example)
-			}
-		}
-		if len(covered) > 0 && float64(len(covered)) < rareShare*float64(len(s.Training)) {
-			rare = append(rare, rareGuard{i, covered})
+// nextRareExample returns the least tried example of the rare guard whose turn it is, if they are short of trials.
+func (a *algorithm) nextRareExample() (int, bool) {
+	d, visits := &a.Design, a.search.Visits
+	var leastTried []int // of each rare guard
+	for _, m := range a.rubrics().measured {
+		usable := slices.DeleteFunc(slices.Clone(m.rare), func(i int) bool {
+			return visits[i] < 0 || visits[i] >= mostRareVisits
+		})
+		if len(usable) > 0 {
+			leastTried = append(leastTried, slices.MinFunc(usable, func(i, j int) int { return visits[i] - visits[j] }))
 		}
 	}
-	return rare
-}
-
-// nextRareExample returns an example of the rare guard that has had the fewest answers, if it is short of its share.
-func (a *algorithm) nextRareExample() (int, bool) {
-	d, rare, visits := &a.Design, a.rubrics().rare, a.search.Visits
-	if len(rare) == 0 || float64(d.RareTrials) >= min(rareShare*float64(len(rare)), mostRareShare)*float64(d.Trials) {
+	if float64(d.RareTrials) >= min(rareShare*float64(len(leastTried)), mostRareShare)*float64(d.Trials) {
 		return none, false
 	}
-	usable := func(example int) bool { return visits[example] >= 0 && visits[example] < mostRareVisits }
-	for turn := range rare {
-		examples := slices.DeleteFunc(slices.Clone(rare[(d.RareTrials+turn)%len(rare)].examples), func(example int) bool {
-			return !usable(example)
-		})
-		if len(examples) > 0 {
-			d.RareTrials++
-			return slices.MinFunc(examples, func(x, y int) int { return visits[x] - visits[y] }), true
-		}
-	}
-	return none, false
+	d.RareTrials++
+	return leastTried[d.RareTrials%len(leastTried)], true
 }

@@ -53,7 +53,7 @@ func (a *algorithm) learn(t step.Trial, scores []step.Score) {
 // forget drops all that trials have shown, as when they go on in another form.
 func (a *algorithm) forget() {
 	a.Model, a.Rest, a.Figures = effects.Model{}, effects.Model{}, nil
-	a.Design.Chance, a.Design.Harm, a.Design.Gains = nil, nil, nil
+	a.Design.Chance, a.Design.Harm, a.Design.Suspicion = nil, nil, nil
 }
 
 // rows turns scores into an outcome for each criterion, and one for what those leave of the objective.

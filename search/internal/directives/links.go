@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"hone/budget"
-	"hone/guard"
 	"hone/mutate"
 	"hone/search/internal/directives/effects"
 	"hone/search/internal/step"
@@ -27,8 +26,7 @@ type rubrics struct {
 	// sharedAs gives each example's criteria their index in shared, or -1.
 	sharedAs [][]int
 
-	measured []guard.Guard // by each figure
-	rare     []rareGuard
+	measured []measure // by each figure
 }
 
 func readRubrics(s *step.Search) *rubrics {
@@ -60,7 +58,7 @@ func readRubrics(s *step.Search) *rubrics {
 			r.sharedAs[i] = append(r.sharedAs[i], slices.Index(r.shared, criterion.Text))
 		}
 	}
-	r.weight /= float64(len(s.Training))
+	r.weight, r.measured = r.weight/float64(len(s.Training)), measures(s)
 	return r
 }
 

@@ -17,15 +17,14 @@ func (a *algorithm) draw(space effects.Space) {
 	if len(d.Chance) < n {
 		unknown := slices.Repeat([]float64{0.5}, n-len(d.Chance))
 		d.Chance, d.Harm, d.DrawsDue = append(d.Chance, unknown...), append(d.Harm, unknown...), max(d.DrawsDue, 1)
-		d.Gains = append(d.Gains, make([]float64, n-len(d.Gains))...)
 	}
 	for ; d.DrawsDue >= 1; d.DrawsDue-- {
 		belief := a.believe()
 		best := belief.Best(space)
-		d.Best, d.Wordings = best, make(effects.Choice, n)
+		a.suspect(belief)
+		d.Wordings = make(effects.Choice, n)
 		for j := range n {
 			d.Chance[j] += (float64(min(best[j], 1)) - d.Chance[j]) / chanceWindow
-			d.Gains[j] += (belief.Alone[j] - d.Gains[j]) / chanceWindow
 			d.Wordings[j] = belief.BestWording(space, j)
 			if space.Required.Has(j) {
 				harms := 0.5 - math.Copysign(0.5, belief.Effect(space, best, j, best[j]))

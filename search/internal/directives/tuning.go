@@ -72,15 +72,15 @@ const (
 const (
 	// fallUnit is the fall in a score that counts as much as answers longer by their usual length.
 	fallUnit = 0.1
-	// fallMargin is how many standard deviations a guarded score is kept above its limit.
-	fallMargin = 0.5
+	// leastHarm is the smallest fall that is laid to one directive, however strict the guard.
+	leastHarm = 0.03
 	// A guard that covers less than rareShare of the examples gets that share of the trials, while all such
 	// guards together have at most mostRareShare, and until each of its examples has had mostRareVisits.
 	rareShare, mostRareShare, mostRareVisits = 0.07, 0.2, 4
-	// A settled directive is varied with the chance mostVaried on such an example, and on any if it adds watchedGain.
-	mostVaried, watchedGain = 0.7, 0.025
-	// One trial in anchorEvery holds the baseline.
-	anchorEvery = 3
+	// On such an example, even a settled directive is varied with this chance.
+	rareVaried = 0.7
+	// One trial in anchorEvery holds the baseline and the leader, and every trial after the last edit.
+	anchorEvery = 6
 	// A seed that is the strongest in this share of draws may turn out to be the baseline.
 	likelyBaseline = 0.25
 	// The trade shows prompts whose answers are shorter and longer than the leader's by this factor,

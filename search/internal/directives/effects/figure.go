@@ -57,7 +57,8 @@ func (f *Figure) resize(n int) {
 }
 
 // Observe adds the figures of answers to one example, under prompts made of n directives.
-func (f *Figure) Observe(n int, prompts []Choice, values []float64) {
+// The weight is in inverse proportion to the variance of such a figure on that example.
+func (f *Figure) Observe(n int, prompts []Choice, values []float64, weight float64) {
 	if len(prompts) == 0 {
 		return
 	}
@@ -73,10 +74,10 @@ func (f *Figure) Observe(n int, prompts []Choice, values []float64) {
 	}
 	for p, x := range columns {
 		floats.AddScaled(x, -1/k, present)
-		floats.AddScaled(f.Moment, values[p]-sum/k, x)
-		f.Squares += square(values[p] - sum/k)
+		floats.AddScaled(f.Moment, weight*(values[p]-sum/k), x)
+		f.Squares += weight * square(values[p]-sum/k)
 	}
-	f.Gram.add(1, columns)
+	f.Gram.add(weight, columns)
 	floats.Add(f.Present, present)
 	f.Freedom, f.Answers, f.Sum = f.Freedom+k-1, f.Answers+k, f.Sum+sum
 }
@@ -88,9 +89,9 @@ func (f *Figure) Mean() float64 { return f.Sum / max(1, f.Answers) }
 type figurePrior struct {
 	size          []float64 // x in Figure's equation
 	common, large normal
-	spread        float64 // the standard deviation of small, as a multiple of size
-	rate          float64 // the chance of a large effect, for each unit of size
-	noise         float64 // a standard deviation
+	spread        float64   // the standard deviation of small, as a multiple of size
+	rate          []float64 // the chance of a large effect
+	noise         float64   // a standard deviation
 }
 
 // DrawAmount advances the sampler of a positive amount, such as a length, and returns that amount for any prompt.
@@ -101,20 +102,20 @@ func (f *Figure) DrawAmount(rng *rand.Rand, n int) Linear {
 	}
 	return f.draw(rng, figurePrior{
 		size: slices.Repeat([]float64{usual}, n), common: amountCommon, spread: amountSpread,
-		large: normal{usual * amountLarge.mean, usual * amountLarge.sd}, rate: amountRate / usual, noise: amountNoise * usual,
+		large: normal{usual * amountLarge.mean, usual * amountLarge.sd}, rate: slices.Repeat([]float64{amountRate}, n),
+		noise: amountNoise * usual,
 	})
 }
 
-// DrawScore is like DrawAmount for the score on a part of the criteria. Gains holds each directive's effect
-// on the whole score: the more one changes answers, the more it is expected to do here, for good or ill.
-func (f *Figure) DrawScore(rng *rand.Rand, gains []float64) Linear {
-	size := slices.Clone(gains)
-	for j, gain := range size {
-		size[j] = math.Copysign(max(math.Abs(gain), leastSize), gain)
+// DrawScore is like DrawAmount for the score on a part of the criteria. It expects a directive to do there much
+// what it does alone for the whole score. The more criteria one bears on, the likelier is a harm.
+func (f *Figure) DrawScore(rng *rand.Rand, space Space, alone []float64) Linear {
+	p := figurePrior{common: partCommon, spread: partSpread, large: partLarge, noise: partNoise}
+	for j, d := range space.Directives {
+		p.size = append(p.size, math.Copysign(max(math.Abs(alone[j]), leastSize), alone[j]))
+		p.rate = append(p.rate, min(mostRate, max(leastRate, partRate*max(d.Reach, alone[j]))))
 	}
-	return f.draw(rng, figurePrior{
-		size: size, common: partCommon, spread: partSpread, large: partLarge, rate: partRate, noise: partNoise,
-	})
+	return f.draw(rng, p)
 }
 
 // draw is one sweep of a Gibbs sampler.
@@ -138,8 +139,7 @@ func (f *Figure) draw(rng *rand.Rand, p figurePrior) Linear {
 		both := evidence{weight / noise, (left[j] + weight*was) / noise}
 		// The small effect is integrated out first, or it would keep what belongs to the large one.
 		blur := 1 + both.precision*square(small.sd)
-		rate := min(mostRate, p.rate*math.Abs(size))
-		f.Large[j] = evidence{both.precision / blur, both.shift / blur}.drawSpikeAndSlab(rng, rate, p.large)
+		f.Large[j] = evidence{both.precision / blur, both.shift / blur}.drawSpikeAndSlab(rng, p.rate[j], p.large)
 		f.Small[j] = evidence{both.precision, both.shift - both.precision*f.Large[j]}.draw(rng, small)
 		effects[j] = f.Common*size + f.Small[j] + f.Large[j]
 		if weight > 0 {
