@@ -94,6 +94,7 @@ func (a *algorithm) plan() bool {
 		}
 	case racing:
 		a.dropFailing()
+		a.dropUnguarded()
 		a.eliminate()
 		if len(a.Members) <= populationSize && a.Length >= blockSize || !a.extendRace() {
 			a.endRace()

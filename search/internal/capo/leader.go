@@ -29,7 +29,7 @@ func (a *algorithm) chooseLeader() {
 	eligible := slices.DeleteFunc(slices.Clone(a.Members), func(m *member) bool {
 		prompt := s.Candidate(m.ID).Prompt
 		// Changing the user's words takes evidence at the usual level, not at the race's.
-		return !s.MayLead(prompt) || !s.HoldsBase(prompt) && !beats(m, seed)
+		return !s.MayLead(prompt) || !s.HoldsBase(prompt) && !beats(m, seed) || !a.keepsGuards(m)
 	})
 	leader := seed
 	if len(eligible) > 0 {

@@ -46,7 +46,8 @@ func (a *algorithm) record(t step.Trial, o step.Outcome) {
 		m := a.Members[slices.IndexFunc(a.Members, func(m *member) bool { return m.ID == e.Name })]
 		result := step.Score{Failure: evaluator.Failure{Missing: "the budget ran out"}}
 		if !o.Refused {
-			result = step.Score{Failure: o.Scores[i].Failure, Value: o.Scores[i].Value}
+			result = o.Scores[i]
+			result.Remark, result.Answer = "", ""
 		}
 		m.Scores = append(m.Scores, result)
 		if result.Counts() {
@@ -101,6 +102,26 @@ func (a *algorithm) dropFailing() {
 	a.Members = slices.DeleteFunc(a.Members, func(m *member) bool {
 		return float64(failures[m]-fewest) >= max(excessFailures, excessFailureShare*float64(a.Length))
 	})
+}
+
+// keepsGuards reports whether a member is within the guards, on the examples that the baseline has too.
+func (a *algorithm) keepsGuards(m *member) bool {
+	s, baseline := a.search, bestOf(a.Seeds, margin)
+	if i := slices.IndexFunc(a.Seeds, func(seed *member) bool { return seed.ID == s.Baseline }); i >= 0 {
+		baseline = a.Seeds[i]
+	}
+	var record step.GuardRecord
+	for i := range min(len(m.Scores), len(baseline.Scores)) {
+		record.Add(s, a.Examples[i], m.Scores[i], baseline.Scores[i])
+	}
+	return s.Candidate(m.ID).Operator == step.SeedOperator || record.Holds(s)
+}
+
+// dropUnguarded drops the members that break a guard, so that they do not breed. It leaves at least one.
+func (a *algorithm) dropUnguarded() {
+	if a.Length >= min(blockSize, len(a.Examples)) && slices.ContainsFunc(a.Members, a.keepsGuards) {
+		a.Members = slices.DeleteFunc(a.Members, func(m *member) bool { return !a.keepsGuards(m) })
+	}
 }
 
 // eliminate drops each member that as many others as the population holds beat in a one-sided paired t-test.

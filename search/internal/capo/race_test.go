@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"hone/dataset"
+	"hone/guard"
 	"hone/search/internal/step"
 )
 
@@ -100,5 +102,26 @@ func TestARaceEndsWithTheFittest(t *testing.T) {
 	want := []string{"#10", "#12", "#9", "#8", "#7", "#6", "#5", "#4", "#3", "#2"}
 	if got := ids(a.Members); !slices.Equal(got, want) || a.Leader != "#10" {
 		t.Errorf("%s leads %v, want #10 to lead %v", a.Leader, got, want)
+	}
+}
+
+func TestAMemberThatBreaksAGuardNeitherLeadsNorBreeds(t *testing.T) {
+	problem := &step.Problem{
+		Seeds: []step.Seed{{Name: "seed", Text: "Help."}}, Training: []*dataset.Example{{}},
+		Guards: []guard.Guard{{Kind: guard.Length, Limit: 1.5}},
+	}
+	a := raceOf(scoring("seed", 0.4, 0.1), 0)
+	a.search, a.Seeds = step.NewSearch(problem, 1, 1), slices.Clone(a.Members)
+	for i, mean := range []float64{0.5, 0.6} {
+		a.Members = append(a.Members, scoring(a.search.Enrol(fmt.Sprint("Prompt ", i), "child"), mean, 0.1))
+	}
+	for m, characters := range []int{1000, 1400, 1600} {
+		for i := range blockSize {
+			a.Members[m].Scores[i].Characters = characters + 10*(i%3)
+		}
+	}
+	a.chooseLeader()
+	if a.dropUnguarded(); a.Leader != "#1" || !slices.Equal(ids(a.Members), []string{"seed", "#1"}) {
+		t.Errorf("%s leads %v", a.Leader, ids(a.Members))
 	}
 }

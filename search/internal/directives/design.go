@@ -5,6 +5,7 @@ import (
 
 	"hone/mutate"
 	"hone/search/internal/directives/effects"
+	"hone/search/internal/step"
 )
 
 // design decides which example each trial puts to which prompts.
@@ -27,11 +28,12 @@ type design struct {
 	LeastLinked int   `json:"least_linked"`
 	Untried     []int `json:"untried"` // examples that are linked and not yet tried
 	// RareTrials counts the trials whose examples were chosen for a rare guard.
-	RareTrials int `json:"rare_trials"`
+	RareTrials int  `json:"rare_trials"`
+	Wave       wave `json:"wave"`
 }
 
-// nextLinks returns a request for the links that the coming trials need, if there are any.
-func (a *algorithm) nextLinks() (linking, bool) {
+// nextLinks returns a request for the links that the next trial and so many more need, if there are any.
+func (a *algorithm) nextLinks(coming int) (linking, bool) {
 	d, r, n := &a.Design, a.rubrics(), len(a.search.Training)
 	request := linking{}
 	// Links that a growing pool would soon outdate are made only as trials need them.
@@ -41,7 +43,7 @@ func (a *algorithm) nextLinks() (linking, bool) {
 	if settled {
 		ahead = linkAhead
 	}
-	behind := func() bool { return float64(d.Linked) < ahead*float64(d.Trials)+1 }
+	behind := func() bool { return float64(d.Linked) < ahead*float64(d.Trials+coming)+1 }
 	sharedDue := settled && len(r.shared) > 0 && a.search.Used() < lastEdit &&
 		(a.Links.SharedNext < len(r.shared) || isStale(a.Links.SharedAsked, len(a.Pool.Directives)))
 	if !sharedDue && !behind() && d.Linked >= d.LeastLinked {
@@ -109,3 +111,53 @@ func (a *algorithm) interest(example int) float64 {
 
 // risk is the chance that the decision on a directive is wrong.
 func (d *design) risk(j int) float64 { return min(d.Chance[j], 1-d.Chance[j]) }
+
+// wave is the trials that go to a batch service together. Each wave takes hours, so a round has only a few,
+// and the writer, which is not batched, does all its work between them.
+type wave struct {
+	// Told is how many steps had been told when it began, and Until how much of the allowance is used at its end.
+	Told  int     `json:"told"`
+	Until float64 `json:"until"`
+}
+
+func (a *algorithm) inWave() bool {
+	return slices.ContainsFunc(a.search.Pending, func(s step.Step) bool { return s.Category == a.search.Trials() })
+}
+
+// mustWait reports whether pending steps must be told before another is asked for.
+func (a *algorithm) mustWait() bool {
+	s, w := a.search, &a.Design.Wave
+	switch {
+	case !s.Batched:
+		return len(s.Pending) >= a.lag()
+	case a.inWave():
+		return s.Told != w.Told || a.Stage == exploring && s.Used() >= w.Until
+	}
+	w.Told = s.Told
+	return len(s.Pending) >= mostLag
+}
+
+// planWave sets the end of the next wave, and returns about how many trials it will have: 0 if too little is left.
+func (a *algorithm) planWave() int {
+	s, w := a.search, &a.Design.Wave
+	left, size := 1-a.finalShare()-s.Used(), waveShare
+	switch {
+	case left < leastWave:
+		return 0
+	case a.Design.Trials == 0:
+		size = firstWave // it only gives the writer failures to work from
+	case left < waveShare+2*leastWave:
+		size = 1
+	}
+	w.Until = s.Used() + size
+	return 1 + int(min(size, left)*float64(a.Planned)/trialSize)
+}
+
+// prepareWave returns a request for the links that the next wave needs, or reports that the wave may begin.
+func (a *algorithm) prepareWave() (request linking, asks, begins bool) {
+	s, trials := a.search, a.planWave()
+	if trials > 0 && !slices.ContainsFunc(s.Pending, func(s step.Step) bool { return s.Work.Kind() != request.Kind() }) {
+		request, asks = a.nextLinks(trials)
+	}
+	return request, asks, !asks && trials > 0 && len(s.Pending) == 0
+}

@@ -111,7 +111,7 @@ func (a *algorithm) Ask() (step.Step, bool) {
 		a.Round = a.search.Round.Number
 		a.reopen()
 	}
-	if len(a.search.Pending) >= a.lag() || a.search.Round.CannotLearn {
+	if a.mustWait() || a.search.Round.CannotLearn {
 		return step.Step{}, false
 	}
 	a.Planned = a.search.Planned()
@@ -215,10 +215,15 @@ func (a *algorithm) explore() (step.Step, bool) {
 	if next, ok := a.nextPlacing(); ok {
 		return next, true
 	}
+	if s.Batched && !a.inWave() {
+		if request, asks, begins := a.prepareWave(); !begins {
+			return step.Step{Work: request, Nominal: request.nominal(s)}, asks
+		}
+	}
 	if next, ok := a.nextFormStep(); ok {
 		return next, true
 	}
-	if request, ok := a.nextLinks(); ok {
+	if request, ok := a.nextLinks(0); ok {
 		return step.Step{Work: request, Nominal: request.nominal(s)}, true
 	}
 	// Lists that are ignored teach nothing, so no more are tried until the form is chosen.

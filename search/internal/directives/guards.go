@@ -109,12 +109,13 @@ func (a *algorithm) baselines() (seeds []int) {
 // baseline returns the seed that the guards would compare with now.
 func (a *algorithm) baseline() int { return a.baselines()[0] }
 
-// drawLength draws what each directive adds to the answers' length, and notes it in the space.
-func (a *algorithm) drawLength(space effects.Space) effects.Linear {
+// drawLength draws what each directive adds to the answers' length, and tells the models of the score.
+func (a *algorithm) drawLength() effects.Linear {
 	figure := a.figure(lengthFigure)
-	length := figure.DrawAmount(a.search.Rand, len(space.Directives))
-	for j, added := range length.Each {
-		space.Directives[j].Lengthening = added / max(1, figure.Mean())
+	length := figure.DrawAmount(a.search.Rand, len(a.Pool.Directives))
+	a.Model.Lengthen(length.Each, max(1, figure.Mean()))
+	if a.Rest.Freedom > 0 {
+		a.Rest.Lengthen(length.Each, max(1, figure.Mean()))
 	}
 	return length
 }
@@ -144,17 +145,17 @@ func (a *algorithm) limit(belief effects.Belief, g guard.Guard, seed int) effect
 	return figure.Over(figure.At(baseline)-g.Limit, -fallUnit)
 }
 
-// keepMargins sets the limits of the posterior mean. Each is against the likely baseline that asks most,
-// and is tighter by what is not known of it at the best prompt.
+// keepMargins sets the limits of the posterior mean, against the seed that it makes the strongest.
+// Those on amounts are tighter by what is not known of them at the best prompt.
 func (a *algorithm) keepMargins(p posterior) {
 	if len(a.search.Guards) == 0 {
 		return
 	}
-	likely, best := a.likelyBaselines(p), p.mean.Best(a.trialSpace())
+	space, best := a.currentSpace(), p.mean.Best(a.trialSpace())
+	seed := slices.MaxFunc(a.baselines(), func(i, j int) int {
+		return cmp.Compare(p.mean.Merit(space, a.Pool.Seeds[i].Choice), p.mean.Merit(space, a.Pool.Seeds[j].Choice))
+	})
 	for i, g := range a.search.Guards {
-		seed := slices.MaxFunc(likely, func(x, y int) int {
-			return cmp.Compare(a.limit(p.mean, g, x).Constant, a.limit(p.mean, g, y).Constant)
-		})
 		limit := a.limit(p.mean, g, seed)
 		p.mean.Limits[i] = limit
 		if isAmount(g) {
@@ -176,26 +177,6 @@ const prohibitive = 10
 
 // isHarm reports whether one directive's effect on a guarded score would break the guard by itself.
 func isHarm(g guard.Guard, effect float64) bool { return effect < -max(g.Limit, leastHarm) }
-
-// likelyBaselines returns the strongest seed under the posterior mean, and any other that may well prove so.
-func (a *algorithm) likelyBaselines(p posterior) []int {
-	space, seeds := a.currentSpace(), a.baselines()
-	strongest := func(belief effects.Belief) int {
-		return slices.MaxFunc(seeds, func(i, j int) int {
-			return cmp.Compare(belief.Merit(space, a.Pool.Seeds[i].Choice), belief.Merit(space, a.Pool.Seeds[j].Choice))
-		})
-	}
-	likely, wins := []int{strongest(p.mean)}, make([]int, len(a.Pool.Seeds))
-	for _, draw := range p.draws {
-		wins[strongest(draw)]++
-	}
-	for seed, won := range wins {
-		if float64(won) > likelyBaseline*float64(len(p.draws)) {
-			likely = append(likely, seed)
-		}
-	}
-	return likely
-}
 
 // anchors returns the baseline and the leader for some trials, and for most towards the end. Other prompts
 // stay far from the baseline, and would leave the comparison that the guards make to extrapolation.

@@ -93,7 +93,7 @@ func unlinked(space effects.Space) effects.Space {
 // believe draws every effect on the objective from the posterior.
 func (a *algorithm) believe() effects.Belief {
 	space := a.currentSpace()
-	length := a.drawLength(space)
+	length := a.drawLength()
 	belief := a.Model.Draw(a.search.Rand, space)
 	if a.Rest.Freedom > 0 {
 		rest := a.Rest.Draw(a.search.Rand, unlinked(space))

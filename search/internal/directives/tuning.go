@@ -40,6 +40,10 @@ const (
 	// The steps pending are a round's steps over lagsPerRound, within these bounds.
 	leastLag, mostLag, lagsPerRound = 6, 400, 10
 
+	// Through a batch service, the first wave of trials takes firstWave and each later one waveShare.
+	// None is begun for less than leastWave.
+	firstWave, waveShare, leastWave = 0.07, 0.21, 0.04
+
 	// The search stops when the expected value of perfect information is under leastGain,
 	// but not on fewer evaluations than leastEvidence.
 	leastGain     = 0.004
@@ -81,8 +85,6 @@ const (
 	rareVaried = 0.7
 	// One trial in anchorEvery holds the baseline and the leader, and every trial after the last edit.
 	anchorEvery = 6
-	// A seed that is the strongest in this share of draws may turn out to be the baseline.
-	likelyBaseline = 0.25
 	// The trade shows prompts whose answers are shorter and longer than the leader's by this factor,
 	// and guards that cost at least leastGuardCost.
 	tradeStep, leastGuardCost = 1.3, 0.001

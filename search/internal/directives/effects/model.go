@@ -77,7 +77,7 @@ type Model struct {
 	General vector  `json:"general"`
 	Tail    vector  `json:"tail"` // multiplies the prior variance of a general effect
 	Priors  Priors  `json:"priors"`
-	// Lengthening is each directive's, as the general effects now allow for it.
+	// Lengthening is what each directive adds to the answers' length, as a share of the usual length.
 	Lengthening vector `json:"lengthening"`
 }
 

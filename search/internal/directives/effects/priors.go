@@ -105,7 +105,7 @@ func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 	p.OwnMean, p.Fullness = own.draw(rng, ownMean), fuller.draw(rng, fullness)
 	p.GeneralMean = general.draw(rng, normal{generalMean.mean, scale * generalMean.sd})
 	for j := range space.Directives {
-		missed.add(m.missedEffect(space, j), m.linkedEffect(space, j), p.GeneralVariance*m.Tail[j])
+		missed.add(m.missedEffect(j), m.linkedEffect(space, j), p.GeneralVariance*m.Tail[j])
 	}
 	p.Missed = missed.draw(rng, missedShare)
 
@@ -129,12 +129,12 @@ func (m *Model) linkedEffect(space Space, j int) float64 {
 
 func (m *Model) expectedGeneral(space Space, j int) float64 {
 	p := m.Priors
-	return p.GeneralMean + p.Missed*m.linkedEffect(space, j) + p.Verbosity*space.Directives[j].Lengthening
+	return p.GeneralMean + p.Missed*m.linkedEffect(space, j) + p.Verbosity*m.Lengthening[j]
 }
 
 // missedEffect is what is left of directive j's general effect for the links that were missed to explain.
-func (m *Model) missedEffect(space Space, j int) float64 {
-	return m.General[j] - m.Priors.GeneralMean - m.Priors.Verbosity*space.Directives[j].Lengthening
+func (m *Model) missedEffect(j int) float64 {
+	return m.General[j] - m.Priors.GeneralMean - m.Priors.Verbosity*m.Lengthening[j]
 }
 
 func nonzero(values []float64) (count float64) {

@@ -13,11 +13,6 @@ func (m *Model) Draw(rng *rand.Rand, space Space) Belief {
 	n := len(space.Directives)
 	m.resize(n)
 	m.Sweeps++
-	// A change in the prior's mean must not be taken for a deviation from it, which would inflate every spread.
-	for j, d := range space.Directives {
-		m.General[j] += m.Priors.Verbosity * (d.Lengthening - m.Lengthening[j])
-		m.Lengthening[j] = d.Lengthening
-	}
 	// left is each column's product with what the topics' own effects leave unexplained.
 	left := make([]float64, presenceColumn(n))
 	f := fit{noise: m.noise(), effects: make([]float64, len(left))}
@@ -49,6 +44,18 @@ func (m *Model) Draw(rng *rand.Rand, space Space) Belief {
 	m.Fade = max(0, fade.draw(rng, fading))
 	m.drawPriors(rng, space)
 	return m.belief(space)
+}
+
+// Lengthen takes a draw of what each directive adds to the answers' length, given the usual length.
+// The model keeps the mean of recent draws, since their own noise would hide what length earns.
+func (m *Model) Lengthen(added []float64, usual float64) {
+	m.resize(len(added))
+	for j := range added {
+		change := (added[j]/usual - m.Lengthening[j]) / lengtheningWindow
+		m.Lengthening[j] += change
+		// A move of the prior's mean must not be taken for a deviation from it, which would inflate every spread.
+		m.General[j] += m.Priors.Verbosity * change
+	}
 }
 
 // noise is the variance of one criterion's outcome. It takes in the effects too, which are small beside it.
@@ -99,7 +106,7 @@ func (f fit) set(column int, effect *float64, to float64) {
 func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 	topic, p, d := m.Topics[i+1], m.Priors, space.Directives[i]
 	own := f.aboutOwn(presenceColumn(i), m.Fade)
-	own.add(m.missedEffect(space, i), p.Missed*d.Reach, p.GeneralVariance*m.Tail[i])
+	own.add(m.missedEffect(i), p.Missed*d.Reach, p.GeneralVariance*m.Tail[i])
 	f.set(presenceColumn(i), &topic.Own, own.draw(rng, normal{p.OwnMean * trust(d.Reach), math.Sqrt(p.OwnVariance)}))
 	f.effects[fadeColumn] = -m.Fade * topic.Own
 

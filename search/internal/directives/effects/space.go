@@ -26,8 +26,6 @@ type Space struct {
 type Directive struct {
 	Words []int   // the length of each wording
 	Reach float64 // the share of rubric points linked to it
-	// Lengthening is what it adds to the answers' length, as a share of the usual length.
-	Lengthening float64
 	// Excludes lists the directives that cannot be in a prompt with it. Each lists this one too.
 	Excludes []int
 	// Barred directives are in no new prompt, unless they are required.

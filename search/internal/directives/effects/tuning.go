@@ -25,7 +25,7 @@ const (
 )
 
 // verbosity is a guess that allows for HealthBench's own adjustment, 3 points for a quarter more, and for none.
-var verbosity = normal{0.02, 0.05}
+var verbosity = normal{0.05, 0.05}
 
 // Guesses.
 const (
@@ -40,6 +40,8 @@ const (
 
 	// The share of pairs in the slab, for side effects and for joint ones, and how many pairs that counts for.
 	slabRate, slabRateWeight = 0.02, 100
+
+	lengtheningWindow = 12 // draws
 
 	// pairStride spreads the many effects of pairs over this many sweeps.
 	pairStride = 6
