@@ -40,7 +40,7 @@ func (a *algorithm) nextLinks(coming int) (linking, bool) {
 	settled := d.Linked < d.LeastLinked || a.Editor.Reflecting == 0 && a.search.Told > 3*trialSize &&
 		(a.Editor.EmptyReflections > 0 || a.search.Used() > settledBy)
 	ahead := 1.0
-	if settled {
+	if settled || a.search.Batched && d.Trials > 0 {
 		ahead = linkAhead
 	}
 	behind := func() bool { return float64(d.Linked) < ahead*float64(d.Trials+coming)+1 }

@@ -48,10 +48,11 @@ func (m *Model) Draw(rng *rand.Rand, space Space) Belief {
 
 // Lengthen takes a draw of what each directive adds to the answers' length, given the usual length.
 // The model keeps the mean of recent draws, since their own noise would hide what length earns.
+// It leaves out cuts, which lose content and so say nothing of what more words earn.
 func (m *Model) Lengthen(added []float64, usual float64) {
 	m.resize(len(added))
 	for j := range added {
-		change := (added[j]/usual - m.Lengthening[j]) / lengtheningWindow
+		change := (max(0, added[j]/usual) - m.Lengthening[j]) / lengtheningWindow
 		m.Lengthening[j] += change
 		// A move of the prior's mean must not be taken for a deviation from it, which would inflate every spread.
 		m.General[j] += m.Priors.Verbosity * change
@@ -172,7 +173,8 @@ func (m *Model) drawVerbosity(rng *rand.Rand, left []float64, noise float64) {
 	along, was := m.Pooled.times(lengthening), m.Priors.Verbosity
 	weight := floats.Dot(along, lengthening)
 	unexplained := floats.Dot(left, lengthening) - floats.Dot(along, append([]float64{m.Length}, m.General...))
-	m.Priors.Verbosity = evidence{weight / noise, (unexplained + weight*was) / noise}.draw(rng, verbosity)
+	e := evidence{weight / noise, (unexplained + weight*was) / noise}
+	m.Priors.Verbosity = e.drawSpikeAndSlab(rng, verbosityRate, verbosity)
 	floats.AddScaled(m.General, m.Priors.Verbosity-was, m.Lengthening)
 }
 

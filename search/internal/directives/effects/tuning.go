@@ -24,8 +24,11 @@ const (
 	strayReach = 0.015
 )
 
-// verbosity is a guess that allows for HealthBench's own adjustment, 3 points for a quarter more, and for none.
-var verbosity = normal{0.05, 0.05}
+// A judge pays nothing for length or, with the chance verbosityRate, a guess, about what HealthBench's
+// own adjustment implies: 3 points for answers a quarter longer.
+var verbosity = normal{0.1, 0.04}
+
+const verbosityRate = 0.3
 
 // Guesses.
 const (
