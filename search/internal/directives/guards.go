@@ -109,14 +109,11 @@ func (a *algorithm) baselines() (seeds []int) {
 // baseline returns the seed that the guards would compare with now.
 func (a *algorithm) baseline() int { return a.baselines()[0] }
 
-// drawLength draws what each directive adds to the answers' length, and tells the models of the score.
+// drawLength draws what each directive adds to the answers' length, and tells the model of the score.
 func (a *algorithm) drawLength() effects.Linear {
 	figure := a.figure(lengthFigure)
 	length := figure.DrawAmount(a.search.Rand, len(a.Pool.Directives))
 	a.Model.Lengthen(length.Each, max(1, figure.Mean()))
-	if a.Rest.Freedom > 0 {
-		a.Rest.Lengthen(length.Each, max(1, figure.Mean()))
-	}
 	return length
 }
 

@@ -11,10 +11,8 @@ type Belief struct {
 	Alone   []float64
 	Wording [][MaxWordings]float64
 	Pair    [][]float64 // symmetric
-	// Length is the effect of each unit of crowding, to which each directive present adds its Fading.
-	Length float64
-	Fading []float64
-	// Hindrance[j][i] is the part of Alone and Pair that is directive j's effect on the criteria of directive i.
+	Length  float64     // the effect of each unit of crowding
+	// Hindrance[j][i] is the part of Pair that is directive j's effect on the criteria of directive i.
 	Hindrance [][]float64
 
 	// Figures holds what else a prompt changes, and Limits the sums that must not be above zero for it.
@@ -23,8 +21,7 @@ type Belief struct {
 
 func newBelief(n int) Belief {
 	return Belief{
-		Alone: make([]float64, n), Fading: make([]float64, n), Wording: make([][MaxWordings]float64, n),
-		Pair: matrix(n), Hindrance: matrix(n),
+		Alone: make([]float64, n), Wording: make([][MaxWordings]float64, n), Pair: matrix(n), Hindrance: matrix(n),
 	}
 }
 
@@ -36,7 +33,6 @@ func Mean(draws []Belief) Belief {
 	for _, draw := range draws {
 		mean.Length += share * draw.Length
 		mean.Figures, mean.Limits = addScaled(mean.Figures, share, draw.Figures), addScaled(mean.Limits, share, draw.Limits)
-		floats.AddScaled(mean.Fading, share, draw.Fading)
 		floats.AddScaled(mean.Alone, share, draw.Alone)
 		for i := range mean.Pair {
 			floats.AddScaled(mean.Wording[i][:], share, draw.Wording[i][:])
@@ -58,7 +54,7 @@ func addScaled(sums []Linear, share float64, terms []Linear) []Linear {
 
 // Score returns what a prompt adds to the score of one with no directives.
 func (b Belief) Score(space Space, choice Choice) float64 {
-	score := b.lengthEffect(choice) * space.crowding(space.Words(choice))
+	score := b.Length * space.crowding(space.Words(choice))
 	for j, wording := range choice {
 		if wording > 0 {
 			score += b.Alone[j] + b.Wording[j][wording-1] + b.paired(j, choice[:j])
@@ -86,22 +82,9 @@ func (b Belief) Excess(choice Choice) (excess float64) {
 
 // Effect returns what directive j, in this wording, adds to the rest of a prompt.
 func (b Belief) Effect(space Space, choice Choice, j int, wording uint8) float64 {
-	others, length := space.Words(choice)-space.wordsOf(j, choice.Wording(j)), b.lengthEffect(choice)
-	if choice.Has(j) {
-		length -= b.Fading[j]
-	}
-	crowding := (length+b.Fading[j])*space.crowding(others+space.wordsOf(j, wording)) - length*space.crowding(others)
+	others := space.Words(choice) - space.wordsOf(j, choice.Wording(j))
+	crowding := b.Length * (space.crowding(others+space.wordsOf(j, wording)) - space.crowding(others))
 	return b.Alone[j] + b.Wording[j][wording-1] + b.paired(j, choice) + crowding
-}
-
-func (b Belief) lengthEffect(choice Choice) float64 {
-	effect := b.Length
-	for j, wording := range choice {
-		if wording > 0 {
-			effect += b.Fading[j]
-		}
-	}
-	return effect
 }
 
 func (b Belief) paired(j int, choice Choice) (sum float64) {
@@ -113,8 +96,9 @@ func (b Belief) paired(j int, choice Choice) (sum float64) {
 	return sum
 }
 
-// BestWording returns the wording of directive j that is worth most after the price of its words.
+// BestWording returns the wording of directive j that is worth most after what its words cost.
 func (b Belief) BestWording(space Space, j int) uint8 {
+	space.Price -= min(0, b.Length) / 100
 	best := uint8(1)
 	for w := range space.Directives[j].Words {
 		if b.worth(space, j, uint8(w+1)) > b.worth(space, j, best) {

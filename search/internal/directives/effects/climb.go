@@ -14,10 +14,7 @@ import (
 // excess that it causes, and climbs again.
 func (b Belief) Best(space Space) Choice {
 	n := len(space.Directives)
-	c := climb{
-		Belief: b, space: space, choice: make(Choice, n), paired: make([]float64, n), length: b.Length,
-		allowed: math.Inf(1),
-	}
+	c := climb{Belief: b, space: space, choice: make(Choice, n), paired: make([]float64, n), allowed: math.Inf(1)}
 	for _, limit := range b.Limits {
 		c.sums = append(c.sums, limit.Constant)
 	}
@@ -47,7 +44,6 @@ type climb struct {
 	space  Space
 	choice Choice
 	words  int
-	length float64   // the effect of crowding on those chosen
 	paired []float64 // each directive's joint effects with those chosen
 	// sums holds the value of each limit, and allowed the most excess that a change may leave.
 	sums    []float64
@@ -67,7 +63,7 @@ func (c *climb) gain(j int, wording uint8) float64 {
 	old := c.choice[j]
 	words := c.words - c.space.wordsOf(j, old) + c.space.wordsOf(j, wording)
 	added := c.added(j, wording)
-	crowding := (c.length+added*c.Fading[j])*c.space.crowding(words) - c.length*c.space.crowding(c.words)
+	crowding := c.Length * (c.space.crowding(words) - c.space.crowding(c.words))
 	return c.worth(c.space, j, wording) - c.worth(c.space, j, old) + added*c.paired[j] + crowding
 }
 
@@ -146,7 +142,6 @@ func (c *climb) set(j int, wording uint8) {
 	for i, limit := range c.Limits {
 		c.sums[i] += added * limit.Each[j]
 	}
-	c.length += added * c.Fading[j]
 	c.choice[j] = wording
 }
 

@@ -4,18 +4,16 @@
 // a fixed effect, drops out. Criteria are grouped into topics by the directive that they are linked to.
 // With x[j] = 1 for each directive in a prompt, the chance of doing the right thing on a criterion of topic i is
 //
-//	y = difficulty + Σ general[j] x[j] + length c
-//	  + x[i] (own[i] (1 − fade c) + wording[i][w])
-//	  + Σ (side[i][j] + joint[i][j] x[i]) x[j] + noise
+//	y = difficulty + Σ general[j] x[j] + length c + x[i] (own[i] + wording[i][w] + Σ joint[i][j] x[j]) + noise
 //
-// where w is i's wording and c, the crowding, is the square of the prompt's length. An unlinked criterion
-// has the first line alone. The priors are hierarchical, so sparse evidence shrinks towards the other directives':
+// where w is i's wording and c the prompt's length. An unlinked criterion lacks the term in x[i].
+// The priors are hierarchical, so sparse evidence shrinks towards the other directives':
 //
 //   - general: a scale mixture of two normals, small for most directives and large for a few,
-//     around a mean that grows with what the directive adds to the answers' length;
-//   - own: normal, around a mean that grows with the share of points linked to the directive;
+//     around a mean that follows the own effect and what the directive does to the answers' length;
+//   - own: normal, around a positive mean;
 //   - wording: normal, in proportion to own;
-//   - side and joint: spike-and-slab, zero for most pairs. This is how clashes and redundancy show.
+//   - joint: spike-and-slab, zero for most pairs. This is how clashes and redundancy show.
 //
 // The model keeps sums of products only, so its size does not grow with the data. A Gibbs sampler
 // draws the effects, and with them the priors' means and spreads, from the posterior.
@@ -50,12 +48,9 @@ func (c Choice) Wording(j int) uint8 {
 func (c Choice) Padded(n int) Choice { return grow(slices.Clone(c), n) }
 
 // The columns of a topic's regression.
-const (
-	lengthColumn = iota
-	fadeColumn   // the length, where the topic's own directive is present
-)
+const lengthColumn = 0
 
-func wordingColumn(w int) int  { return 2 + w }
+func wordingColumn(w int) int  { return 1 + w }
 func presenceColumn(j int) int { return wordingColumn(MaxWordings) + 2*j }
 func jointColumn(j int) int    { return presenceColumn(j) + 1 }
 
@@ -72,7 +67,6 @@ type Model struct {
 	AnswerSquares float64 `json:"answer_squares"`
 
 	Sweeps  int     `json:"sweeps"`
-	Fade    float64 `json:"fade"` // the share of its own effect that a directive loses to each unit of crowding
 	Length  float64 `json:"length"`
 	General vector  `json:"general"`
 	Tail    vector  `json:"tail"` // multiplies the prior variance of a general effect
@@ -88,7 +82,6 @@ type Topic struct {
 
 	Own     float64              `json:"own"`
 	Wording [MaxWordings]float64 `json:"wording"`
-	Side    vector               `json:"side"`
 	Joint   vector               `json:"joint"`
 }
 
@@ -139,7 +132,7 @@ func (m *Model) resize(n int) {
 	}
 	m.General, m.Lengthening = grow(m.General, n), grow(m.Lengthening, n)
 	for _, t := range m.Topics {
-		t.Moment, t.Side, t.Joint = grow(t.Moment, presenceColumn(n)), grow(t.Side, n), grow(t.Joint, n)
+		t.Moment, t.Joint = grow(t.Moment, presenceColumn(n)), grow(t.Joint, n)
 	}
 }
 
@@ -198,7 +191,7 @@ func centredColumns(space Space, prompts []Choice, directive int) [][]float64 {
 			case wording == 0:
 				continue
 			case j == directive:
-				x[wordingColumn(int(wording)-1)], x[fadeColumn] = 1, x[lengthColumn]
+				x[wordingColumn(int(wording)-1)] = 1
 			case linked:
 				x[jointColumn(j)] = 1
 			}

@@ -16,19 +16,17 @@ type Priors struct {
 	// Missed is how much a directive does on criteria that should have been linked to it,
 	// as a share of what it does on those that were.
 	Missed float64 `json:"missed"`
-	// Verbosity is what a judge pays for answers that are longer by their usual length.
-	Verbosity float64 `json:"verbosity"`
-	SideRate  float64 `json:"side_rate"`
+	// Longer and Shorter are the general effect for each unit of Model.Lengthening, above zero and below it.
+	Longer    float64 `json:"longer"`
+	Shorter   float64 `json:"shorter"`
 	JointRate float64 `json:"joint_rate"`
-	// Fullness is the share of its own effect that a directive gains with the logarithm of its wording's length.
-	Fullness float64 `json:"fullness"`
 }
 
 func initialPriors() Priors {
 	return Priors{
 		OwnMean: ownMean.mean, OwnVariance: ownSpread * ownSpread,
 		GeneralMean: generalMean.mean, GeneralVariance: generalSpread * generalSpread,
-		Missed: missedShare.mean, SideRate: slabRate, JointRate: slabRate,
+		Missed: missedShare.mean, JointRate: slabRate,
 	}
 }
 
@@ -82,44 +80,36 @@ func drawRate(rng *rand.Rand, found, of float64) float64 {
 	return distuv.Beta{Alpha: inSlab, Beta: inSpike, Src: rng}.Rand()
 }
 
-// trust discounts the own effect expected of a directive with few links, more of which are mistakes.
-func trust(reach float64) float64 { return reach / (reach + strayReach) }
-
-func (t *Topic) wordingSpread() float64 { return wordingShare*math.Abs(t.Own) + leastSpread }
-
 // drawPriors samples the priors given the effects.
 func (m *Model) drawPriors(rng *rand.Rand, space Space) {
 	p, n := &m.Priors, float64(len(space.Directives))
-	var own, general, missed, fuller evidence
-	for j, d := range space.Directives {
-		for w, topic := 0, m.Topics[j+1]; w < len(d.Words); w++ {
-			fuller.add(topic.Wording[w], topic.Own*d.stretch(w), square(topic.wordingSpread()))
-		}
-		own.add(m.Topics[j+1].Own, trust(d.Reach), p.OwnVariance)
+	var own, general, missed evidence
+	for j := range space.Directives {
+		own.add(m.Topics[j+1].Own, 1, p.OwnVariance)
 		general.add(m.General[j]-m.expectedGeneral(space, j)+p.GeneralMean, 1, p.GeneralVariance*m.Tail[j])
 	}
 	scale := 1.0
 	if space.Whole {
 		scale = wholeSpread * math.Sqrt(m.noise()) / generalSpread
 	}
-	p.OwnMean, p.Fullness = own.draw(rng, ownMean), fuller.draw(rng, fullness)
+	p.OwnMean = own.draw(rng, ownMean)
 	p.GeneralMean = general.draw(rng, normal{generalMean.mean, scale * generalMean.sd})
 	for j := range space.Directives {
 		missed.add(m.missedEffect(j), m.linkedEffect(space, j), p.GeneralVariance*m.Tail[j])
 	}
 	p.Missed = missed.draw(rng, missedShare)
 
-	var ownSquares, generalSquares, sides, joints float64
-	for j, d := range space.Directives {
+	var ownSquares, generalSquares, joints float64
+	for j := range space.Directives {
 		topic := m.Topics[j+1]
-		offOwn, offGeneral := topic.Own-p.OwnMean*trust(d.Reach), m.General[j]-m.expectedGeneral(space, j)
+		offOwn, offGeneral := topic.Own-p.OwnMean, m.General[j]-m.expectedGeneral(space, j)
 		ownSquares += offOwn * offOwn
 		generalSquares += offGeneral * offGeneral / m.Tail[j]
-		sides, joints = sides+nonzero(topic.Side), joints+nonzero(topic.Joint)
+		joints += nonzero(topic.Joint)
 	}
 	p.OwnVariance = drawVariance(rng, ownSpread*ownSpread, spreadWeight, ownSquares, n)
 	p.GeneralVariance = drawVariance(rng, square(scale*generalSpread), spreadWeight, generalSquares, n)
-	p.SideRate, p.JointRate = drawRate(rng, sides, n*(n-1)), drawRate(rng, joints, n*(n-1))
+	p.JointRate = drawRate(rng, joints, n*(n-1))
 }
 
 // linkedEffect is directive j's own effect, spread over all criteria.
@@ -128,13 +118,16 @@ func (m *Model) linkedEffect(space Space, j int) float64 {
 }
 
 func (m *Model) expectedGeneral(space Space, j int) float64 {
-	p := m.Priors
-	return p.GeneralMean + p.Missed*m.linkedEffect(space, j) + p.Verbosity*m.Lengthening[j]
+	return m.Priors.GeneralMean + m.Priors.Missed*m.linkedEffect(space, j) + m.verbosityEffect(j)
+}
+
+func (m *Model) verbosityEffect(j int) float64 {
+	return m.Priors.Longer*max(0, m.Lengthening[j]) + m.Priors.Shorter*min(0, m.Lengthening[j])
 }
 
 // missedEffect is what is left of directive j's general effect for the links that were missed to explain.
 func (m *Model) missedEffect(j int) float64 {
-	return m.General[j] - m.Priors.GeneralMean - m.Priors.Verbosity*m.Lengthening[j]
+	return m.General[j] - m.Priors.GeneralMean - m.verbosityEffect(j)
 }
 
 func nonzero(values []float64) (count float64) {

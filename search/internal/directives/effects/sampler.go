@@ -16,24 +16,20 @@ func (m *Model) Draw(rng *rand.Rand, space Space) Belief {
 	// left is each column's product with what the topics' own effects leave unexplained.
 	left := make([]float64, presenceColumn(n))
 	f := fit{noise: m.noise(), effects: make([]float64, len(left))}
-	var fade evidence
 	for t, topic := range m.Topics {
 		floats.Add(left, topic.Moment)
 		if t == 0 {
 			continue
 		}
 		f.topic = topic
-		topic.columns(t-1, m.Fade, f.effects)
+		topic.columns(t-1, f.effects)
 		f.effects[lengthColumn] = m.Length
 		for j, general := range m.General {
 			f.effects[presenceColumn(j)] += general
 		}
 		m.drawTopic(rng, space, t-1, f)
-		faded := f.about(fadeColumn, f.effects[fadeColumn])
-		fade.precision += faded.precision * topic.Own * topic.Own
-		fade.shift -= faded.shift * topic.Own
 
-		topic.columns(t-1, m.Fade, f.effects)
+		topic.columns(t-1, f.effects)
 		for column, row := range topic.Gram {
 			if effect := f.effects[column]; effect != 0 {
 				floats.AddScaled(left[:len(row)], -effect, row)
@@ -41,21 +37,19 @@ func (m *Model) Draw(rng *rand.Rand, space Space) Belief {
 		}
 	}
 	m.drawShared(rng, space, sharedColumns(left, n))
-	m.Fade = max(0, fade.draw(rng, fading))
 	m.drawPriors(rng, space)
 	return m.belief(space)
 }
 
 // Lengthen takes a draw of what each directive adds to the answers' length, given the usual length.
 // The model keeps the mean of recent draws, since their own noise would hide what length earns.
-// It leaves out cuts, which lose content and so say nothing of what more words earn.
 func (m *Model) Lengthen(added []float64, usual float64) {
 	m.resize(len(added))
 	for j := range added {
-		change := (max(0, added[j]/usual) - m.Lengthening[j]) / lengtheningWindow
-		m.Lengthening[j] += change
 		// A move of the prior's mean must not be taken for a deviation from it, which would inflate every spread.
-		m.General[j] += m.Priors.Verbosity * change
+		m.General[j] -= m.verbosityEffect(j)
+		m.Lengthening[j] += (added[j]/usual - m.Lengthening[j]) / lengtheningWindow
+		m.General[j] += m.verbosityEffect(j)
 	}
 }
 
@@ -65,11 +59,11 @@ func (m *Model) noise() float64 {
 }
 
 // columns sets out, by column, the effects that belong to the topic of directive i alone.
-func (t *Topic) columns(i int, fade float64, effects []float64) {
-	effects[lengthColumn], effects[fadeColumn] = 0, -fade*t.Own
+func (t *Topic) columns(i int, effects []float64) {
+	clear(effects)
 	copy(effects[wordingColumn(0):], t.Wording[:])
-	for j := range t.Side {
-		effects[presenceColumn(j)], effects[jointColumn(j)] = t.Side[j], t.Joint[j]
+	for j, joint := range t.Joint {
+		effects[jointColumn(j)] = joint
 	}
 	effects[presenceColumn(i)] = t.Own
 }
@@ -92,13 +86,6 @@ func (f fit) about(column int, effect float64) evidence {
 	return evidence{weight / f.noise, unexplained / f.noise}
 }
 
-// aboutOwn is like about for the topic's own effect, which acts on two columns.
-func (f fit) aboutOwn(presence int, fade float64) evidence {
-	whole, faded, gram := f.about(presence, 0), f.about(fadeColumn, 0), f.topic.Gram
-	precision := whole.precision - 2*fade*gram.at(presence, fadeColumn)/f.noise + fade*fade*faded.precision
-	return evidence{precision, whole.shift - fade*faded.shift + precision*f.topic.Own}
-}
-
 func (f fit) set(column int, effect *float64, to float64) {
 	f.effects[column] += to - *effect
 	*effect = to
@@ -106,20 +93,17 @@ func (f fit) set(column int, effect *float64, to float64) {
 
 func (m *Model) drawTopic(rng *rand.Rand, space Space, i int, f fit) {
 	topic, p, d := m.Topics[i+1], m.Priors, space.Directives[i]
-	own := f.aboutOwn(presenceColumn(i), m.Fade)
+	own := f.about(presenceColumn(i), topic.Own)
 	own.add(m.missedEffect(i), p.Missed*d.Reach, p.GeneralVariance*m.Tail[i])
-	f.set(presenceColumn(i), &topic.Own, own.draw(rng, normal{p.OwnMean * trust(d.Reach), math.Sqrt(p.OwnVariance)}))
-	f.effects[fadeColumn] = -m.Fade * topic.Own
+	f.set(presenceColumn(i), &topic.Own, own.draw(rng, normal{p.OwnMean, math.Sqrt(p.OwnVariance)}))
 
+	wording := normal{0, wordingShare*math.Abs(topic.Own) + leastSpread}
 	for w := range d.Words {
-		wording := normal{p.Fullness * topic.Own * d.stretch(w), topic.wordingSpread()}
 		f.set(wordingColumn(w), &topic.Wording[w], f.about(wordingColumn(w), topic.Wording[w]).draw(rng, wording))
 	}
 	clash := normal{-clashShare * max(0, topic.Own), clashShare/2*math.Abs(topic.Own) + leastSpread}
 	for j := (m.Sweeps + i) % pairStride; j < len(space.Directives); j += pairStride {
 		if j != i {
-			side := f.about(presenceColumn(j), topic.Side[j])
-			f.set(presenceColumn(j), &topic.Side[j], side.drawSpikeAndSlab(rng, p.SideRate, sideEffect))
 			joint := f.about(jointColumn(j), topic.Joint[j])
 			f.set(jointColumn(j), &topic.Joint[j], joint.drawSpikeAndSlab(rng, p.JointRate, clash))
 		}
@@ -166,16 +150,22 @@ func (m *Model) drawShared(rng *rand.Rand, space Space, left []float64) {
 	}
 }
 
-// drawVerbosity samples what length earns, and moves the general effects with it. Lengths are far
-// less noisy than verdicts, so this tells early which directives gain or lose on every criterion.
+// drawVerbosity samples what longer answers earn and what shorter ones lose, and moves the general effects with both.
+// Lengths are far less noisy than verdicts, so this tells early which directives gain or lose on every criterion.
 func (m *Model) drawVerbosity(rng *rand.Rand, left []float64, noise float64) {
-	lengthening := append([]float64{0}, m.Lengthening...)
-	along, was := m.Pooled.times(lengthening), m.Priors.Verbosity
-	weight := floats.Dot(along, lengthening)
-	unexplained := floats.Dot(left, lengthening) - floats.Dot(along, append([]float64{m.Length}, m.General...))
-	e := evidence{weight / noise, (unexplained + weight*was) / noise}
-	m.Priors.Verbosity = e.drawSpikeAndSlab(rng, verbosityRate, verbosity)
-	floats.AddScaled(m.General, m.Priors.Verbosity-was, m.Lengthening)
+	draw := func(slope *float64, rate float64, side func(x, y float64) float64) {
+		x := make([]float64, len(left))
+		for j, lengthening := range m.Lengthening {
+			x[j+1] = side(0, lengthening)
+		}
+		along, was := m.Pooled.times(x), *slope
+		weight := floats.Dot(along, x)
+		unexplained := floats.Dot(left, x) - floats.Dot(along, append([]float64{m.Length}, m.General...))
+		*slope = evidence{weight / noise, (unexplained + weight*was) / noise}.drawSpikeAndSlab(rng, rate, verbosity)
+		floats.AddScaled(m.General, *slope-was, x[1:])
+	}
+	draw(&m.Priors.Longer, longerRate, math.Max)
+	draw(&m.Priors.Shorter, shorterRate, math.Min)
 }
 
 // drawTails samples the scale of each general effect with that effect integrated out. Drawn in turn with it,
@@ -202,13 +192,11 @@ func (m *Model) belief(space Space) Belief {
 		for w := range d.Words {
 			b.Wording[i][w] = weight * topic.Wording[w]
 		}
-		b.Fading[i] = -m.Fade * weight * topic.Own
-		b.Alone[i] += space.Weight*m.General[i] + weight*topic.Own
+		b.Alone[i] = space.Weight*m.General[i] + weight*topic.Own
 		for j := range space.Directives {
-			b.Alone[j] += weight * topic.Side[j]
 			b.Pair[i][j] += weight * topic.Joint[j]
 			b.Pair[j][i] += weight * topic.Joint[j]
-			b.Hindrance[j][i] = weight * (topic.Side[j] + topic.Joint[j])
+			b.Hindrance[j][i] = weight * topic.Joint[j]
 		}
 	}
 	return b

@@ -1,9 +1,6 @@
 package effects
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // Space is the prompts that can be made from a pool of directives.
 type Space struct {
@@ -31,9 +28,6 @@ type Directive struct {
 	// Barred directives are in no new prompt, unless they are required.
 	Barred bool
 }
-
-// stretch is how much longer a wording is than the first, as a logarithm.
-func (d Directive) stretch(w int) float64 { return math.Log(float64(d.Words[w]) / float64(d.Words[0])) }
 
 // Words returns the length of a prompt's directives.
 func (s Space) Words(choice Choice) (words int) {
@@ -67,11 +61,8 @@ func (s Space) isFull(choice Choice) bool {
 	return s.Most > 0 && further >= s.Most
 }
 
-// crowding is the square of the words past those that are free, in hundreds.
-func (s Space) crowding(words int) float64 {
-	hundreds := float64(max(0, words-s.Free)) / 100
-	return hundreds * hundreds
-}
+// crowding is the words past those that are free, in hundreds.
+func (s Space) crowding(words int) float64 { return float64(max(0, words-s.Free)) / 100 }
 
 // price is what a wording must earn.
 func (s Space) price(j int, wording uint8) float64 { return s.Price * float64(s.wordsOf(j, wording)) }

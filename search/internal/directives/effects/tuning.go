@@ -5,13 +5,10 @@ package effects
 
 // Fitted on a simulator: the hyperpriors, each as a mean and a standard deviation.
 var (
-	ownMean     = normal{0.25, 0.1}
+	ownMean     = normal{0.14, 0.08}
 	generalMean = normal{0, 0.0007}
 	missedShare = normal{0.35, 0.2}
-	lengthCost  = normal{-0.001, 0.0005}
-	fading      = normal{0.04, 0.03}
-	fullness    = normal{0, 0.15}
-	sideEffect  = normal{-0.02, 0.06} // the slab
+	lengthCost  = normal{-0.012, 0.005} // of a hundred words
 )
 
 // Fitted on a simulator.
@@ -20,15 +17,13 @@ const (
 	generalSpread = 0.001
 	// A whole outcome takes in a directive's own effect too. Its general effects start at this share of its noise.
 	wholeSpread = 0.05
-	// A directive linked to this share of points is expected to have half the own effect of one with a wide reach.
-	strayReach = 0.015
 )
 
-// A judge pays nothing for length or, with the chance verbosityRate, a guess, about what HealthBench's
-// own adjustment implies: 3 points for answers a quarter longer.
-var verbosity = normal{0.1, 0.04}
+// A judge pays nothing for length or else about what HealthBench's own adjustment implies: 3 points for answers
+// a quarter longer. The chances of that are guesses. Cuts lose content, so they are the likelier to count.
+var verbosity = normal{0.1, 0.05}
 
-const verbosityRate = 0.3
+const longerRate, shorterRate = 0.4, 0.7
 
 // Guesses.
 const (
@@ -41,7 +36,7 @@ const (
 	leastSpread  = 0.005 // keeps these two priors open where the own effect is nil
 	clashShare   = 0.4   // of a directive's own effect that a clash takes
 
-	// The share of pairs in the slab, for side effects and for joint ones, and how many pairs that counts for.
+	// The share of pairs with a joint effect, and how many pairs that counts for.
 	slabRate, slabRateWeight = 0.02, 100
 
 	lengtheningWindow = 12 // draws
