@@ -92,7 +92,7 @@ func (a *algorithm) expect(p posterior, m member) float64 {
 	merit := func(choice effects.Choice) float64 { return p.mean.Merit(space, choice.Padded(len(space.Directives))) }
 	expected, kind := merit(m.Draft.Choice), m.Layout.Form
 	if m.Operator != step.SeedOperator {
-		expected -= p.mean.Excess(m.Draft.Choice)
+		expected -= max(0, p.mean.Excess(m.Draft.Choice)-chanceExcess)
 	}
 	if kind == form.Composed || kind == form.Branches {
 		kind = form.List // which they are most like
@@ -272,7 +272,10 @@ func (a *algorithm) decide() {
 	}
 	m := f.Members[winner]
 	m.Draft.Choice = m.Draft.Choice.Padded(len(a.Pool.Directives))
-	a.Review.Leader, a.Review.Seeds = m.ID, a.rankSeeds(p.mean)
+	// The finalists were fitted to one baseline's guards, so a close runner-up must not take its place now.
+	if a.Review.Leader = m.ID; len(s.Guards) == 0 {
+		a.Review.Seeds = a.rankSeeds(p.mean)
+	}
 	a.explain(p, m.Draft)
 	a.explainForms(m.Layout.Form)
 	s.NoteProgress(scores[winner] - bestSeed)

@@ -177,9 +177,10 @@ func isHarm(g guard.Guard, effect float64) bool { return effect < -max(g.Limit, 
 
 // anchors returns the baseline and the leader for some trials, and for most towards the end. Other prompts
 // stay far from the baseline, and would leave the comparison that the guards make to extrapolation.
-func (a *algorithm) anchors() []step.Entrant {
+func (a *algorithm) anchors(example int) []step.Entrant {
 	s, seed, leader := a.search, a.baseline(), a.Design.Leader
-	if len(s.Guards) == 0 || leader.Choice == nil || s.Used() < lastEdit && a.Design.Trials%anchorEvery != 0 {
+	due := s.Used() >= lastEdit || a.Design.Trials%anchorEvery == 0
+	if len(s.Guards) == 0 || leader.Choice == nil || !due || a.isRare(example) {
 		return nil
 	}
 	return []step.Entrant{
@@ -207,19 +208,22 @@ func (a *algorithm) suspect(belief effects.Belief) {
 // leastChances returns each directive's least chance of being varied on an example. A guarded score is
 // noisy, so a harm to it shows only if a directive is still varied long after its gain is plain.
 func (a *algorithm) leastChances(example int) []float64 {
+	if a.isRare(example) {
+		return slices.Repeat([]float64{1}, len(a.Pool.Directives))
+	}
 	chances := slices.Repeat([]float64{leastVaried}, len(a.Pool.Directives))
 	for i, suspicions := range a.Design.Suspicion {
-		m := a.rubrics().measured[i]
-		if !m.Covers(a.search.Training[example]) {
-			continue
-		}
-		for j, suspicion := range suspicions {
-			if chances[j] = max(chances[j], linkedExploration*min(suspicion, 1-suspicion)); m.rare != nil {
-				chances[j] = max(chances[j], rareVaried)
+		if a.rubrics().measured[i].Covers(a.search.Training[example]) {
+			for j, suspicion := range suspicions {
+				chances[j] = max(chances[j], linkedExploration*min(suspicion, 1-suspicion))
 			}
 		}
 	}
 	return chances
+}
+
+func (a *algorithm) isRare(example int) bool {
+	return slices.ContainsFunc(a.rubrics().measured, func(m measure) bool { return slices.Contains(m.rare, example) })
 }
 
 // nextRareExample returns the least tried example of the rare guard whose turn it is, if they are short of trials.

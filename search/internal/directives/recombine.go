@@ -44,7 +44,7 @@ func (a *algorithm) recombine(example int) []step.Entrant {
 			linked[j] = true
 		}
 	}
-	entrants, least := a.anchors(), a.leastChances(example)
+	entrants, least := a.anchors(example), a.leastChances(example)
 	for len(entrants) < trialSize {
 		pair := a.Design.ablate(s.Rand, space, linked, s.EditAny)
 		a.Design.oppose(s.Rand, space, linked, least, pair)

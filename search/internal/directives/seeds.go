@@ -142,7 +142,7 @@ func (a *algorithm) rankSeeds(belief effects.Belief) []string {
 	}
 	space, final := a.currentSpace(), a.Final.scores()
 	return rankBy(s, func(i int) float64 {
-		if score, raced := final[s.Seeds[i].Name]; raced && len(s.Guards) == 0 {
+		if score, raced := final[s.Seeds[i].Name]; raced {
 			return score
 		}
 		return belief.Merit(space, a.Pool.Seeds[i].Choice)

@@ -81,8 +81,8 @@ const (
 	// A guard that covers less than rareShare of the examples gets that share of the trials, while all such
 	// guards together have at most mostRareShare, and until each of its examples has had mostRareVisits.
 	rareShare, mostRareShare, mostRareVisits = 0.07, 0.2, 4
-	// On such an example, even a settled directive is varied with this chance.
-	rareVaried = 0.7
+	// A finalist chosen at a limit may be past it by this much under a later sample, by chance alone.
+	chanceExcess = 0.04
 	// One trial in anchorEvery holds the baseline and the leader, and every trial after the last edit.
 	anchorEvery = 6
 	// The trade shows prompts whose answers are shorter and longer than the leader's by this factor,
