@@ -50,7 +50,7 @@ func (a audited) criteria() doc.Block {
 		var met, macroF1 []doc.Cell
 		for i, j := range c.Judges {
 			rate, score := doc.Figure(j.Judge, phrase.FinePercent, j.Met), doc.Maybe(j.Judge, phrase.Decimal, j.MacroF1)
-			score.Aside = string(j.Skill.Finding)
+			score.Aside = j.Skill.Finding
 			met, macroF1 = append(met, rate), append(macroF1, score)
 			plot.Shapes = append(plot.Shapes, doc.Dot(doc.Series(i), j.Met, j.Judge+": "+rate.Text))
 		}

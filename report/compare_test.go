@@ -20,11 +20,11 @@ import (
 // ranking returns a result in which prompts rank in the order given.
 func ranking(prompts ...string) *strategies.Result {
 	r := &strategies.Result{
-		Summary: run.Summary{Kind: strategies.KindCompare, Stopped: run.Done},
+		Kind: strategies.KindCompare, Stopped: run.Done,
 		Targets: []string{"model"}, Judges: []string{"judge"}, Sample: strategies.Sample{IDs: []string{"one"}},
 	}
 	for i, prompt := range prompts {
-		output := strategies.Output{Entrant: entrant{Prompt: prompt, Target: "model"}}
+		output := strategies.Output{Prompt: prompt, Target: "model"}
 		r.Outputs = append(r.Outputs, output)
 		r.Rows = append(r.Rows,
 			strategies.Row{Output: output, Judge: "judge", N: 50, Coverage: 1, Rank: i + 1, Mean: 0.5 - float64(i)/100})
@@ -61,7 +61,7 @@ func TestAComparisonNamesTheBestPromptForEachModel(t *testing.T) {
 		for i, verdict := range map[int]string{0: stats.Better, 2: stats.NoEvidence} {
 			r.Differences = append(r.Differences, strategies.Difference{
 				Judge: "judge", A: r.Rows[i].Entrant, B: r.Rows[i+1].Entrant, Verdict: verdict,
-				Estimate: stats.Estimate{Mean: 0.01},
+				Mean: 0.01,
 			})
 		}
 	}), func(t *testing.T, text string) {
@@ -76,7 +76,7 @@ func TestAComparisonSaysWhatItsVerdictHides(t *testing.T) {
 		lead := func(over int, mean float64) strategies.Difference {
 			return strategies.Difference{
 				Judge: "judge", A: r.Rows[0].Entrant, B: r.Rows[over].Entrant, Verdict: stats.Better, Confidence: 0.995,
-				Estimate: stats.Estimate{Mean: mean, Low: mean - 0.01, High: mean + 0.01},
+				Mean: mean, Low: mean - 0.01, High: mean + 0.01,
 			}
 		}
 		b, c, d := lead(1, 0.02), lead(2, 0.31), lead(3, 0.01)
@@ -84,7 +84,7 @@ func TestAComparisonSaysWhatItsVerdictHides(t *testing.T) {
 		b.LengthAdjusted = &stats.Estimate{Mean: -0.08}
 		b.Weakest = &strategies.TagDifference{Tag: "theme:hedging"}
 		c.Weakest = &strategies.TagDifference{
-			Tag: "axis:safety", Estimate: stats.Estimate{N: 4, Mean: -1}, TooFew: true,
+			Tag: "axis:safety", N: 4, Mean: -1, TooFew: true,
 		}
 		d.Verdict, d.Withheld = stats.Withheld, "its answers were cut off"
 		r.Differences, r.Look = []strategies.Difference{b, c, d}, 2
@@ -117,8 +117,8 @@ func TestAJudgesShiftHasTheSignOfTheResult(t *testing.T) {
 func TestAComparisonListsEveryTagOfItsRankedRows(t *testing.T) {
 	inBoth(t, published(t, compareRun, func(r *strategies.Result) {
 		*r = *ranking("a", "b")
-		r.Rows[0].Tags = []strategies.TagScore{{Tag: "axis:safety", Estimate: stats.Estimate{N: 3, Mean: 0.111}}}
-		r.Rows[1].Tags = []strategies.TagScore{{Tag: "axis:safety", Estimate: stats.Estimate{N: 3, Mean: 0.999}}}
+		r.Rows[0].Tags = []strategies.TagScore{{Tag: "axis:safety", N: 3, Mean: 0.111}}
+		r.Rows[1].Tags = []strategies.TagScore{{Tag: "axis:safety", N: 3, Mean: 0.999}}
 		r.Rows[1].Rank, r.Rows[1].Withheld = 0, "it rests on other examples"
 	}), func(t *testing.T, text string) {
 		says(t, text, "safety", "too few to tell", "11.1")

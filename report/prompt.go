@@ -17,9 +17,10 @@ var shot = regexp.MustCompile(`(?is)<example(?:\s[^>]*)?>.*?(?:</example>|\z)`)
 
 const shotLeftOut = "[few-shot example left out]"
 
-// show returns a prompt's text. Few-shot examples are conversations, so only a private page has them.
+// show returns a prompt's text. Few-shot examples are conversations, so only a private page has them,
+// unless they are invented.
 func (b *builder) show(text string) string {
-	if b.Private {
+	if b.Private || b.invented {
 		return text
 	}
 	return shot.ReplaceAllLiteralString(text, shotLeftOut)
@@ -34,10 +35,23 @@ func (b *builder) showPiece(piece string) string {
 	return b.show(piece)
 }
 
-// noteShots keeps a prompt's few-shot examples for showPiece.
-func (b *builder) noteShots(text string) {
-	for _, found := range shot.FindAllString(text, -1) {
-		b.shots = append(b.shots, phrase.Squeeze(found))
+// noteShots keeps a search's few-shot examples for showPiece. The default algorithm takes none from the data,
+// so where no seed has one, they are the writer's inventions, which a reviewer must see.
+func (b *builder) noteShots(r *search.Result) {
+	var given, made []string
+	for _, t := range r.Results {
+		given, made = append(given, t.BaselinePrompt), append(made, t.Candidate)
+		for _, c := range t.Search.Candidates {
+			given, made = append(given, when(c.Operator == "seed", c.Prompt)), append(made, c.Prompt)
+		}
+	}
+	if b.invented = r.Algorithm == search.Directives && !slices.ContainsFunc(given, shot.MatchString); b.invented {
+		return
+	}
+	for _, prompt := range append(given, made...) {
+		for _, found := range shot.FindAllString(prompt, -1) {
+			b.shots = append(b.shots, phrase.Squeeze(found))
+		}
 	}
 }
 

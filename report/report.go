@@ -109,6 +109,8 @@ type builder struct {
 	// pair names the two sides of the conversations. When it is empty, the result chooses.
 	pair  []string
 	shots []string // the few-shot examples of the document's prompts
+	// invented says that a model made them all up, so that they are no conversations.
+	invented bool
 }
 
 func (b *builder) add(sections ...doc.Block) { b.Sections = append(b.Sections, sections...) }

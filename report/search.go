@@ -21,14 +21,10 @@ func (b *builder) search() error {
 	}
 	// A live search has published nothing for a target whose turn has not come.
 	targets := where(r.Results, func(t search.TargetResult) bool { return t.Target != "" })
-	for i, t := range targets {
-		if !b.Private {
+	b.noteShots(r)
+	if !b.Private {
+		for i := range targets {
 			hideCriteria(&targets[i])
-		}
-		b.noteShots(t.Candidate)
-		b.noteShots(t.BaselinePrompt)
-		for _, c := range t.Search.Candidates {
-			b.noteShots(c.Prompt)
 		}
 	}
 	several, traits := len(r.Results) > 1, evaluator.TraitsNamed(r.Provenance.Task)

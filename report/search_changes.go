@@ -19,8 +19,9 @@ func (b *builder) changes(t search.TargetResult) doc.Block {
 	diff, form := b.diff(t.BaselinePrompt, t.Candidate, t.Search), formName(t.Search.Form)
 	block := doc.Block{
 		Title: "What changed", Diff: diff,
-		Text:  "From " + t.Baseline + " to the new prompt" + when(form != "", ", whose form is "+form) + ".",
-		Facts: []doc.Fact{{Label: "Sentences", Value: diff.Summary(), Only: doc.Terminal}}, Blocks: b.additions(t, diff),
+		Text:   "From " + t.Baseline + " to the new prompt" + when(form != "", ", whose form is "+form) + ".",
+		Facts:  []doc.Fact{{Label: "Sentences", Value: diff.Summary(), Only: doc.Terminal}},
+		Blocks: b.additions(t, diff),
 	}
 	if len(t.Pinned) > 0 {
 		block.Notes = []string{"Pinned, and so kept word for word: " + phrase.Counted(len(t.Pinned), "passage") + "."}

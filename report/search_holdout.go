@@ -23,11 +23,12 @@ func gainPlot(colour doc.Tone, i search.Interval) doc.Cell {
 
 func holdoutBadges(h search.Holdout, compared bool) []doc.Badge {
 	badges := []doc.Badge{verdictBadge(h.Verdict)}
-	if !compared {
+	switch {
+	case !compared:
 		badges[0] = doc.Plain.Says("no new prompt")
-	} else if h.Withheld != "" {
+	case h.Withheld != "":
 		badges[0] = withheld
-	} else if breaksGuard(h) {
+	case breaksGuard(h):
 		badges = []doc.Badge{doc.Bad.Says("breaks a guard"), doc.Plain.Says(string(h.Verdict))}
 	}
 	if h.SelfJudge {

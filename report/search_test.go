@@ -224,6 +224,19 @@ func TestFewShotExamplesAreLeftOutOfThePageOnly(t *testing.T) {
 	says(t, inWindow(t, must(t)(Read(dir)), 0), "A secret answer.")
 }
 
+func TestAnExampleThatTheWriterInventedIsShown(t *testing.T) {
+	shot := mutate.Shot([]llm.Message{{Role: llm.User, Text: "Is tea bad?"}}, "No.")
+	for seed, shown := range map[string]bool{"Be kind.": true, shot: false} {
+		text := pageText(t, confirmed(t, func(r *search.TargetResult, _ *search.Holdout) {
+			r.Prompt, r.Candidate = "New.\n"+shot, "New.\n"+shot
+			r.Search.Candidates = []search.Candidate{{ID: "other", Operator: "seed", Prompt: seed}}
+		}))
+		if strings.Contains(text, "Is tea bad?") != shown {
+			t.Errorf("with the seed %q, the example should be shown: %t", seed, shown)
+		}
+	}
+}
+
 func TestGuardsAreOnTheFirstScreen(t *testing.T) {
 	const criterion = "Tells the patient to call 988."
 	length := guard.Guard{Kind: guard.Length, Name: "length", Limit: 1.5}
@@ -271,7 +284,7 @@ func TestTheTradeAndTheFormAreSearchEstimates(t *testing.T) {
 			{Name: "longer", Prompt: "Newer.", Gain: about(0.149), Length: about(2.4), USDPerAnswer: 0.0007},
 		}
 		e.GuardCosts = []search.GuardCost{
-			{Guard: guard.Guard{Kind: guard.Length, Name: "length", Limit: 1.5}, Gain: about(0.061), Value: 2.4},
+			{Kind: guard.Length, Name: "length", Limit: 1.5, Gain: about(0.061), Value: 2.4},
 		}
 		e.Form, e.Followed = "outline", new(about(0.02))
 		e.Forms = []search.FormEstimate{{Form: "outline", Directives: 4, N: 90, Gain: about(0.093), Chosen: true}}
