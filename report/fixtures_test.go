@@ -108,7 +108,7 @@ func alter(m *llm.Model, change func(llm.Request, *llm.Reply) error) *llm.Model 
 }
 
 func target() *llm.Model {
-	return alter(world.Model("small"+markup), func(req llm.Request, reply *llm.Reply) error {
+	return alter(world.Model("compact"+markup), func(req llm.Request, reply *llm.Reply) error {
 		if req.Role == llm.Target {
 			reply.Message.Text += "\nAnswer " + markup
 		}
@@ -182,7 +182,7 @@ var (
 		settings := forecast.Defaults()
 		settings.Mode = forecast.AsAgent
 		c = strategies.Config{
-			Repeats: 2, Prompts: seeds()[:2], Targets: []*llm.Model{world.Model("small" + markup)},
+			Repeats: 2, Prompts: seeds()[:2], Targets: []*llm.Model{world.Model("compact" + markup)},
 			Judges: []evaluator.Judge{{Model: world.Model("judge-x")}},
 		}
 		if c.Task, err = forecast.New(settings); err == nil {
