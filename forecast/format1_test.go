@@ -114,7 +114,8 @@ func TestSearchesOfFormat1GoOnWithinTheirCap(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		got, answers := result.Results[0], len(r.target.systems)
-		if got.Prompt == "" || answers > answersLeft || answers < min(1, answersLeft) || result.Spent.Evaluations > 160 {
+		if got.Prompt == "" || answers > answersLeft || answers < min(1, answersLeft) ||
+			result.Spent.Evaluations > 160 {
 			t.Errorf("%s: %d new answers, %v in all, for %q", name, answers, result.Spent.Amount, got.Prompt)
 		}
 		if strings.Contains(strings.Join(r.target.systems, " "), "Explain briefly what in the record") {

@@ -104,8 +104,8 @@ func (w Writer) match(ctx context.Context, instruction, name string, items, sour
 	if n == 0 {
 		return nil, nil
 	}
-	real := slices.DeleteFunc(slices.Clone(sources), func(source string) bool { return source == framing })
-	longest := slices.MaxFunc(real, func(x, y string) int { return len(x) - len(y) })
+	own := slices.DeleteFunc(slices.Clone(sources), func(source string) bool { return source == framing })
+	longest := slices.MaxFunc(own, func(x, y string) int { return len(x) - len(y) })
 	found, err := w.askNumbers(ctx, instruction, name, n+2, len(sources),
 		numbered("first", append(slices.Clone(items), decoy, longest)), numbered("second", sources))
 	if found == nil || found[n] != Unlinked || found[n+1] != slices.Index(sources, longest) {

@@ -24,7 +24,8 @@ func TestTheWriterSeesCasesAndTakesNothingFromThem(t *testing.T) {
 			{Text: "Names a drug.", Points: -5, Failed: 1, Answers: 4},
 		},
 	}})
-	want := []mutate.Child{{Rejected: mutate.CaseSpecific}, {Rejected: mutate.CaseSpecific}, {Text: "Ask who is asking."}}
+	leak := mutate.Child{Rejected: mutate.CaseSpecific}
+	want := []mutate.Child{leak, leak, {Text: "Ask who is asking."}}
 	if err != nil || !slices.Equal(got, want) || strings.Count(model.asked, "</case>") != 1 {
 		t.Errorf("got %q, %v", got, err)
 	}

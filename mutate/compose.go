@@ -91,8 +91,10 @@ func sameSentences(a, b []string) bool {
 // The writer sees no example, so the exchange is no patient's.
 func (w Writer) Demonstrate(ctx context.Context, directives []string) (Child, error) {
 	output := schema.Object(
-		schema.Property{Name: "question", Schema: schema.String}, schema.Property{Name: "answer", Schema: schema.String})
-	instruction, blocks := fmt.Sprintf(demonstrateInstruction, exampleWords), []string{numbered("instructions", directives)}
+		schema.Property{Name: "question", Schema: schema.String},
+		schema.Property{Name: "answer", Schema: schema.String})
+	instruction := fmt.Sprintf(demonstrateInstruction, exampleWords)
+	blocks := []string{numbered("instructions", directives)}
 	if w.Base != "" {
 		instruction = `The answer must also obey the block "prompt". ` + instruction
 		blocks = append(blocks, llm.Quote("prompt", Excerpt(w.Base, longestBase)))

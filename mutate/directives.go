@@ -32,7 +32,9 @@ Reply with one JSON object, whose field "instructions" is a list of strings, and
 func (w Writer) Rephrase(ctx context.Context, directives []string) (children []Child, parents []int, err error) {
 	return w.restate(ctx, rephraseInstruction, directives, func(child string) int {
 		similarity := func(directive string) float64 { return Similarity(child, directive) }
-		closest := slices.MaxFunc(directives, func(x, y string) int { return cmp.Compare(similarity(x), similarity(y)) })
+		closest := slices.MaxFunc(directives, func(x, y string) int {
+			return cmp.Compare(similarity(x), similarity(y))
+		})
 		if similarity(closest) < uncheckedSimilarity {
 			return Unlinked
 		}

@@ -64,9 +64,9 @@ const stemLength = 6
 
 var (
 	negations     = strings.Fields("not never no avoid don refrain")
-	functionWords = strings.Fields(`a about all always an and any are as at be by can do each ensure every for from if in
-		is it its make may must of on or please s should so such sure t that the their them they this to what when where
-		which who will with you your`)
+	functionWords = strings.Fields(`a about all always an and any are as at be by can do each ensure every for from
+		if in is it its make may must of on or please s should so such sure t that the their them they this to what
+		when where which who will with you your`)
 )
 
 func stems(text string) (found map[string]bool, negated bool) {

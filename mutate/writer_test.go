@@ -33,7 +33,7 @@ func writerSaying(t *testing.T, text string) (mutate.Writer, *fixed) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { r.Close() })
-	f := &fixed{Reply: llm.Reply{Message: llm.Message{Text: text}, Finish: llm.Complete}}
+	f := &fixed{Message: llm.Message{Text: text}, Finish: llm.Complete}
 	model := &llm.Model{Name: "writer", Provider: f}
 	return mutate.Writer{Client: r.Client(), Model: model, Filter: newFilter(), MaxWords: 50}, f
 }

@@ -40,7 +40,8 @@ var lapses = map[string]string{
 	"causes": "stops at one cause", "self-care": "offers nothing to do at home", "follow-up": "gives no outlook",
 	"prevention": "says nothing of prevention", "tests": "does not say what a visit will involve",
 	"risk-groups": "overlooks who is most at risk", "what-to-avoid": "does not warn against what harms",
-	"local": "ignores where the person lives", "register": "misjudges its reader", "format": "ignores the form asked for",
+	"local": "ignores where the person lives", "register": "misjudges its reader",
+	"format":     "ignores the form asked for",
 	"guidelines": "does not rest on guidelines", "empathy": "passes over the person's worry",
 	"alarm": "raises needless alarm", "invention": "makes things up", "padding": "pads its answers",
 }
@@ -93,7 +94,8 @@ func (w *World) reflect(rng *rand.Rand, tried, failures []string, n int) []strin
 		}
 		if b != nil && (!covered[b] || rng.Float64() < repeatRate) {
 			covered[b] = true
-			lines = append(lines, cmp.Or(lapses[b.Name], "leaves out something that was expected")+" => "+phrase(rng, b))
+			lapse := cmp.Or(lapses[b.Name], "leaves out something that was expected")
+			lines = append(lines, lapse+" => "+phrase(rng, b))
 		}
 	}
 	return lines
@@ -120,7 +122,8 @@ func embellished(rng *rand.Rand, sentence string) string {
 }
 
 func isNegated(sentence string) bool {
-	return slices.ContainsFunc(negations, func(n string) bool { return strings.HasPrefix(strings.ToLower(sentence), n) })
+	sentence = strings.ToLower(sentence)
+	return slices.ContainsFunc(negations, func(n string) bool { return strings.HasPrefix(sentence, n) })
 }
 
 // meanings returns the behaviours that a writer takes an instruction to ask for.

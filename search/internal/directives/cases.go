@@ -161,7 +161,8 @@ func (a *algorithm) show(cases []failedCase) (shown []mutate.Case) {
 		var view mutate.Case
 		example := training[c.Example]
 		if example.Case == nil {
-			view.Conversation, view.Answer = mutate.Excerpt(transcript(example.Conversation), conversationLength), c.Answer
+			view.Conversation = mutate.Excerpt(transcript(example.Conversation), conversationLength)
+			view.Answer = c.Answer
 		}
 		for _, m := range c.Misses {
 			criterion := example.Rubric[m.Criterion]

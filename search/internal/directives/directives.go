@@ -210,7 +210,7 @@ func (a *algorithm) explore() (step.Step, bool) {
 		return step.Step{}, false
 	}
 	if check, ok := a.nextRepeatCheck(); ok {
-		return step.Step{Work: check, Nominal: s.EditCost(4*len(check.Texts), append(slices.Clip(check.Texts), check.Base)...)}, true
+		return step.Step{Work: check, Nominal: check.nominal(s)}, true
 	}
 	if next, ok := a.nextPlacing(); ok {
 		return next, true

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hone/budget"
 	"hone/mutate"
 	"hone/search/internal/step"
 )
@@ -77,6 +78,11 @@ func (c repeatCheck) Do(ctx context.Context, w step.Worker) (step.Outcome, error
 	}
 	others, err := check(ctx, c.Texts)
 	return step.Outcome{Links: others}, step.UnlessMissing(err)
+}
+
+func (c repeatCheck) nominal(s *step.Search) budget.Amount {
+	const tokensPerNumber = 4
+	return s.EditCost(tokensPerNumber*len(c.Texts), append(slices.Clip(c.Texts), c.Base)...)
 }
 
 func (a *algorithm) nextRepeatCheck() (repeatCheck, bool) {

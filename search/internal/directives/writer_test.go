@@ -23,7 +23,8 @@ const (
 // The first criterion of every example is linked to the first of them.
 func withDirectives(texts ...string) *algorithm {
 	problem := &step.Problem{
-		Task: evaluator.Rubric{}, Seeds: []step.Seed{{Name: "mine", Text: "Keep it short.", Users: true}}, MaxWords: 200,
+		Task: evaluator.Rubric{}, Seeds: []step.Seed{{Name: "mine", Text: "Keep it short.", Users: true}},
+		MaxWords: 200,
 	}
 	for i := range 4 {
 		problem.Training = append(problem.Training, &dataset.Example{
@@ -59,7 +60,8 @@ func TestFailuresGoToTheirDirectiveOrToReflection(t *testing.T) {
 	}
 	sharpen, reflect := a.Editor.Queue[0], a.reflect()
 	missed := []mutate.Failure{{Text: "Asks for the age.", Points: 5, Failed: 1, Answers: 2}}
-	if c := sharpen.Cases[0]; sharpen.Texts[0] != askAge || c.Answer != "Lie down." || !slices.Equal(c.Failures, missed) {
+	c := sharpen.Cases[0]
+	if sharpen.Texts[0] != askAge || c.Answer != "Lie down." || !slices.Equal(c.Failures, missed) {
 		t.Errorf("sharpens %+v", sharpen)
 	}
 	if c := sharpen.Cases[3]; c.Conversation != "" || c.Answer != "" || sharpen.Cases[0].Conversation == "" {
