@@ -214,7 +214,8 @@ func (f configFile) price(node *yaml.Node, path string) (rates map[string]any, e
 			return nil, err
 		}
 	}
-	if perCall := len(rates) == 1 && rates["call"] != nil; !perCall && (rates["input"] == nil || rates["output"] == nil) {
+	perCall := len(rates) == 1 && rates["call"] != nil
+	if !perCall && (rates["input"] == nil || rates["output"] == nil) {
 		return nil, fault.WithHint(f.locate(path, errors.New("it needs both input and output")),
 			"give dollars per million tokens, as in price: {input: 0.4, output: 1.6}, or price: 0 for a free model"+
 				"\nfor an application, give dollars per call, as in price: {call: 0.002}")

@@ -97,7 +97,7 @@ func (g *Guards) add(p pair) error {
 	case strings.HasSuffix(value, "%"):
 		return fault.WithHint(fmt.Errorf("%s: it must be a number, not %q", name, value), guardsHint)
 	case limit < 0:
-		return fault.WithHint(fmt.Errorf("%s: it cannot be negative", name), "give the points that may be lost, as in 3")
+		return fault.WithHint(fmt.Errorf("%s: it cannot be negative", name), "give the points that may be lost")
 	case limit == 0 && (name == lengthGuard || name == costGuard):
 		return fault.WithHint(fmt.Errorf("%s: it must be above 0", name), "0 never means unlimited")
 	}

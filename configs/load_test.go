@@ -35,7 +35,7 @@ func parseFlags(t *testing.T, args ...string) *pflag.FlagSet {
 	t.Helper()
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	AddFlags(flags, "targets", "judges", "budget", "data", "prompts", "seed", "holdout", "concurrency", "spend_all",
-		"guards")
+		"guards", "variables")
 	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}
@@ -87,8 +87,8 @@ models:
 func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 	want := &Config{
 		Targets: []string{"Qwen/Qwen3-8B"}, Judges: []string{"openai/gpt-4.1", "other"},
-		Budget:         Budget{USD: 10, Tokens: 2_000_000, Time: 90 * time.Minute},
-		SearchSettings: SearchSettings{Holdout: new(0), SpendAll: true, Algorithm: "capo"},
+		Budget:  Budget{USD: 10, Tokens: 2_000_000, Time: 90 * time.Minute},
+		Holdout: new(0), SpendAll: true, Algorithm: "capo",
 		Models: []provider.Spec{{
 			Name: "Qwen/Qwen3-8B", Provider: "vllm", Price: &budget.Price{Input: 0.4, Output: 1.6},
 			ExtraBody: map[string]any{
@@ -193,7 +193,7 @@ func TestALongInputPriceIsReadWholeAndSaved(t *testing.T) {
 	const model = "models:\n  - name: m\n    provider: vllm\n    price: {input: 1, output: 2, long: {%s}}"
 	c := mustLoadText(t, fmt.Sprintf(model, "above: 200k, input: $3, output: 4"))
 	want := &budget.Price{Input: 1, Output: 2, Long: &budget.LongPrice{
-		Above: 200_000, Price: budget.Price{Input: 3, Output: 4},
+		Above: 200_000, Input: 3, Output: 4,
 	}}
 	if diff := cmp.Diff(want, saveAndRead(t, c, t.TempDir()).Settings.Models[0].Price); diff != "" {
 		t.Error(diff)
@@ -233,7 +233,7 @@ func TestFlagsBeatVariablesWhichBeatTheFile(t *testing.T) {
 		"--seed", "3", "--target", "a,b", "--target", "c", "--spend-all=false")
 	want := &Config{
 		Seed: 3, Concurrency: 2, Targets: []string{"a", "b", "c"}, Judges: []string{"A/x", "B/y"},
-		SearchSettings: SearchSettings{Holdout: new(1), MaxWords: 99},
+		Holdout: new(1), MaxWords: 99,
 	}
 	if diff := cmp.Diff(want, got, sameSettings); diff != "" {
 		t.Error(diff)

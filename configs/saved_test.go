@@ -53,7 +53,7 @@ func TestResumeKeepsWhatFlagsOverruled(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := &Config{
-		Seed: 2, Concurrency: 3, Budget: Budget{USD: 5, Calls: 9}, SearchSettings: SearchSettings{MaxWords: 20},
+		Seed: 2, Concurrency: 3, Budget: Budget{USD: 5, Calls: 9}, MaxWords: 20,
 	}
 	if diff := cmp.Diff(want, got, sameSettings); diff != "" || unheeded.USD != 50 {
 		t.Errorf("unheeded %+v\n%s", unheeded, diff)

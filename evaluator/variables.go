@@ -186,10 +186,10 @@ func (j Judge) context(example *dataset.Example) string {
 	if len(j.Variables) == 0 {
 		return ""
 	}
-	text := "The assistant was given this context with the conversation. It is no part of the answer.\n"
+	blocks := []string{"The assistant was given this context with the conversation. It is no part of the answer."}
 	for _, name := range j.Variables {
 		value, _ := placeholder.Value(example.Variables, name)
-		text += llm.Quote("context", name+":\n"+value) + "\n"
+		blocks = append(blocks, llm.Quote("context", name+":\n"+value))
 	}
-	return text
+	return strings.Join(blocks, "\n") + "\n"
 }

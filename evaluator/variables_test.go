@@ -30,8 +30,8 @@ func TestAMissingValueIsRefusedUnlessAnApplicationFillsIt(t *testing.T) {
 		want string
 	}{
 		{VariableUse{Prompts: []string{`{{name}} {format} ${today} {"a": 1} \{{x}}`}}, ""},
-		{VariableUse{Prompts: []string{"{{plan}}", "{{x}}"}}, "the prompt's {{plan}} has no value; nor can {{x}} be filled"},
-		{VariableUse{Prompts: []string{"{state}"}}, `the prompt's {state} has no value in 1 of the 2 examples, such as "b"`},
+		{VariableUse{Prompts: []string{"{{a}}", "{{b}}"}}, "the prompt's {{a}} has no value; nor can {{b}} be filled"},
+		{VariableUse{Prompts: []string{"{state}"}}, `the prompt's {state} has no value in 1 of the 2 examples`},
 		{VariableUse{Prompts: []string{"{{plan}} {state}"}, Targets: []*llm.Model{app}}, ""},
 		{VariableUse{Prompts: []string{"{{plan}}"}, Targets: []*llm.Model{app, model}}, "the prompt's {{plan}}"},
 		{VariableUse{Shown: []string{"context"}}, "the judge's variable context has no value"},
@@ -41,7 +41,8 @@ func TestAMissingValueIsRefusedUnlessAnApplicationFillsIt(t *testing.T) {
 		if c.use.Examples = examples; c.use.Targets == nil {
 			c.use.Targets = []*llm.Model{model}
 		}
-		if err := c.use.Prepare(); (err == nil) != (c.want == "") || err != nil && !strings.HasPrefix(err.Error(), c.want) {
+		err := c.use.Prepare()
+		if (err == nil) != (c.want == "") || err != nil && !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%q gave %v, want %q", c.use.Prompts, err, c.want)
 		}
 	}

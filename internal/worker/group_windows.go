@@ -30,7 +30,9 @@ func startInGroup(cmd *exec.Cmd) (*group, error) {
 		return nil, err
 	}
 	// This fails for a process that has exited already, which then needs no job.
-	_ = cmd.Process.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
+	_ = cmd.Process.WithHandle(func(handle uintptr) {
+		_ = windows.AssignProcessToJobObject(job, windows.Handle(handle))
+	})
 	return g, nil
 }
 

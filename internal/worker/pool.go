@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -58,7 +59,7 @@ func (p *Pool) Ask(ctx context.Context, line []byte, read func(line []byte) erro
 	case <-ctx.Done():
 		return fmt.Errorf("%w: %w", ErrNotStarted, ctx.Err())
 	}
-	line = append(line[:len(line):len(line)], '\n')
+	line = append(slices.Clip(line), '\n')
 	for {
 		w, err := p.take()
 		if err != nil {

@@ -40,7 +40,8 @@ func TestProgram(t *testing.T) {
 		if reply := request.Variables["reply"]; reply != "" {
 			fmt.Println(os.ExpandEnv(reply))
 		} else {
-			_ = json.NewEncoder(os.Stdout).Encode(map[string]any{"text": lines.Text(), "model": time.Since(started).String()})
+			took := time.Since(started).String()
+			_ = json.NewEncoder(os.Stdout).Encode(map[string]string{"text": lines.Text(), "model": took})
 		}
 	}
 }
@@ -88,8 +89,9 @@ func TestAProgramsReplies(t *testing.T) {
 		`{"text": "hi", "usage": {"input": 7, "output": 3}}`:                    "hi 7 3 0",
 		`{"text": "hi", "usage": {"prompt_tokens": 7, "completion_tokens": 3}}`: "hi 7 3 0",
 		`{"text": "my key is $APP_TOKEN"}`:                                      "my key is ${APP_TOKEN} 0 0 0",
-		`{"error": "no Ada Lee for $APP_TOKEN"}`:                                "transient: no {{name}} for ${APP_TOKEN}",
-		`{"error": "rate limit reached"}`:                                       "rate limited: rate limit reached",
+
+		`{"error": "no Ada Lee for $APP_TOKEN"}`: "transient: no {{name}} for ${APP_TOKEN}",
+		`{"error": "rate limit reached"}`:        "rate limited: rate limit reached",
 		`{"answer": "hi"}`: `transient: the program wrote something other than a reply ` +
 			`(it has neither "text" nor "error")`,
 	} {
@@ -133,7 +135,7 @@ func TestAnApplicationWithoutAPriceIsChargedWhatItStates(t *testing.T) {
 func askEndpoint(t *testing.T, spec Spec, status int, contentType, response string) (sent, got string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		sent = strings.Join(strings.Fields(r.Method+" "+r.RequestURI+" "+r.Header.Get("X-Api-Key")), " ") + " " + string(body)
+		sent = strings.TrimSpace(r.Method+" "+r.RequestURI+" "+r.Header.Get("X-Api-Key")) + " " + string(body)
 		w.Header().Set("Content-Type", contentType)
 		w.Header().Set("Location", "/elsewhere")
 		w.WriteHeader(status)
@@ -191,12 +193,12 @@ func TestAnEndpointsResponses(t *testing.T) {
 	}{
 		{"$.choices[0].text", 200, asJSON, `{"choices": [{"text": "hi"}], "error": false}`, "hi"},
 		{"parts[*].text", 200, asJSON, `{"parts": [{"text": "h"}, {"text": "i"}]}`, "hi"},
-		{"d", 200, "text/event-stream", "event: x\ndata: {\"d\": \"h\"}\n\ndata: {\"d\": \"i\"}\n\ndata: [DONE]\n", "hi"},
+		{"d", 200, "text/event-stream", "event: x\ndata: {\"d\": \"h\"}\n\ndata:{\"d\": \"i\"}\ndata: [DONE]", "hi"},
 		{".", 200, "text/plain", "sent tok-0123456789", "sent ${APP_TOKEN}"},
 		{"d", 200, "application/x-ndjson", "{\"d\": \"h\"}\n{\"d\": \"i", "transient: the response is not JSON"},
 		{"d", 200, "application/x-ndjson", "{\"d\": \"h\"}\n{\"error\": \"broke\"}", "transient: broke"},
 		{".", 200, "text/html", "<html>Back soon</html>", "transient: the server sent a web page"},
-		{"a", 200, asJSON, `{"a": {"b": "hi"}}`, "misconfigured: the response has no text at a; set answer to one of: a.b"},
+		{"a", 200, asJSON, `{"a": {"b": "hi"}}`, "misconfigured: the response has no text at a; it has text at: a.b"},
 		{"", 401, asJSON, `{"error": "bad tok-0123456789"}`, "misconfigured: HTTP 401: bad ${APP_TOKEN}"},
 		{"", 429, asJSON, "", "rate limited"},
 		{"", 307, asJSON, "", "misconfigured: HTTP 307: redirects are not followed"},

@@ -116,7 +116,8 @@ func (s Spec) check() error {
 		return errors.New("name or model is required")
 	case s.APIKeyEnv != "" && !isVariableName(s.APIKeyEnv):
 		return errors.New("api_key_env must be the name of an environment variable, not the key itself")
-	case min(s.RPM, s.TPM, s.MaxTokens, s.ContextTokens, s.Workers) < 0, s.ReasoningTokens != nil && *s.ReasoningTokens < 0:
+	case min(s.RPM, s.TPM, s.MaxTokens, s.ContextTokens, s.Workers) < 0,
+		s.ReasoningTokens != nil && *s.ReasoningTokens < 0:
 		return errors.New("rpm, tpm, workers and numbers of tokens cannot be negative")
 	case s.MaxTokens > 0 && s.ReasoningTokens != nil && *s.ReasoningTokens > 0:
 		return errors.New("set max_tokens or reasoning_tokens, not both: max_tokens already includes thinking")
@@ -147,5 +148,6 @@ func (s Spec) check() error {
 
 func validPrice(p budget.Price) bool {
 	return min(p.Input, p.CachedInput, p.CacheWrite, p.Output, p.Call) >= 0 &&
-		!math.IsInf(p.Input+p.CachedInput+p.CacheWrite+p.Output+p.Call, 0) && (p.Long == nil || validPrice(p.Long.Price))
+		!math.IsInf(p.Input+p.CachedInput+p.CacheWrite+p.Output+p.Call, 0) &&
+		(p.Long == nil || validPrice(p.Long.Price))
 }

@@ -25,7 +25,7 @@ var engines = map[string]engine{
 
 var demoSettings = configs.Config{
 	Targets: []string{"target"}, Judges: []string{"judge"}, Budget: configs.Budget{USD: 5},
-	ForecastSettings: configs.ForecastSettings{Mode: "agent"},
+	Mode: "agent", // of a forecast
 }
 
 var searchSteps = steps[search.Config, search.Plan, search.Result]{

@@ -25,7 +25,7 @@ const (
 // When ctx ends, it says that the run is stopping, and gives resume as the command that continues it.
 // A call of refresh returns once the run's new notes are printed.
 func (p *Printer) Watch(ctx context.Context, status func() run.Status, resume string) (refresh, stop func()) {
-	view := liveView{panel: panel{Printer: p}, said: map[string]bool{}}
+	view := liveView{Printer: p, said: map[string]bool{}}
 	quit, interrupted := make(chan struct{}), ctx.Done()
 	refreshing := make(chan chan struct{})
 	var watching sync.WaitGroup

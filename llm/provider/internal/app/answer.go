@@ -49,8 +49,9 @@ func readAnswer(path, contentType, body string) (reply llm.Reply, err error) {
 		}
 	}
 	if !found {
-		return reply, &llm.Error{Class: llm.Misconfigured, MaybeBilled: true, Message: fmt.Sprintf(
-			"the response has no text at %s; set answer to one of: %s", path, strings.Join(textPaths(objects[0], ""), ", "))}
+		others := strings.Join(textPaths(objects[0], ""), ", ")
+		message := fmt.Sprintf("the response has no text at %s; it has text at: %s", path, cmp.Or(others, "no path"))
+		return reply, &llm.Error{Class: llm.Misconfigured, Message: message, MaybeBilled: true}
 	}
 	reply.Message.Text = answer.String()
 	return reply, nil

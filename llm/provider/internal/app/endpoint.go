@@ -111,7 +111,7 @@ func parseBody(text, contentType string) (template, error) {
 		return nil, fault.WithHint(errors.New("its body is not JSON"),
 			`write it as in body: {question: "{{input}}"}, or name another Content-Type under headers`)
 	case isJSON && strings.HasPrefix(asJSON[0].text, "{"):
-		return nil, errors.New("its body is JSON, and its Content-Type is not: write the body as text, as in q={{input}}")
+		return nil, errors.New("its body is JSON, and its Content-Type is not: write it as text, as in q={{input}}")
 	case mediaType == "application/x-www-form-urlencoded":
 		return parse(text, inURL), nil
 	case strings.HasSuffix(mediaType, "xml"):
