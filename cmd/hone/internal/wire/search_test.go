@@ -78,12 +78,12 @@ func dataFile(t *testing.T) string {
 
 func TestEveryFieldOfASearchHasASetting(t *testing.T) {
 	data := dataFile(t)
-	const rest = "baseline: concise\nedit: any\nwriter: vllm/c\nalgorithm: capo\nseed: 4\n" +
-		"objective: axis:accuracy\ngrading: rubric\n" +
+	const rest = "baseline: concise\nedit: any\nwriter: vllm/c\nalgorithm: capo\nseed: 4\nsplit_seed: 5\nreuse: old\n" +
+		"objective: axis:accuracy\ngrading: rubric\nguards: none\njudge_variables: context\n" +
 		"steer_by_mean: yes\nallow_self_judge: yes\nholdout_share: 30%\nmax_words: 50\nspend_all: yes\ninstructions: "
 	set := map[string]bool{}
 	for _, holdout := range []string{"0", "20"} {
-		text := twoModels + rest + evaluator.Instructions()[1].Name
+		text := twoModels + rest + evaluator.Instructions()[1].Name + "\ntest: " + data
 		config, err := builderOf(t, text, "--data", data, "--holdout", holdout).Search(t.Context())
 		if err != nil {
 			t.Fatal(err)
