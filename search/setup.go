@@ -243,7 +243,7 @@ func (s *setup) problem(target *llm.Model) *step.Problem {
 // isUsers reports whether a seed is the user's own: the baseline, or any that is not built in.
 func (s *setup) isUsers(seed prompts.Prompt) bool {
 	builtin, found := prompts.LookUp(seed.Name)
-	return !found || mutate.WithPinned(builtin.Text, s.pinned) != seed.Text ||
+	return !found || seed.FromFile || mutate.WithPinned(builtin.Text, s.pinned) != seed.Text ||
 		s.baseline != nil && s.baseline.Name == seed.Name
 }
 

@@ -69,7 +69,10 @@ func resolvePromptRef(ref string) ([]sourcedPrompt, error) {
 		if err != nil {
 			return nil, err
 		}
-		prompts = append(prompts, found...)
+		for _, p := range found {
+			p.FromFile = true
+			prompts = append(prompts, p)
+		}
 	}
 	return prompts, nil
 }

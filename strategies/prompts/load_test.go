@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"hone/internal/fault"
 	"hone/strategies/prompts"
@@ -56,10 +57,10 @@ func TestLoadTakesNamesFilesAndFolders(t *testing.T) {
 		{
 			Name: "a", Text: "Hello. Never prescribe.\nRule one.\nRule two.\nBye.", Pinned: []string{
 				"Never prescribe.", "Rule one.\nRule two.",
-			},
+			}, FromFile: true,
 		},
-		{Name: "b", Text: "Be kind.\nBe brief."},
-		{Name: "mine.v2", Text: "Mine."},
+		{Name: "b", Text: "Be kind.\nBe brief.", FromFile: true},
+		{Name: "mine.v2", Text: "Mine.", FromFile: true},
 	}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
@@ -143,7 +144,7 @@ func TestLoadReadsTablesAndMessages(t *testing.T) {
 	} {
 		inPromptFolder(t, map[string]string{c.file: c.content})
 		got, err := prompts.Load(c.file)
-		if diff := cmp.Diff(c.want, got); diff != "" || err != nil {
+		if diff := cmp.Diff(c.want, got, cmpopts.IgnoreFields(prompts.Prompt{}, "FromFile")); diff != "" || err != nil {
 			t.Errorf("%s %q: %v\n%s", c.file, c.content, err, diff)
 		}
 	}

@@ -10,6 +10,8 @@ type Prompt struct {
 	Pinned []string `json:"pinned,omitempty"`
 	// Seen holds the ids of the examples that the prompt was searched on. It is never scored on them.
 	Seen []string `json:"seen,omitempty"`
+	// FromFile marks one that [Load] read from a file. It is the user's own, even if a built-in one is the same.
+	FromFile bool `json:"-"`
 }
 
 // Texts returns the text of each prompt.

@@ -121,14 +121,15 @@ func (a *algorithm) advanceForms() {
 // beginForms enters the leading list, and against it each form with a few directives and with all.
 func (a *algorithm) beginForms() {
 	s, f, p := a.search, &a.Forms, a.sample(reviewDraws)
-	a.review(p)
-	space, frame := a.currentSpace(), a.Pool.Frame
-	if a.Pool.Bases != nil {
-		space = a.spaceOn(frame)
+	leader, space := a.review(p)
+	base := leader.Base
+	if f.Ignored && len(a.Pool.Bases) > 1 {
+		// A seed's own sentences are a list too, so the shortest seed is the least in the way.
+		base, space = a.Pool.Frame, a.spaceOn(a.Pool.Frame)
 	}
 	few := a.chooseShared(p, space)
 	f.Stage, f.Race.Variance = decided, answerVariance
-	forms := a.Pool.forms(s, frame)
+	forms := a.Pool.forms(s, base)
 	if len(f.Shared) < 2 || a.Planned < leastForForms || f.Examples == nil && len(forms) == 1 {
 		return
 	}
@@ -138,7 +139,7 @@ func (a *algorithm) beginForms() {
 	space.Required = few
 	all := a.supported(p, space)
 	enter := func(choice effects.Choice, kind form.Form, most int) {
-		m := member{Draft: draft{frame, choice}, Layout: layout{Form: kind, Most: most, Order: a.Pool.Layout.Order}}
+		m := member{Draft: draft{base, choice}, Layout: layout{Form: kind, Most: most, Order: a.Pool.Layout.Order}}
 		m.Operator, m.Parents = m.Layout.String(), []string{a.Review.Leader}
 		if kind == form.Example {
 			a.order(&f.population, m)
@@ -293,10 +294,7 @@ func (a *algorithm) endForms() {
 	f.Winner = winners[0]
 	winner := f.Members[f.Winner]
 	a.Pool.Layout, a.space = winner.Layout, nil
-	// Sentences are worth less in a seed's own list than in the form, so the prompt is built on the plainest.
-	if a.Pool.Bases != nil {
-		a.Pool.Bases = []int{a.Pool.Frame}
-	}
+	a.Pool.keep(winner.Draft.Base)
 	a.Review.Leader, a.Review.Due = winner.ID, s.Used()+reviewShare
 	// Where the form does more than the list did, what was learned under lists says little.
 	followed, _ := f.Following.estimate()

@@ -122,6 +122,17 @@ func (s *seed) add(j int, wording uint8) {
 	}
 }
 
+// keep makes one of the user's prompts the only base. Trials in a form cannot compare seeds, which are lists.
+func (p *pool) keep(base int) {
+	if len(p.Bases) < 2 {
+		return
+	}
+	p.Frame, p.Bases = base, []int{base}
+	for j := range p.Directives {
+		p.Directives[j].InFrame = p.Seeds[base].Choice.Has(j)
+	}
+}
+
 // keepsFrame reports whether every leader is built on the frame, as the user's own prompt.
 func (p *pool) keepsFrame() bool { return len(p.Bases) == 1 }
 

@@ -63,6 +63,7 @@ func TestLabels(t *testing.T) {
 		"Ask about their circumstances when the advice depends on them.": "Ask about their circumstances",
 		"Give the likely causes of the problem in order of likelihood.":  "Likely causes of the problem in order",
 		"Explain briefly the reason for each recommendation.":            "Reason for each recommendation",
+		"Cover rest, fluids and food, where they matter.":                "Rest, fluids and food",
 		"Nenne die Warnzeichen.":                                         "Nenne die Warnzeichen",
 		"请先询问症状。":                                                        "请先询问症状",
 	} {

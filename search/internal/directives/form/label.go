@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,8 @@ var (
 		`provide|include|add|cite|note|present|cover|consider|discuss|identify|outline|flag|(lay|set|point) (out|to)|` +
 		`go through|(start|begin|lead|open|end|close) with) ((them|the (person|user|patient)|plainly|clearly|briefly) )*` +
 		`((the|an?|any) )?`)
-	clauseEnd = regexp.MustCompile(`\s*[,;:(]|\.(\s|$)|[!?。]`)
+	enumeration = regexp.MustCompile(`^(\w+, ){1,3}\w+,? (and|or) \w+`)
+	clauseEnd   = regexp.MustCompile(`\s*[,;:(]|\.(\s|$)|[!?。]`)
 
 	subordinators = strings.Fields("when whenever where if that before unless so because such instead without")
 	connectives   = strings.Fields("a an and are as at by for from in is of on or the their to with your")
@@ -41,8 +43,8 @@ func mainClause(directive string) string {
 
 // label names the part of an answer that a directive asks for.
 func label(directive string) string {
-	clause := clauseEnd.Split(mainClause(directive), 2)[0]
-	words := strings.Fields(saying.ReplaceAllString(clause, ""))
+	object := saying.ReplaceAllString(mainClause(directive), "")
+	words := strings.Fields(cmp.Or(enumeration.FindString(object), clauseEnd.Split(object, 2)[0]))
 	for i := 2; i < len(words); i++ {
 		if slices.Contains(subordinators, words[i]) {
 			words = words[:i]
