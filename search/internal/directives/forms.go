@@ -42,6 +42,8 @@ type following struct {
 	N       float64 `json:"n"`
 	Sum     float64 `json:"sum"`
 	Squares float64 `json:"squares"`
+	// Missed sums how often those without it missed the criterion, which is the most that it could have mended.
+	Missed float64 `json:"missed"`
 }
 
 func (f following) estimate() (mean, se float64) {
@@ -51,7 +53,7 @@ func (f following) estimate() (mean, se float64) {
 
 func (f following) isPoor() bool {
 	mean, se := f.estimate()
-	return f.N >= leastContrasts && mean+hopeful*se < leastFollowing
+	return f.N >= leastContrasts && mean+hopeful*se < leastFollowing*f.Missed/f.N
 }
 
 // noteTrial counts a trial of directives as evidence on each that it varied, and on whether lists are followed.
@@ -88,6 +90,7 @@ func (a *algorithm) noteTrial(t step.Trial, scores []step.Score) {
 		}
 		contrast := stat.Mean(sides[1], nil) - stat.Mean(sides[0], nil)
 		f.N, f.Sum, f.Squares = f.N+1, f.Sum+contrast, f.Squares+contrast*contrast
+		f.Missed += 1 - stat.Mean(sides[0], nil)
 	}
 }
 
@@ -219,7 +222,7 @@ func (f *formRace) leading(s *step.Search, z, margin float64) (members []int) {
 // unless another form pulls ahead.
 func (a *algorithm) formsMayAsk() bool {
 	s, f, share, most := a.search, &a.Forms, formsShare, mostFormHeats/2
-	if f.Ignored || len(f.leading(s, -ahead, 0)) > 0 {
+	if f.Ignored || len(f.leading(s, -hopeful, 0)) > 0 {
 		share, most = extendedFormsShare, mostFormHeats
 	}
 	return f.Asked < min(most, int(share*float64(a.Planned)/trialSize)) && len(f.leading(s, hopeful, leastFormGain)) > 0

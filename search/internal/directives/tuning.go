@@ -116,9 +116,9 @@ const (
 
 // Guesses about forms.
 const (
-	// A list is ignored when it raises the chance of meeting a linked criterion by less than leastFollowing.
+	// A list is ignored when it mends less than the share leastFollowing of the misses on linked criteria.
 	// That is measured on between so many criteria.
-	leastFollowing, leastContrasts, mostContrasts = 0.1, 24, 200
+	leastFollowing, leastContrasts, mostContrasts = 0.12, 24, 200
 	// The race of forms begins at the share formsDue. If lists are ignored, it begins once the pool has settled
 	// or has had settledTrials, and first has up to mostLinkedAhead examples linked.
 	formsDue, settledTrials, mostLinkedAhead = 0.25, 40, 150
