@@ -218,6 +218,11 @@ func (f *formRace) leading(s *step.Search, z, margin float64) (members []int) {
 	return members
 }
 
+// contenders returns the members that may yet beat the list by enough to matter.
+func (f *formRace) contenders(s *step.Search) []int {
+	return f.leading(s, hopeful, leastFormGain*f.Worth)
+}
+
 // formsMayAsk reports whether another heat is worth its cost. A target that follows lists gets only a few,
 // unless another form pulls ahead.
 func (a *algorithm) formsMayAsk() bool {
@@ -225,7 +230,7 @@ func (a *algorithm) formsMayAsk() bool {
 	if f.Ignored || len(f.leading(s, -hopeful, 0)) > 0 {
 		share, most = extendedFormsShare, mostFormHeats
 	}
-	return f.Asked < min(most, int(share*float64(a.Planned)/trialSize)) && len(f.leading(s, hopeful, leastFormGain)) > 0
+	return f.Asked < min(most, int(share*float64(a.Planned)/trialSize)) && len(f.contenders(s)) > 0
 }
 
 // formsAreSettled reports whether one member has beaten the list, and is ahead of every other.
@@ -263,7 +268,7 @@ func (a *algorithm) nextFormStep() (step.Step, bool) {
 			example, most = other, interest
 		}
 	}
-	return f.heat(s, example, f.fillHeat(s, []int{0}, f.leading(s, hopeful, leastFormGain), 0)), true
+	return f.heat(s, example, f.fillHeat(s, []int{0}, f.contenders(s), 0)), true
 }
 
 // tellForms scores each answer as the model expects, plus what it did on the criteria of the shared directives.

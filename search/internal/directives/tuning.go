@@ -132,8 +132,8 @@ const (
 	followedSD, ignoredSD = 0.1, 0.25
 	// usualWorth stands in for the worth of a few directives' criteria where there are no links.
 	usualWorth = 0.2
-	// A form races only while it may add this much to the score.
-	leastFormGain = 0.01
+	// A form races only while it may add this much to the chance of meeting a linked criterion.
+	leastFormGain = 0.1
 )
 
 // Guesses about the writer's work.
