@@ -197,7 +197,8 @@ func (a *algorithm) breed() {
 }
 
 // ranking returns the members that may lead and that keep the guards, the best first. A variant must be ahead of
-// the model's leader, and not merely level. A composed prompt reads best, so it need only not be behind.
+// the model's leader, and further if it brings a new form, which changes every answer.
+// A composed prompt reads best, so it need only not be behind.
 func (a *algorithm) ranking() (members []int) {
 	s, f := a.search, &a.Final
 	p, standing := f.Race.Posterior(), map[int]float64{}
@@ -209,7 +210,10 @@ func (a *algorithm) ranking() (members []int) {
 		switch {
 		case m.Layout.Form == form.Composed:
 			mean += ahead * sd
-		case m.Operator != step.SeedOperator:
+		case m.Operator == step.SeedOperator:
+		case m.Layout.Form != a.Pool.Layout.Form && m.Layout.Form != form.List:
+			mean -= hopeful * sd
+		default:
 			mean -= ahead * sd
 		}
 		members, standing[i] = append(members, i), mean

@@ -227,8 +227,11 @@ func (f *formRace) contenders(s *step.Search) []int {
 // unless another form pulls ahead.
 func (a *algorithm) formsMayAsk() bool {
 	s, f, share, most := a.search, &a.Forms, formsShare, mostFormHeats/2
-	if f.Ignored || len(f.leading(s, -hopeful, 0)) > 0 {
+	switch {
+	case len(f.leading(s, -hopeful, leastFormGain*f.Worth/2)) > 0:
 		share, most = extendedFormsShare, mostFormHeats
+	case f.Ignored:
+		share = 2 * formsShare
 	}
 	return f.Asked < min(most, int(share*float64(a.Planned)/trialSize)) && len(f.contenders(s)) > 0
 }
@@ -236,7 +239,7 @@ func (a *algorithm) formsMayAsk() bool {
 // formsAreSettled reports whether one member has beaten the list, and is ahead of every other.
 func (a *algorithm) formsAreSettled() bool {
 	f := &a.Forms
-	winners, p := f.leading(a.search, -clearly, 0), f.Race.Posterior()
+	winners, p := f.leading(a.search, -decisive, 0), f.Race.Posterior()
 	isClose := func(i int) bool {
 		mean, sd := p.Lead(winners[0], i)
 		return mean < ahead*sd
@@ -295,7 +298,7 @@ func (a *algorithm) tellForms(t step.Trial, scores []step.Score) {
 func (a *algorithm) endForms() {
 	s, f := a.search, &a.Forms
 	f.Stage, f.Queue = decided, nil
-	winners := f.leading(s, -clearly, 0)
+	winners := f.leading(s, -decisive, 0)
 	if len(winners) == 0 || !f.Race.Ran(winners[0]) {
 		return
 	}

@@ -51,7 +51,8 @@ func (a *algorithm) supported(p posterior, space effects.Space) effects.Choice {
 			if w == 0 || space.Required.Has(j) || a.Pool.Directives[j].Failures.clearlyHelps() {
 				continue
 			}
-			if effect := p.effect(space, choice, j, w); effect.Mean < ahead*(effect.High-effect.Mean)/p.width {
+			effect := p.effect(space, choice, j, w)
+			if sd := (effect.High - effect.Mean) / p.width; effect.Mean < min(leastEffect, ahead*sd) {
 				space.Directives[j].Barred, doubted = true, true
 			}
 		}

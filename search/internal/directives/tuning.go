@@ -110,8 +110,11 @@ const (
 	// One prompt is ahead of another by this many standard deviations, and clearly ahead by clearly.
 	// It has hope while it is less than hopeful behind.
 	ahead, hopeful, clearly = 0.5, 1.3, 2.0
-	// A directive that fewer trials have varied has no evidence for it.
-	leastTrials = 2
+	// A form takes over from the list when it is this far ahead, which allows for several forms and many looks.
+	decisive = 2.5
+	// A directive has no evidence for it when fewer trials have varied it, or when its effect is under
+	// leastEffect and not ahead of zero.
+	leastTrials, leastEffect = 2, 0.001
 )
 
 // Guesses about forms.
@@ -122,7 +125,7 @@ const (
 	// The race of forms begins at the share formsDue. If lists are ignored, it begins once the pool has settled
 	// or has had settledTrials, and first has up to mostLinkedAhead examples linked.
 	formsDue, settledTrials, mostLinkedAhead = 0.25, 40, 150
-	// It takes formsShare, or more while lists are ignored or behind, but at most mostFormHeats.
+	// It takes formsShare, twice that if lists are ignored, and more while they are behind, up to mostFormHeats.
 	formsShare, extendedFormsShare, mostFormHeats = 0.06, 0.2, 60
 	// It needs a round of leastForForms evaluations, and its first wave has leastHeats.
 	leastForForms, leastHeats = 150, 6
