@@ -35,6 +35,9 @@ func (c *core) askCheck() (step.Step, bool) {
 		c.CostPerHundred(byCriterion) == c.CostPerHundred(byRubric) {
 		return step.Step{}, false
 	}
+	if c.Batched && c.Told > 0 { // what money is left over is not worth the wait
+		return step.Step{}, false
+	}
 	example := c.training[c.Issued]
 	nominal := c.EvaluationCost(byCriterion, example).Add(c.EvaluationCost(byRubric, example))
 	limit := checkShare

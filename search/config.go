@@ -121,6 +121,9 @@ func (c Config) check() error {
 		return llm.CheckWrites(c.Writer, "be the writer")
 	case slices.Contains(c.Targets, nil) || slices.Contains(c.Judges, nil):
 		return errors.New("a target or a judge is nil")
+	case c.Algorithm == CAPO && c.batched():
+		return fault.WithHint(errors.New("capo decides after every few answers, so in batches it would take weeks"),
+			"leave out --batch, or --algorithm")
 	case algorithms[c.Algorithm] == nil:
 		return fmt.Errorf("the algorithm %q is not one of %s", c.Algorithm, slices.Sorted(maps.Keys(algorithms)))
 	case c.Grading != "" && c.Grading != evaluator.ByCriterion && c.Grading != evaluator.ByRubric:

@@ -169,8 +169,9 @@ func (c *core) beginConfirmation(candidate step.Entrant) {
 	if plan.pairs >= amplePairs {
 		f.RivalAlpha = beatenAlpha
 	}
-	if c.Batched {
-		f.Most, f.Lag = min(f.Most, plan.pairs), max(plan.pairs, 1)
+	if c.Batched { // all pairs go at once, with whatever the search has left over
+		f.Most = min(f.Most, plan.pairs+plan.pairs/4)
+		f.Lag = max(f.Most, 1)
 	}
 	for i, contender := range c.contenders() {
 		if i < plan.references {
@@ -249,6 +250,9 @@ func (c *core) askPair() (step.Step, bool) {
 
 func (c *core) tellPair(p pair, o step.Outcome) {
 	f := &c.Confirmation
+	if c.Batched {
+		f.Most = f.Issued
+	}
 	if o.Refused {
 		return
 	}

@@ -118,6 +118,8 @@ type wave struct {
 	// Told is how many steps had been told when it began, and Until how much of the allowance is used at its end.
 	Told  int     `json:"told"`
 	Until float64 `json:"until"`
+	// Raced is the latest race to have had its one wave.
+	Raced stage `json:"raced,omitempty"`
 }
 
 func (a *algorithm) inWave() bool {

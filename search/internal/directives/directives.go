@@ -99,7 +99,7 @@ func (a *algorithm) reopen() {
 	if a.Stage == finishing || a.Stage == decided {
 		a.Stage = exploring
 	}
-	a.Final, a.Review.Due = finalRace{}, 0
+	a.Final, a.Review.Due, a.Design.Wave.Raced = finalRace{}, 0, ""
 	if a.Forms.Winner == 0 {
 		a.Forms = formRace{Following: a.Forms.Following}
 	}
@@ -122,6 +122,7 @@ func (a *algorithm) Ask() (step.Step, bool) {
 		case unopened:
 			a.open()
 			continue
+		case a.Design.Wave.Raced:
 		case opening:
 			s, ok = a.nextOpeningHeat()
 		case exploring:
@@ -252,6 +253,9 @@ func (a *algorithm) Tell(w step.Work, o step.Outcome) {
 	case writing:
 		a.tellWriting(w, o)
 	case step.Trial:
+		if s := a.search; s.Batched && (a.Stage == opening || a.Stage == finishing && s.Told > a.Final.Since) {
+			a.Design.Wave.Raced = a.Stage
+		}
 		a.tellTrial(w, o.Scores)
 	}
 	if a.Stage == exploring {

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"strings"
 
 	"hone/llm"
@@ -22,6 +23,9 @@ func (b *Builder) Named(names []string) (models []*llm.Model, err error) {
 func (b *Builder) BatchNotes() (notes []string) {
 	var batched, usual []string
 	for _, made := range b.made {
+		if name := made.model.Name; name == b.Writer && !slices.Contains(slices.Concat(b.Targets, b.Judges), name) {
+			continue
+		}
 		if made.model.Batched() {
 			batched = append(batched, made.model.Name)
 		} else if asked := made.spec.Batch; asked != nil && *asked && !made.spec.Flex {
