@@ -93,6 +93,8 @@ func (b *builder) overview(targets []search.TargetResult) doc.Finding {
 	switch all := phrase.Counted(len(targets), "model"); {
 	case confirmed == 0:
 		f.Headline, f.Text = "No prompt has been confirmed for the "+all, "Only held-out examples can show a gain."
+	case adopt == nil:
+		f.Headline = "No new prompt is recommended for any of the " + all
 	case better == 0:
 		f.Headline = "No evidence of a better prompt for any of the " + all
 	default:
@@ -130,6 +132,9 @@ func (b *builder) targetFinding(t search.TargetResult, finished bool) doc.Findin
 	case breaksGuard(*h):
 		f.Headline = "The new prompt breaks a guard"
 		f.Text = verdictHeadline(t) + "."
+	case h.Verdict == search.Better && t.Recommendation.Use == search.UseBaseline:
+		f.Headline, f.Text = "The new prompt scores higher, but is not recommended", verdictHeadline(t)+"."
+		f.Badges[0] = doc.Unsure.Says("not recommended")
 	default:
 		f.Headline = verdictHeadline(t)
 		f.Text = when(orZero(t.HoldsUnderAll), "The gain holds under every judge.")
@@ -164,8 +169,8 @@ func (b *builder) searchPauses(t search.TargetResult) []string {
 		broken, unsettled := guardPauses(h)
 		lower, perhapsLower := lowerOn("The new prompt", tags, t.Baseline)
 		longer := lengthPause(h.Characters.Baseline, h.Characters.Winner, h.Verdict == search.Better, h.LengthAdjusted)
-		pauses = slices.Concat(broken, pauses,
-			[]string{lower, otherJudges(t), longer, perhapsLower, unsettled, otherSeeds(h)})
+		pauses = slices.Concat(broken, []string{lower}, pauses,
+			[]string{otherJudges(t), longer, perhapsLower, unsettled, otherSeeds(h)})
 	}
 	pauses = slices.Concat(pauses, unanswered(t), t.Notes, []string{
 		when(t.Holdout != nil && len(t.Rounds) == 0, // only format 1 has a confirmation and no round

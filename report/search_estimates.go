@@ -47,7 +47,9 @@ func formName(form string) string { return cmp.Or(formNames[form], form) }
 // forms shows how the ways of setting out the directives did against each other.
 func forms(e search.Estimates) doc.Block {
 	block := doc.Block{
-		Title: "The prompt's form", Text: "The best prompt in each form, and its gain over the best list.",
+		Title: "The prompt's form",
+		Text: "The best prompt in each form, and its gain over the best list. " +
+			"With few answers, a figure is mostly what the search expected.",
 	}
 	if f := e.Followed; f != nil {
 		block.Notes = []string{"In a plain list, a directive changes how often its criteria are met by " +

@@ -69,6 +69,10 @@ func TestASearchsFindingClaimsOnlyWhatWasShown(t *testing.T) {
 			func(r *result, _ *holdout) { r.BaselinePrompt = "New. Call an ambulance." },
 			[]string{"The new prompt lacks 1 sentence of plain."}, nil,
 		},
+		"better, and not recommended": {
+			func(r *result, _ *holdout) { keepBaseline(r) },
+			[]string{"scores higher, but is not recommended", "Keep plain."}, []string{"Before it ships"},
+		},
 		"a later round": {func(_ *result, h *holdout) { h.Confidence = 0.995 }, []string{"99.5% interval"}, nil},
 		"every seed":    {func(_ *result, h *holdout) { h.Seeds = faced }, []string{"Better than all 2 seeds"}, nil},
 		"a seed that only trailed": {
