@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
 
+	"hone/budget"
 	"hone/cmd/hone/internal/starter"
 	"hone/configs"
 	"hone/dataset"
@@ -166,7 +167,10 @@ func TestAnIncompleteSearchIsRefused(t *testing.T) {
 		twoModels + "prompts: concis":               "concise",
 	} {
 		t.Run(text, func(t *testing.T) {
-			_, err := builderOf(t, text, "--data", data).Search(t.Context())
+			config, err := builderOf(t, text, "--data", data).Search(t.Context())
+			if err == nil { // only the engine knows whether the examples need a judge
+				_, err = search.NewPlan(config, budget.Amount{Calls: 5000})
+			}
 			checkRefusal(t, err, want)
 		})
 	}
