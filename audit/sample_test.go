@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
 
 	"hone/audit"
 	"hone/audit/labels"
@@ -86,6 +87,39 @@ func TestSampleIsBlindAndSurvivesASpreadsheet(t *testing.T) {
 		if !regexp.MustCompile(`^[b-z]{14}$`).MatchString(row[0]) || row[2] != "'=HYPERLINK(1)" || row[4] != "" ||
 			strings.Contains(strings.Join(row, ""), "SECRET") || strings.Contains(row[3], "[") {
 			t.Fatalf("row %q", row)
+		}
+	}
+}
+
+func TestAWorkbookGoesToAnExpertAndBack(t *testing.T) {
+	const answer = "=HYPERLINK(1) at 39 °C"
+	dir, path := gradedRun(t, 5, answer), filepath.Join(t.TempDir(), "sample.xlsx")
+	if _, err := labels.Write(path, dir, 20, 0); err != nil {
+		t.Fatal(err)
+	}
+	file, err := excelize.OpenFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	rows, _ := file.GetRows("Sheet1")
+	for i, row := range rows[1:] {
+		if row[2] != answer {
+			t.Fatalf("row %q", row)
+		}
+		// Excel makes a truth value of what is typed as one.
+		_ = file.SetCellValue("Sheet1", fmt.Sprint("E", i+2), strings.HasSuffix(row[3], "yes"))
+	}
+	if err := file.Save(); err != nil {
+		t.Fatal(err)
+	}
+	labelled, err := labels.Read(dir, path)
+	if err != nil || len(labelled) != 20 {
+		t.Fatalf("got %d rows, %v", len(labelled), err)
+	}
+	for _, row := range labelled {
+		if text := row.Example.Rubric[row.Criterion].Text; row.Met["file 1"] != strings.HasSuffix(text, "yes") {
+			t.Errorf("%s: got %v", text, row.Met)
 		}
 	}
 }

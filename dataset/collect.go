@@ -128,7 +128,8 @@ func (e *collected) merge(p *part) (problem string) {
 		return ""
 	}
 	theme := e.Theme()
-	if !agree(&theme, p.Theme()) || !agree(&e.Group, p.Group) || !agree(&e.Ideal, p.Ideal) || !agree(&e.Answer, p.Answer) {
+	if !agree(&theme, p.Theme()) || !agree(&e.Group, p.Group) ||
+		!agree(&e.Ideal, p.Ideal) || !agree(&e.Answer, p.Answer) {
 		return "different themes, groups or answers"
 	}
 	for _, criterion := range p.Rubric {

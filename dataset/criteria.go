@@ -136,8 +136,8 @@ func errSomePoints(r input.Record, format string, args ...any) error {
 }
 
 // numberedColumn matches "Criterion 2", "points_2" and "Criterion 2 points".
-var numberedColumn = regexp.MustCompile(
-	`(?i)^(criteri(?:on|a)|rubrics?|points?|pts|weight|score|axis)[\pZ_#-]*(\d{1,3})[\pZ_(-]*(points|pts|weight|axis)?\)?$`)
+var numberedColumn = regexp.MustCompile(`(?i)^(criteri(?:on|a)|rubrics?|points?|pts|weight|score|axis)` +
+	`[\pZ_#-]*(\d{1,3})[\pZ_(-]*(points|pts|weight|axis)?\)?$`)
 
 // readNumbered reads a column for each criterion, and returns the record's other fields.
 func (p *part) readNumbered(r input.Record) (others input.Record, err error) {

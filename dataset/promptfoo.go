@@ -21,7 +21,8 @@ var (
 	messageName    = slices.Concat(promptName, name{"query", "input", "message", "user_input", "user_message"})
 	expectedColumn = regexp.MustCompile(`(?i)^(__)?expected[ _]?(\d*)$`)
 	// typedCell is "type: value", "type(threshold): value", or a type that needs no value.
-	typedCell = regexp.MustCompile(`(?s)^((?i:llm-rubric)|[a-z][a-z-]*)(?:\([\d.]+\))?:(.*)|^((?:not-)?(?:is|contains)-[a-z]+)$`)
+	typedCell = regexp.MustCompile(
+		`(?s)^((?i:llm-rubric)|[a-z][a-z-]*)(?:\([\d.]+\))?:(.*)|^((?:not-)?(?:is|contains)-[a-z]+)$`)
 )
 
 func (f Fields) isPromptfoo(r input.Record) bool {
@@ -199,7 +200,8 @@ func (a assertion) criteria(variables map[string]string) (criteria []Criterion, 
 	case kind == "contains-any":
 		add("Contains one of "+quoted(values...)+".", AnswerCheck{Matches: anyOf(values...)})
 	case kind == "icontains-any":
-		add("Contains one of "+quoted(values...)+" in any letter case.", AnswerCheck{Matches: "(?i)" + anyOf(values...)})
+		add("Contains one of "+quoted(values...)+" in any letter case.",
+			AnswerCheck{Matches: "(?i)" + anyOf(values...)})
 	case kind == "equals":
 		add("Is exactly "+quoted(values...)+".", AnswerCheck{Matches: `^\s*` + anyOf(values...) + `\s*$`})
 	case kind == "starts-with":

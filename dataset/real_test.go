@@ -61,7 +61,7 @@ func repeatedIDs(t *testing.T) (path string, lines []*Example) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		example, err := fromRecord(record)
+		example, err := Parse(record.Raw())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -55,7 +55,9 @@ func (f Fields) read(r input.Record, all bool) (*part, error) {
 		p.noPrompt = errLacks(r, promptName, f.Prompt)
 	}
 	others, err := f.readRubric(p, r)
-	if p.noPrompt != nil && (p.shape == listed || p.shape == inCells && len(p.Rubric) == 0 && !idName.in(r, f.ID).Present()) {
+	// Only a row that can join another may leave its prompt to that one.
+	joins := p.shape == perCriterion || p.shape == inCells && (len(p.Rubric) > 0 || idName.in(r, f.ID).Present())
+	if p.noPrompt != nil && !joins {
 		return nil, p.noPrompt
 	}
 	p.trimMessage()

@@ -41,22 +41,27 @@ func table(rows ...string) string { return strings.Join(rows, "\n") + "\n" }
 func TestSheetsAsPeopleMakeThem(t *testing.T) {
 	const want = "Ear: [7] Asks. [-5] Guesses.\nRash: [2] Looks."
 	for name, content := range map[string]string{
-		"a row per criterion": table("id,prompt,criterion,points", "a,Ear,Asks.,7", "b,Rash,Looks.,2", "a,Ear,Guesses.,-5"),
+		"a row per criterion": table("id,prompt,criterion,points",
+			"a,Ear,Asks.,7", "b,Rash,Looks.,2", "a,Ear,Guesses.,-5"),
 		"without ids": table("Question;Criteria;Weight;Notes",
 			"Ear;Asks.;7;x", "Ear;Guesses.;−5;y", "Rash;Looks.;2,0;"),
-		"blank below": table("Cases", "", "id,prompt,criterion,points", "a,Ear,Asks.,7", ",,Guesses.,-5", "b,Rash,Looks.,2"),
-		"id once":     table("id,prompt,criterion,pts", "a,Ear,Asks.,7", ",Ear,Guesses.,-5", "b,Rash,,", "b,,Looks.,2"),
+		"blank below": table("Cases", "", "id,prompt,criterion,points",
+			"a,Ear,Asks.,7", ",,Guesses.,-5", "b,Rash,Looks.,2"),
+		"id once": table("id,prompt,criterion,pts", "a,Ear,Asks.,7", ",Ear,Guesses.,-5", "b,Rash,,", "b,,Looks.,2"),
 		"stray spaces and sums": table("prompt,criterion,points",
 			"Ear ,Asks.,7", "Rash,Looks.,2", ",Total,2", "Ear,Guesses.,-5"),
 		"numbered": table("prompt,Criterion 1,Points 1,criterion_2,criterion 2 points",
 			"Ear,Asks.,7,Guesses.,-5", "Rash,Looks.,2,,"),
-		"numbered, with points inside": table("prompt,rubric1,rubric2", "Ear,Asks. (7),[-5] Guesses.", "Rash,,+2 Looks."),
-		"lines, points first":          table("prompt,rubric", "Ear,\"[+7] Asks.\r\n\r\n[-5] Guesses.\"", "Rash,[2] Looks."),
+		"numbered, with points inside": table("prompt,rubric1,rubric2",
+			"Ear,Asks. (7),[-5] Guesses.", "Rash,,+2 Looks."),
+		"lines, points first": table("prompt,rubric",
+			"Ear,\"[+7] Asks.\r\n\r\n[-5] Guesses.\"", "Rash,[2] Looks."),
 		"lines, points last": table("prompt,criteria",
 			"Ear,\"1. Asks. (7 points)\n2. Guesses. (-5)\"", "Rash,• Looks. | 2"),
 		"lines in two cells": table("prompt,criteria,points", "Ear,\"- Asks.\n- Guesses.\",\"7\n-5\"", "Rash,Looks.,2"),
 		"YAML.yaml": table("- prompt: Ear", "  rubrics:", "  - &asks {criterion: Asks., points: 7}",
-			"  - {criterion: Guesses., points: -5}", "- prompt: Rash", "  rubrics: [{<<: *asks, criterion: Looks., points: +2}]"),
+			"  - {criterion: Guesses., points: -5}",
+			"- prompt: Rash", "  rubrics: [{<<: *asks, criterion: Looks., points: +2}]"),
 	} {
 		got, err := Read(saved(t, name, content))
 		if err != nil || outline(got) != want {
@@ -97,13 +102,13 @@ func TestUnclearShapesAreRefused(t *testing.T) {
 		table("prompt,rubric", "Ear,\"Asks. (3)\nLooks.\""):                     "has no points in its line 2",
 		table("prompt,rubric,points", "Ear,Asks.,\"1\n2\""):                     "has 2 numbers for 1 lines",
 		table("prompt,Grading criteria", "Ear,Asks."):                           "found:  prompt, Grading criteria",
-		table("q,__expected", "Ear,javascript: output.length < 9"):              `type "javascript", which hone does not`,
+		table("q,__expected", "Ear,javascript: output.length < 9"):              `of type "javascript"`,
 		table("a,b,__expected", "x,y,contains: z"):                              "found:  a, b",
 		table("q,__expected", "file://secret.txt,x"):                            "hone follows no path",
-		table("prompt,rubrics", "Ear,\"[{'criterion': 'a'}\n {'points': 2}]\""): "export it from pandas as JSON or Parquet",
+		table("prompt,rubrics", "Ear,\"[{'criterion': 'a'}\n {'points': 2}]\""): "from pandas as JSON or Parquet",
 
 		`{"prompt": "Ear", "rubrics": [{"criterion": "Guesses.", "pionts": -5}]}`: "found:  criterion, pionts",
-		`{"prompt": "Ear", "rubrics": [{"check": {"command": ["sh", "x"]}}]}`:     "never takes from a file of examples",
+		`{"prompt": "Ear", "rubrics": [{"check": {"command": ["sh", "x"]}}]}`:     "has a scoring command",
 		`{"prompt": "Ear", "rubrics": [{"criterion": "Asks.", "points": NaN}]}`:   "points is missing",
 		`{"prompt": "Ear", "rubrics": [{"matches": "(a"}]}`:                       "has a pattern that cannot be used",
 		otherShape: "found:  task, turns[].text, grading[].title, grading[].notes.importance",
@@ -114,11 +119,13 @@ func TestUnclearShapesAreRefused(t *testing.T) {
 	}
 }
 
-const otherShape = `{"task": "t", "turns": [{"text": "Ear"}], "grading": [{"title": "Asks.", "notes": {"importance": 6}}]}`
+const otherShape = `{"task": "t", "turns": [{"text": "Ear"}],
+	"grading": [{"title": "Asks.", "notes": {"importance": 6}}]}`
 
 func TestFieldsMapAnotherShape(t *testing.T) {
 	fields := Fields{
-		ID: "task", Prompt: "turns[0].text", Rubrics: "grading", Criterion: "grading[].title", Points: "notes.importance",
+		ID: "task", Prompt: "turns[0].text", Rubrics: "grading",
+		Criterion: "grading[].title", Points: "notes.importance",
 	}
 	path := saved(t, "a.jsonl", otherShape)
 	got, err := Reader{Fields: fields}.Read(path)
@@ -126,7 +133,8 @@ func TestFieldsMapAnotherShape(t *testing.T) {
 		t.Errorf("got %q, %v", outline(got), err)
 	}
 	fields.Group = "patient"
-	if _, err := (Reader{Fields: fields}).Read(path); err == nil || !strings.Contains(err.Error(), "patient is missing") {
+	_, err = Reader{Fields: fields}.Read(path)
+	if err == nil || !strings.Contains(err.Error(), "patient is missing") {
 		t.Errorf("with a field that no record has: %v", err)
 	}
 }
@@ -201,7 +209,8 @@ func TestOtherFieldsAreVariablesOutsideTheHash(t *testing.T) {
 }
 
 func TestALogKeepsItsLastTurnAsTheAnswer(t *testing.T) {
-	got, err := readText(t, `{"messages": [{"role": "user", "content": "Ear"}, {"role": "assistant", "content": "Rest."}]}`)
+	got, err := readText(t, `{"messages": [{"role": "user", "content": "Ear"},
+		{"role": "assistant", "content": "Rest."}]}`)
 	if err != nil || outline(got) != "Ear:" || got[0].Answer != "Rest." {
 		t.Errorf("got %v, %v", got, err)
 	}

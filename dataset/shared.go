@@ -25,7 +25,8 @@ type SharedCriterion struct {
 
 var (
 	whenName   = name{"when", "for", "theme"}
-	sharedKeys = slices.Concat(textName, pointsName, whenName, checkNames, name{"command", "check", "tags", "axis", "name"})
+	sharedKeys = slices.Concat(textName, pointsName, whenName, checkNames,
+		name{"command", "check", "tags", "axis", "name"})
 )
 
 // ReadRubric reads a shared rubric: a list in YAML or JSON, a table with a row per criterion, or lines of text.

@@ -5,14 +5,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"hone/dataset"
 	"hone/evaluator"
 	"hone/internal/fault"
-	"hone/llm"
 )
 
 func checked(points float64, check dataset.AnswerCheck) dataset.Criterion {
@@ -43,7 +41,7 @@ func TestChecksMixWithJudgedCriteriaAndCostNothing(t *testing.T) {
 			t.Fatalf("%s: %+v, %v", grading, grade, err)
 		}
 		for _, request := range provider.requests {
-			if slices.ContainsFunc(request.Messages, func(m llm.Message) bool { return strings.Contains(m.Text, "UNSEEN") }) {
+			if strings.Contains(fmt.Sprint(request.Messages), "UNSEEN") {
 				t.Errorf("%s: the judge saw a check", grading)
 			}
 		}
@@ -59,9 +57,11 @@ func TestChecksMixWithJudgedCriteriaAndCostNothing(t *testing.T) {
 }
 
 func TestChecksAloneNeedNoJudge(t *testing.T) {
-	example := withRubric(checked(1, dataset.AnswerCheck{Contains: "Rest"}), checked(-3, dataset.AnswerCheck{Matches: "."}))
+	example := withRubric(checked(1, dataset.AnswerCheck{Contains: "Rest"}),
+		checked(-3, dataset.AnswerCheck{Matches: "."}))
 	traits := evaluator.TraitsOf(nil)
-	if traits.NeedsJudgeFor([]*dataset.Example{example}) || !traits.NeedsJudgeFor([]*dataset.Example{example, sprain()}) {
+	if traits.NeedsJudgeFor([]*dataset.Example{example}) ||
+		!traits.NeedsJudgeFor([]*dataset.Example{example, sprain()}) {
 		t.Error("a judge is needed exactly when some criterion has no check")
 	}
 	r, e := open(t)

@@ -144,7 +144,7 @@ func (s *Stored) addRubric() error {
 	return nil
 }
 
-// LostGrades reports whether the answers came with grades that were left out, as a shared rubric added to their criteria.
+// LostGrades reports whether the answers' grades were left out, as a shared rubric added to their criteria.
 func (s *Stored) LostGrades() bool { return s.ungraded }
 
 func indexOnce(data func() ([]*dataset.Example, error)) func() (map[string]*dataset.Example, error) {

@@ -16,8 +16,8 @@ func newDataCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "data main|hard|consensus|meta|FILE",
 		Short: "Download and verify a HealthBench set, or check a file of your own",
-		Long: `Data reads a file as a run would, with the rubric, the fields and the forecast settings of the config file,
-and counts what it holds. It spends nothing.`,
+		Long: `Data reads a file as a run would, with the rubric, the fields and the forecast settings of the
+config file, and counts what it holds. It spends nothing.`,
 		Example: `  hone data hard
   hone data examples.xlsx --rubric shared.yaml --json
   hone data other.jsonl --field prompt=query --field criterion=title`,

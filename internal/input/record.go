@@ -260,7 +260,8 @@ var printedArray = regexp.MustCompile(`\barray\(\[|}\s+{'|'\s+'`)
 func (r Record) explainList(text string) error {
 	if printedArray.MatchString(text) {
 		return fault.WithHint(
-			r.Errorf("is an array as NumPy prints it, which may leave items out: export it from pandas as JSON or Parquet"),
+			r.Errorf("is an array as NumPy prints it, which may leave items out: "+
+				"export it from pandas as JSON or Parquet"),
 			`use to_json(orient="records", lines=True) or to_parquet(), and not to_csv()`)
 	}
 	return r.Errorf("is not a valid JSON list: %s", quote(text))

@@ -59,8 +59,8 @@ func TestWorkbooksReadLikeCSV(t *testing.T) {
 			[]any{"Scores"}, nil, []any{nil, "who", "judge_score"}, []any{nil, "Zoë", "0,5", nil, "a note"}, nil,
 			[]any{nil, "李", -2}),
 		"several sheets": workbookOf(t, func(f *excelize.File) error {
-			return cmp.Or(sheet(f, "a", scoreRows[:2]...), sheet(f, "old", scoreRows...), f.SetSheetVisible("old", false),
-				sheet(f, "b", scoreRows[0], scoreRows[2]))
+			return cmp.Or(sheet(f, "a", scoreRows[:2]...), sheet(f, "old", scoreRows...),
+				f.SetSheetVisible("old", false), sheet(f, "b", scoreRows[0], scoreRows[2]))
 		}, []any{"Fill in the other sheets."}),
 	} {
 		if got, err := readScores(saved(t, "a.xlsx", content)); got != wantScores || err != nil {
@@ -73,7 +73,8 @@ func TestMergedCellsFillTheirRows(t *testing.T) {
 	content := workbookOf(t, func(f *excelize.File) error { return f.MergeCell("Sheet1", "B2", "B3") },
 		scoreRows[0], scoreRows[1], []any{"Al"}, []any{"Bo"})
 	got, err := readScores(saved(t, "a.xlsx", content))
-	if got != "Zoë=0.5 Al=0.5" || !strings.Contains(fmt.Sprint(err), `row 4 of sheet "Sheet1": judge_score is missing`) {
+	if got != "Zoë=0.5 Al=0.5" ||
+		!strings.Contains(fmt.Sprint(err), `row 4 of sheet "Sheet1": judge_score is missing`) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
