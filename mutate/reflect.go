@@ -60,7 +60,8 @@ func (f Failure) String() string {
 		verb = "made"
 	}
 	if f.Share > 0 {
-		recurs = fmt.Sprintf(", a criterion in %.2g%% of conversations", 100*f.Share)
+		percent := strings.Replace(fmt.Sprintf("%.2g", 100*f.Share), "1e+02", "100", 1)
+		recurs = ", a criterion in " + percent + "% of conversations"
 	}
 	return fmt.Sprintf("[%+g, %s by %d of %d answers%s] %s", f.Points, verb, f.Failed, f.Answers, recurs, f.Text)
 }
