@@ -51,6 +51,10 @@ func (b *Builder) Search(ctx context.Context) (search.Config, error) {
 	if config.Examples, err = b.loadExamples(ctx, config.Seeds...); err != nil {
 		return config, err
 	}
+	if len(config.Judges) == 0 && evaluator.TraitsOf(config.Task).NeedsJudgeFor(config.Examples) {
+		_, err = b.loadJudges() // which says that there is none
+		return config, err
+	}
 	config.Test, err = b.testExamples(ctx, config.Seeds)
 	b.notePlaceholders(config.Seeds, config.Targets, config.Examples)
 	return config, err
