@@ -59,7 +59,7 @@ func TestEachKindHasItsSections(t *testing.T) {
 		},
 		"capo":        {"Inside the search", "Algorithm capo"},
 		"targets":     {"Leaderboard", "Transfer", "Inside the search: large", "self-judged"},
-		"unconfirmed": {"Not confirmed", "nothing has confirmed"},
+		"unconfirmed": {"What to do", "Inside the search"},
 		"paused":      {"Paused. The run stopped early", "Best prompt so far"},
 		"compare": {
 			"Scores", "Prompt × model", "Changes of rank", "Kappa", "Score against length", "Worst of 2", "self-judged",
