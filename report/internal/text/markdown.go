@@ -11,7 +11,7 @@ import (
 )
 
 // markup matches what Markdown, HTML or GitHub's additions could take for more than text.
-var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|#&~$@]|^[-+]|://")
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|#&~$@]|^[-+] |://")
 
 func escape(text string) string { return markup.ReplaceAllString(terminal.OneLine(text), `\$0`) }
 
