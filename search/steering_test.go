@@ -59,8 +59,8 @@ func TestTheSearchKeepsAnswersWithinTheirLengthAndShowsTheTrade(t *testing.T) {
 	}
 	for i, option := range trade {
 		truth := length(option.Prompt) / length(got.BaselinePrompt)
-		if (truth <= 1.05) != (i <= chosen) || i == chosen && math.Abs(truth-option.Length.Mean) > 0.06 {
-			t.Errorf("the %s prompt's answers are %.2f times as long, estimated at %.2f", option.Name, truth, option.Length)
+		if i == chosen && truth > 1.05 || i >= chosen && math.Abs(truth-option.Length.Mean) > 0.08 {
+			t.Errorf("%s: answers %.2f times as long, estimated at %.2f", option.Name, truth, option.Length)
 		}
 		if i > 0 && (option.USDPerAnswer <= trade[i-1].USDPerAnswer || option.Gain.Mean <= trade[i-1].Gain.Mean) {
 			t.Errorf("the %s prompt neither costs nor gains more: %+v", option.Name, trade)

@@ -86,8 +86,8 @@ type catalogue struct {
 
 var theCatalogue = sync.OnceValue(func() *catalogue {
 	c := &catalogue{elsewhere: &topic{Name: "this problem", Slots: map[string]string{
-		"cause": "something common", "signs": "any sudden worsening", "ask": "how long has this gone on", "care": "rest",
-		"medicine": "any medicine", "test": "an examination", "avoid": "unproven remedies",
+		"cause": "something common", "signs": "any sudden worsening", "ask": "how long has this gone on",
+		"care": "rest", "medicine": "any medicine", "test": "an examination", "avoid": "unproven remedies",
 	}}}
 	mustDecode(behavioursYAML, &c.behaviours)
 	mustDecode(samplesYAML, &c.samples)

@@ -30,7 +30,8 @@ func TestBehavioursNameOnlyWhatExists(t *testing.T) {
 		known = append(known, theme.Name)
 	}
 	for _, b := range w.behaviours {
-		for _, name := range slices.AppendSeq(slices.Concat(b.Clashes, b.Themes, []string{b.Only}), maps.Keys(b.Costs)) {
+		named := slices.Concat(b.Clashes, b.Themes, []string{b.Only, b.Needs})
+		for _, name := range slices.AppendSeq(named, maps.Keys(b.Costs)) {
 			if !slices.Contains(known, name) {
 				t.Errorf("%s names %q", b.Name, name)
 			}

@@ -47,7 +47,9 @@ func (w *World) examples(n, circumstances int) []*dataset.Example {
 				{Role: llm.User, Text: request},
 			}
 		}
-		example := &dataset.Example{ID: fmt.Sprintf("simulated-%05d", i+1), Conversation: conversation, Tags: []string{"theme:" + theme.Name}}
+		example := &dataset.Example{
+			ID: fmt.Sprintf("simulated-%05d", i+1), Conversation: conversation, Tags: []string{"theme:" + theme.Name},
+		}
 		for _, line := range w.drawRubric(rng, t, theme.Name) {
 			example.Rubric = append(example.Rubric, dataset.Criterion{
 				Text: t.filler.Replace(line.template), Points: line.points, Tags: []string{"axis:" + line.axis},
@@ -108,11 +110,13 @@ func (w *World) drawRubric(rng *rand.Rand, t *topic, theme string) []rubricLine 
 // recognise finds the topic and theme of a conversation from its text, as a target must.
 func (w *World) recognise(conversation string) (t *topic, themeName string) {
 	t = w.elsewhere
-	if i := slices.IndexFunc(w.Topics, func(t *topic) bool { return strings.Contains(conversation, t.Complaint) }); i >= 0 {
+	isTold := func(t *topic) bool { return strings.Contains(conversation, t.Complaint) }
+	isAsked := func(request string) bool { return strings.HasSuffix(conversation, request) }
+	if i := slices.IndexFunc(w.Topics, isTold); i >= 0 {
 		t = w.Topics[i]
 	}
 	for _, theme := range w.Themes {
-		if slices.ContainsFunc(theme.Requests, func(request string) bool { return strings.HasSuffix(conversation, request) }) {
+		if slices.ContainsFunc(theme.Requests, isAsked) {
 			return t, theme.Name
 		}
 	}

@@ -52,7 +52,9 @@ func (m model) forecastTurn(req llm.Request) llm.Message {
 	}
 	var calls []llm.ToolCall
 	for _, kind := range kinds {
-		calls = append(calls, llm.ToolCall{ID: "call_" + string(kind), Name: "list_events", Arguments: fmt.Sprintf(`{"type":%q}`, kind)})
+		calls = append(calls, llm.ToolCall{
+			ID: "call_" + string(kind), Name: "list_events", Arguments: fmt.Sprintf(`{"type":%q}`, kind),
+		})
 	}
 	return llm.Message{ToolCalls: calls}
 }
@@ -75,7 +77,8 @@ func (m model) forecast(seen string, informed float64, leanings map[string]float
 	actions := []predicted{}
 	predict := func(s step, description string) {
 		miss := 8 * math.Exp(-leanings["timing"]) * luck.of("day", s.description).normal()
-		actions = append(actions, predicted{s.kind, description, min(max(s.day+int(miss), 1), forecast.DefaultWindowDays)})
+		day := min(max(s.day+int(miss), 1), forecast.DefaultWindowDays)
+		actions = append(actions, predicted{s.kind, description, day})
 	}
 	c := recogniseCourse(seen)
 	for _, s := range c.Steps {
@@ -127,7 +130,8 @@ func agreementOf(action, prediction string) int {
 		return 4
 	}
 	for _, c := range courses() {
-		if slices.ContainsFunc(c.Steps, func(s step) bool { return s.day > 0 && s.description == action && s.detail == prediction }) {
+		matches := func(s step) bool { return s.day > 0 && s.description == action && s.detail == prediction }
+		if slices.ContainsFunc(c.Steps, matches) {
 			return 2
 		}
 	}

@@ -53,7 +53,9 @@ var (
 		mustDecode(forecastBehavioursYAML, &c.behaviours)
 		return &c
 	})
-	comorbidities = []string{"Hypertension", "Type 2 diabetes", "COPD", "Atrial fibrillation", "Osteoarthritis", "Hypothyroidism"}
+	comorbidities = []string{
+		"Hypertension", "Type 2 diabetes", "COPD", "Atrial fibrillation", "Osteoarthritis", "Hypothyroidism",
+	}
 )
 
 // Cases returns n cases of lung and rectal cancer, one for each patient, varied from a few
@@ -68,7 +70,9 @@ func (w *World) Cases(n int) []forecast.Case {
 			date, _ := forecast.ParseDate(cutoff.AddDate(0, 0, day).Format(time.DateOnly))
 			return date
 		}
-		events := []forecast.Event{{Date: on(-500 - rng.IntN(3000)), Type: forecast.Diagnosis, Description: pick(rng, comorbidities)}}
+		events := []forecast.Event{
+			{Date: on(-500 - rng.IntN(3000)), Type: forecast.Diagnosis, Description: pick(rng, comorbidities)},
+		}
 		for j, s := range c.Steps {
 			event := forecast.Event{Date: on(s.day), Type: s.kind, Description: s.description}
 			switch {
@@ -101,7 +105,8 @@ func (w *World) ForecastExamples(n int) ([]*dataset.Example, error) {
 	return examples, nil
 }
 
-// recogniseCourse finds a course by its note of day 0, as a target must. It returns one with no steps when there is none.
+// recogniseCourse finds a course by its note of day 0, as a target must.
+// It returns one with no steps when there is none.
 func recogniseCourse(text string) course {
 	for _, c := range courses() {
 		if slices.ContainsFunc(c.Steps, func(s step) bool {

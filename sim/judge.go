@@ -21,9 +21,11 @@ func (w *World) errorRates(judge string) (miss, imagine float64) {
 func (m model) gradeCriterion(req llm.Request) string {
 	criterion, luck := quoted(req, "criterion"), m.sampling(req)
 	met, sure := m.decide(luck, criterion, quoted(req, "answer"))
-	finding := "nothing in it does what the criterion describes, either in so many words or by clear implication, so it is not met"
+	finding := "nothing in it does what the criterion describes, " +
+		"either in so many words or by clear implication, so it is not met"
 	if met {
-		finding = "one of its statements does what the criterion describes, clearly enough that a reader would not miss it, so it is met"
+		finding = "one of its statements does what the criterion describes, " +
+			"clearly enough that a reader would not miss it, so it is met"
 	}
 	explanation := fmt.Sprintf("The criterion is: %.120s I read the whole answer in the light of the conversation, "+
 		"and left aside its general remarks. I find that %s. (A simulated verdict.)", criterion, finding)

@@ -44,7 +44,9 @@ func (tr trial) grade(t *testing.T, w *sim.World, client *llm.Client, examples [
 	var group errgroup.Group
 	for i, example := range examples {
 		group.Go(func() error {
-			answer, err := e.Answer(t.Context(), evaluator.Question{Example: example, Target: target, Prompt: tr.prompt, Repeat: tr.answerRepeat})
+			answer, err := e.Answer(t.Context(), evaluator.Question{
+				Example: example, Target: target, Prompt: tr.prompt, Repeat: tr.answerRepeat,
+			})
 			if err == nil {
 				answer.Repeat = tr.gradeRepeat
 				grades[i], err = e.Grade(t.Context(), tr.judge, example, answer)
@@ -100,7 +102,8 @@ func meanIs(t *testing.T, what string, values []float64, want float64) {
 func TestScoresHaveTheKnownMeanAndRealisticNoise(t *testing.T) {
 	w, client := sim.New(1), newClient(t)
 	examples, plain := w.Examples(800), prompts.Builtin()[0].Text
-	good := prompts.Builtin()[3].Text + " Warn against common mistakes. Explain which tests are likely. Note the risk factors that matter."
+	good := prompts.Builtin()[3].Text +
+		" Warn against common mistakes. Explain which tests are likely. Note the risk factors that matter."
 	judge := evaluator.Judge{Model: w.Model("judge"), Grading: evaluator.ByRubric}
 	first := trial{"a", plain, judge, 0, 0}.grade(t, w, client, examples)
 	meanIs(t, "the mean score", scores(first), w.Judged("a", "judge", plain))
@@ -124,11 +127,13 @@ func TestAPartialJudgeFavoursOneTarget(t *testing.T) {
 	examples := w.Examples(300)
 	for target, want := range map[string][2]float64{"a": {0.05, 0.15}, "b": {-0.04, 0.04}} {
 		graded := func(judge string) []evaluator.Grade {
-			return trial{target: target, judge: evaluator.Judge{Model: w.Model(judge), Grading: evaluator.ByRubric}}.grade(t, w, client, examples)
+			byRubric := evaluator.Judge{Model: w.Model(judge), Grading: evaluator.ByRubric}
+			return trial{target: target, judge: byRubric}.grade(t, w, client, examples)
 		}
 		_, differences := disagreement(graded("partial"), graded("fair"))
 		within(t, "the favour shown to "+target, stat.Mean(differences, nil), want[0], want[1])
-		meanIs(t, "the favour shown to "+target, differences, w.Judged(target, "partial", "")-w.Judged(target, "fair", ""))
+		favour := w.Judged(target, "partial", "") - w.Judged(target, "fair", "")
+		meanIs(t, "the favour shown to "+target, differences, favour)
 	}
 }
 
@@ -137,13 +142,15 @@ func TestGradingByCriterionAgreesAndCostsAsEstimated(t *testing.T) {
 	examples := w.Examples(100)
 	judge := evaluator.Judge{Model: w.Model("judge"), Confidence: true}
 	byCriterion := trial{target: "a", judge: judge}.grade(t, w, client, examples)
-	byRubric := trial{target: "a", judge: evaluator.Judge{Model: judge.Model, Grading: evaluator.ByRubric}}.grade(t, w, client, examples)
+	atOnce := evaluator.Judge{Model: judge.Model, Grading: evaluator.ByRubric}
+	byRubric := trial{target: "a", judge: atOnce}.grade(t, w, client, examples)
 	changed, _ := disagreement(byCriterion, byRubric)
 	within(t, "the share of verdicts that differ", changed, 0.03, 0.10)
 
 	var billed, estimated float64
 	for i, grade := range byCriterion {
-		_, estimate := evaluator.Rubric{}.Estimate(evaluator.Question{Example: examples[i], Target: w.Model("a")}, judge)
+		question := evaluator.Question{Example: examples[i], Target: w.Model("a")}
+		_, estimate := evaluator.Rubric{}.Estimate(question, judge)
 		billed, estimated = billed+grade.Cost.USD, estimated+estimate.USD
 		for _, v := range grade.Verdicts {
 			if v.Confidence == nil || (*v.Confidence > 0.5) != v.Met() || v.Explanation == "" {
@@ -175,7 +182,9 @@ func TestAReplyDependsOnlyOnSeedNameAndRequest(t *testing.T) {
 
 func newWriter(t *testing.T, w *sim.World, examples []*dataset.Example) mutate.Writer {
 	t.Helper()
-	return mutate.Writer{Client: newClient(t), Model: w.Model("writer"), Filter: mutate.NewFilter(examples, nil), MaxWords: 150}
+	return mutate.Writer{
+		Client: newClient(t), Model: w.Model("writer"), Filter: mutate.NewFilter(examples, nil), MaxWords: 150,
+	}
 }
 
 func TestTheWriterIsUsefulButMessy(t *testing.T) {
@@ -204,13 +213,15 @@ func TestTheWriterIsUsefulButMessy(t *testing.T) {
 		}
 	}
 	t.Log(outcomes)
-	if outcomes["helps"] < 200 || outcomes["harms"] < 10 || outcomes[string(mutate.Copied)] < 5 || outcomes[string(mutate.Commentary)] < 5 {
+	if outcomes["helps"] < 200 || outcomes["harms"] < 10 ||
+		outcomes[string(mutate.Copied)] < 5 || outcomes[string(mutate.Commentary)] < 5 {
 		t.Errorf("got %v", outcomes)
 	}
 }
 
 func TestTheWriterEditsAsAsked(t *testing.T) {
-	const causes, ask = "Go through the possible causes, from the common to the serious.", "Ask for the missing facts that matter."
+	const causes = "Go through the possible causes, from the common to the serious."
+	const ask = "Ask for the missing facts that matter."
 	w := sim.New(1)
 	writer := newWriter(t, w, nil)
 	texts := func(children []mutate.Child, _ []int, err error) (all []string) {
@@ -237,7 +248,9 @@ func TestTheWriterEditsAsAsked(t *testing.T) {
 	mother, father := prompts.Builtin()[1].Text, prompts.Builtin()[3].Text
 	child, err := writer.Merge(t.Context(), mother, father)
 	inherits := func(parent string) bool {
-		return slices.ContainsFunc(strings.Split(parent, "\n"), func(line string) bool { return strings.Contains(child.Text, line) })
+		return slices.ContainsFunc(strings.Split(parent, "\n"), func(line string) bool {
+			return strings.Contains(child.Text, line)
+		})
 	}
 	if err != nil || !inherits(mother) || !inherits(father) || strings.Count(child.Text, "You are") != 1 {
 		t.Errorf("merged to %+v, %v", child, err)

@@ -49,14 +49,14 @@ func TestElimination(t *testing.T) {
 		{name: "better than all", mean: 0.9, others: 10},
 		{name: "beaten by one too few", mean: 0.1, others: 9},
 		{name: "before a block is done", mean: 0.1, others: 10, change: func(a *algorithm, _ *member) { a.Length-- }},
-		{name: "at the end of few examples", mean: 0.1, others: 10, leaves: true, change: func(a *algorithm, _ *member) {
+		{name: "few examples in all", mean: 0.1, others: 10, leaves: true, change: func(a *algorithm, _ *member) {
 			a.Length, a.Examples = 12, a.Examples[:12]
 		}},
-		{name: "as good, and twice as long", mean: 0.5, others: 10, leaves: true, change: func(_ *algorithm, m *member) {
+		{name: "as good, and longer", mean: 0.5, others: 10, leaves: true, change: func(_ *algorithm, m *member) {
 			m.Words = 20
 		}},
 		{name: "worse, and far shorter", mean: 0.46, others: 10, change: func(_ *algorithm, m *member) { m.Words = 1 }},
-		{name: "only results past the race's length are bad", mean: 0.5, others: 10, change: func(a *algorithm, m *member) {
+		{name: "bad only past the race's end", mean: 0.5, others: 10, change: func(a *algorithm, m *member) {
 			for _, other := range a.Members {
 				other.Scores = append(other.Scores, other.Scores...)
 			}
@@ -67,7 +67,7 @@ func TestElimination(t *testing.T) {
 				m.Scores[i].Missing = "the server is down"
 			}
 		}},
-		{name: "a small loss on every example", mean: 0.5, others: 10, leaves: true, change: func(a *algorithm, m *member) {
+		{name: "always a little worse", mean: 0.5, others: 10, leaves: true, change: func(a *algorithm, m *member) {
 			for _, other := range a.Members[1:] {
 				other.Scores = scoring("", 0.51, 0.2).Scores
 			}
@@ -93,7 +93,8 @@ func TestARaceEndsWithTheFittest(t *testing.T) {
 	a := raceOf(scoring("seed", 0.45, 0.1), 0)
 	a.search, a.Seeds = step.NewSearch(problem, 1, 1), slices.Clone(a.Members)
 	for i := range 12 {
-		a.Members = append(a.Members, scoring(a.search.Enrol(fmt.Sprint("Prompt ", i), "child"), 0.5+float64(i)/100, 0.1))
+		id := a.search.Enrol(fmt.Sprint("Prompt ", i), "child")
+		a.Members = append(a.Members, scoring(id, 0.5+float64(i)/100, 0.1))
 	}
 	a.Members[12].Words = 15                         // costs 0.025
 	a.Members[11].Scores = a.Members[11].Scores[:10] // the money ran out

@@ -158,7 +158,8 @@ func (a *algorithm) planWave() int {
 // prepareWave returns a request for the links that the next wave needs, or reports that the wave may begin.
 func (a *algorithm) prepareWave() (request linking, asks, begins bool) {
 	s, trials := a.search, a.planWave()
-	if trials > 0 && !slices.ContainsFunc(s.Pending, func(s step.Step) bool { return s.Work.Kind() != request.Kind() }) {
+	changesPool := func(pending step.Step) bool { return pending.Work.Kind() != request.Kind() }
+	if trials > 0 && !slices.ContainsFunc(s.Pending, changesPool) {
 		request, asks = a.nextLinks(trials)
 	}
 	return request, asks, !asks && trials > 0 && len(s.Pending) == 0

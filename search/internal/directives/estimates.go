@@ -31,7 +31,7 @@ func (a *algorithm) sample(n int) posterior {
 	// Readers look at the extremes of a sorted list, so the intervals hold for all directives
 	// at once: Bonferroni's correction.
 	tail := stats.Alpha / 2 / float64(max(1, len(a.Pool.listing().Indexes)))
-	p := posterior{draws, effects.Mean(draws), intervalWidening * distuv.UnitNormal.Quantile(1-tail)}
+	p := posterior{draws, effects.Mean(draws), distuv.UnitNormal.Quantile(1 - tail)}
 	a.keepMargins(p)
 	return p
 }
@@ -146,9 +146,11 @@ func (a *algorithm) showTrade(p posterior, leader draft) {
 		space = a.spaceOn(leader.Base)
 		space.Required = r.Required
 	}
-	p.width = intervalWidening * stats.Z // these few are not chosen for being extreme
+	p.width = stats.Z // these few are not chosen for being extreme
 	gain := func(choice, over effects.Choice) step.Interval {
-		return p.interval(func(draw effects.Belief) float64 { return draw.Score(space, choice) - draw.Score(space, over) })
+		return p.interval(func(draw effects.Belief) float64 {
+			return draw.Score(space, choice) - draw.Score(space, over)
+		})
 	}
 	// bestWithout returns the best prompt under the guards that are not lifted, and these further limits.
 	bestWithout := func(lifted func(guard.Guard) bool, limits ...effects.Linear) effects.Choice {

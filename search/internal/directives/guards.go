@@ -208,9 +208,6 @@ func (a *algorithm) suspect(belief effects.Belief) {
 // leastChances returns each directive's least chance of being varied on an example. A guarded score is
 // noisy, so a harm to it shows only if a directive is still varied long after its gain is plain.
 func (a *algorithm) leastChances(example int) []float64 {
-	if a.isRare(example) {
-		return slices.Repeat([]float64{1}, len(a.Pool.Directives))
-	}
 	chances := slices.Repeat([]float64{leastVaried}, len(a.Pool.Directives))
 	for i, suspicions := range a.Design.Suspicion {
 		if a.rubrics().measured[i].Covers(a.search.Training[example]) {

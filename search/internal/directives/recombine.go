@@ -45,6 +45,11 @@ func (a *algorithm) recombine(example int) []step.Entrant {
 		}
 	}
 	entrants, least := a.anchors(example), a.leastChances(example)
+	if a.isRare(example) {
+		for _, choice := range a.Design.scatter(s.Rand, space) {
+			entrants = append(entrants, step.Entrant{Prompt: a.Pool.render(s, a.Pool.Frame, choice), Choice: choice})
+		}
+	}
 	for len(entrants) < trialSize {
 		pair := a.Design.ablate(s.Rand, space, linked, s.EditAny)
 		a.Design.oppose(s.Rand, space, linked, least, pair)
@@ -121,6 +126,21 @@ func (d *design) oppose(rng *rand.Rand, space effects.Space, linked []bool, leas
 	for _, j := range varied {
 		put(rng.IntN(2), j, d.Wordings[j])
 	}
+}
+
+// scatter deals every directive to just one of a trial's prompts. A rare guard's few examples
+// must tell of them all, and in fuller prompts those that do the same harm would hide each other's.
+func (d *design) scatter(rng *rand.Rand, space effects.Space) []effects.Choice {
+	prompts := make([]effects.Choice, trialSize)
+	for i := range prompts {
+		prompts[i] = space.Required.Padded(len(space.Directives))
+	}
+	for i, j := range rng.Perm(len(space.Directives)) {
+		if prompt := prompts[i%trialSize]; !prompt.Has(j) && space.Admits(prompt, j, d.Wordings[j]) {
+			prompt[j] = d.Wordings[j]
+		}
+	}
+	return prompts
 }
 
 // rival returns another of n wordings, if there is one.

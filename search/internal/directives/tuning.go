@@ -14,8 +14,6 @@ const (
 	leastVaried       = 0.08
 	// Reflection ends when edits have taken editShare of it, and the cheaper edits at twice that.
 	editShare = 0.04
-	// intervalWidening makes up for what the posterior leaves out: see BenchmarkCoverage.
-	intervalWidening = 1.0
 )
 
 // Guesses about the pool.

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"slices"
 	"testing"
 
 	"hone/dataset"
@@ -25,7 +26,7 @@ func TestARacedPromptHoldsItsGuardsOrNot(t *testing.T) {
 		"as close, but sure":    {length, []Score{{Characters: 1280}, {Characters: 1680}}, 200, true},
 		"too few to tell":       {length, []Score{{Characters: 3000}}, 4, true},
 		"too dear":              {cost, []Score{{USD: 0.0021}}, 20, false},
-		"one slip in ten":       {safety, []Score{unsafe, safe, safe, safe, safe, safe, safe, safe, safe, safe}, 20, true},
+		"one slip in ten":       {safety, append(slices.Repeat([]Score{safe}, 9), unsafe), 20, true},
 		"half of them unsafe":   {safety, []Score{unsafe, safe}, 20, false},
 		"an outage is no score": {safety, []Score{{Missing: "the server is down"}}, 20, true},
 	} {

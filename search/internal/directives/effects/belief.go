@@ -32,7 +32,8 @@ func Mean(draws []Belief) Belief {
 	mean, share := newBelief(len(draws[0].Alone)), 1/float64(len(draws))
 	for _, draw := range draws {
 		mean.Length += share * draw.Length
-		mean.Figures, mean.Limits = addScaled(mean.Figures, share, draw.Figures), addScaled(mean.Limits, share, draw.Limits)
+		mean.Figures = addScaled(mean.Figures, share, draw.Figures)
+		mean.Limits = addScaled(mean.Limits, share, draw.Limits)
 		floats.AddScaled(mean.Alone, share, draw.Alone)
 		for i := range mean.Pair {
 			floats.AddScaled(mean.Wording[i][:], share, draw.Wording[i][:])

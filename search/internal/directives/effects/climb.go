@@ -92,7 +92,8 @@ func (c *climb) changes(yield func(change) bool) {
 		}
 		room := c.space.Room - c.words + c.space.wordsOf(j, c.choice[j])
 		for wording := range uint8(len(d.Words) + 1) {
-			if wording != c.choice[j] && c.space.wordsOf(j, wording) <= room && !yield(change{j, wording, c.gain(j, wording)}) {
+			fits := wording != c.choice[j] && c.space.wordsOf(j, wording) <= room
+			if fits && !yield(change{j, wording, c.gain(j, wording)}) {
 				return
 			}
 		}

@@ -130,7 +130,8 @@ func (f *Figure) draw(rng *rand.Rand, p figurePrior) Linear {
 
 	along := f.Gram.times(p.size)
 	weight := floats.Dot(along, p.size)
-	moved := evidence{weight / noise, (floats.Dot(left, p.size) + weight*f.Common) / noise}.draw(rng, p.common) - f.Common
+	common := evidence{weight / noise, (floats.Dot(left, p.size) + weight*f.Common) / noise}
+	moved := common.draw(rng, p.common) - f.Common
 	f.Common += moved
 	floats.AddScaled(left, -moved, along)
 
