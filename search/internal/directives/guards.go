@@ -235,7 +235,7 @@ func (a *algorithm) nextRareExample() (int, bool) {
 			leastTried = append(leastTried, slices.MinFunc(usable, func(i, j int) int { return visits[i] - visits[j] }))
 		}
 	}
-	if float64(d.RareTrials) >= min(rareShare*float64(len(leastTried)), mostRareShare)*float64(d.Trials) {
+	if leastTried == nil || float64(d.RareTrials) >= rareTrials*float64(d.Trials) {
 		return none, false
 	}
 	d.RareTrials++

@@ -76,9 +76,9 @@ const (
 	fallUnit = 0.1
 	// leastHarm is the smallest fall that is laid to one directive, however strict the guard.
 	leastHarm = 0.03
-	// A guard that covers less than rareShare of the examples gets that share of the trials, while all such
-	// guards together have at most mostRareShare, and until each of its examples has had mostRareVisits.
-	rareShare, mostRareShare, mostRareVisits = 0.07, 0.2, 4
+	// Guards that each cover less than rareShare of the examples get the share rareTrials of the trials between them,
+	// until each of their examples has had mostRareVisits.
+	rareShare, rareTrials, mostRareVisits = 0.07, 0.25, 4
 	// A finalist chosen at a limit may be past it by this much under a later sample, by chance alone.
 	chanceExcess = 0.04
 	// One trial in anchorEvery holds the baseline and the leader, and every trial after the last edit.

@@ -55,7 +55,7 @@ var (
 
 const (
 	amountSpread, amountRate, amountNoise = 0.03, 0.15, 0.25
-	partSpread, partRate, partNoise       = 0.6, 1.5, 0.3
+	partSpread, partRate, partNoise       = 0.6, 2, 0.3
 
 	leastSize           = 0.002 // of an effect on the score
 	leastRate, mostRate = 0.005, 0.15
