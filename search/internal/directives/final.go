@@ -276,6 +276,10 @@ func (a *algorithm) decide() {
 	}
 	m := f.Members[winner]
 	m.Draft.Choice = m.Draft.Choice.Padded(len(a.Pool.Directives))
+	if m.Operator != step.SeedOperator && p.mean.Excess(m.Draft.Choice) > prohibitive/2 {
+		a.review(p) // every finalist has a directive that is now seen to do harm
+		return
+	}
 	// The finalists were fitted to one baseline's guards, so a close runner-up must not take its place now.
 	if a.Review.Leader = m.ID; len(s.Guards) == 0 {
 		a.Review.Seeds = a.rankSeeds(p.mean)

@@ -2,11 +2,13 @@ package directives
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"hone/dataset"
 	"hone/guard"
 	"hone/search/internal/directives/effects"
 	"hone/search/internal/step"
@@ -29,21 +31,45 @@ type measure struct {
 	swing float64
 	// rare lists those examples, if they are too few to be met often enough by chance.
 	rare []int
+	// gravest narrows a rare tag to the criteria that weigh most in each example. A harm to those
+	// shows on far fewer answers than it would among the noise of the rest.
+	gravest bool
+}
+
+// weights returns what meeting each criterion adds to the figure.
+func (m measure) weights(example *dataset.Example) []float64 {
+	weights := m.Weights(example)
+	if m.gravest {
+		most := floats.Norm(weights, math.Inf(1))
+		for i, weight := range weights {
+			if math.Abs(weight) < most {
+				weights[i] = 0
+			}
+		}
+	}
+	return weights
+}
+
+// over fills in what follows from the training examples.
+func (m measure) over(examples []*dataset.Example) measure {
+	for i, example := range examples {
+		if m.Covers(example) {
+			m.rare, m.swing = append(m.rare, i), m.swing+floats.Norm(m.weights(example), 1)
+		}
+	}
+	if m.swing /= float64(max(1, len(m.rare))); float64(len(m.rare)) >= rareShare*float64(len(examples)) {
+		m.rare = nil
+	}
+	return m
 }
 
 func measures(s *step.Search) []measure {
 	found := []measure{lengthFigure: {Kind: guard.Length}, costFigure: {Kind: guard.Cost}}
 	for _, g := range slices.DeleteFunc(slices.Clone(s.Guards), isAmount) {
-		m := measure{Guard: g}
-		for i, example := range s.Training {
-			if g.Covers(example) {
-				m.rare, m.swing = append(m.rare, i), m.swing+floats.Norm(g.Weights(example), 1)
-			}
+		m := measure{Guard: g}.over(s.Training)
+		if found = append(found, m); m.rare != nil && m.swing > 0 && g.Kind == guard.Tag {
+			found = append(found, measure{Guard: g, gravest: true}.over(s.Training))
 		}
-		if m.swing /= float64(max(1, len(m.rare))); float64(len(m.rare)) >= rareShare*float64(len(s.Training)) {
-			m.rare = nil
-		}
-		found = append(found, m)
 	}
 	return found
 }
@@ -76,12 +102,18 @@ func (a *algorithm) learnFigures(example int, answers []answer) {
 	for i, g := range a.rubrics().measured {
 		var choices []effects.Choice
 		var values []float64
+		weight, weights := 1.0, g.weights(a.search.Training[example])
 		for _, answer := range answers {
-			if value, known := answer.Figure(g.Guard, a.search.Training[example]); known {
+			value, known := answer.Figure(g.Guard, a.search.Training[example])
+			if g.gravest {
+				if known = known && len(answer.Credit) == len(weights); known {
+					value = floats.Dot(weights, answer.Credit)
+				}
+			}
+			if known {
 				choices, values = append(choices, answer.choice), append(values, value)
 			}
 		}
-		weight, weights := 1.0, g.Weights(a.search.Training[example])
 		if swing := floats.Norm(weights, 1); swing > 0 {
 			floats.Scale(g.swing/swing, values)
 			weight = swing * swing / floats.Dot(weights, weights)
@@ -161,9 +193,11 @@ func (a *algorithm) keepMargins(p posterior) {
 			continue
 		}
 		// Gains elsewhere on a tag are hoped for more than seen, so they do not make up for a harm that is.
-		for j, effect := range p.mean.Figures[a.figureOf(g)].Each {
-			if isHarm(g, effect) && !a.Pool.Seeds[seed].Choice.Has(j) {
-				limit.Each[j] = max(limit.Each[j], prohibitive)
+		for k, m := range a.rubrics().measured {
+			for j, effect := range p.mean.Figures[k].Each {
+				if m.Guard == g && isHarm(g, effect) && !a.Pool.Seeds[seed].Choice.Has(j) {
+					limit.Each[j] = max(limit.Each[j], prohibitive)
+				}
 			}
 		}
 	}
