@@ -276,8 +276,14 @@ func (a *algorithm) decide() {
 	}
 	m := f.Members[winner]
 	m.Draft.Choice = m.Draft.Choice.Padded(len(a.Pool.Directives))
-	if m.Operator != step.SeedOperator && p.mean.Excess(m.Draft.Choice) > prohibitive/2 {
-		a.review(p) // every finalist has a directive that is now seen to do harm
+	isPast := func(m member) bool {
+		return m.Operator != step.SeedOperator && p.mean.Excess(m.Draft.Choice) > chanceExcess
+	}
+	if isPast(m) || m.Operator == step.SeedOperator && isPast(f.Members[f.Leader]) {
+		// What the finalists share is now seen to break a guard, so the model chooses again.
+		seeds := a.Review.Seeds
+		a.review(p)
+		a.Review.Seeds = seeds
 		return
 	}
 	// The finalists were fitted to one baseline's guards, so a close runner-up must not take its place now.

@@ -184,6 +184,9 @@ func (a *algorithm) keepMargins(p posterior) {
 	seed := slices.MaxFunc(a.baselines(), func(i, j int) int {
 		return cmp.Compare(p.mean.Merit(space, a.Pool.Seeds[i].Choice), p.mean.Merit(space, a.Pool.Seeds[j].Choice))
 	})
+	if a.Stage == finishing {
+		seed = a.baseline() // to which the finalists were fitted
+	}
 	for i, g := range a.search.Guards {
 		limit := a.limit(p.mean, g, seed)
 		p.mean.Limits[i] = limit

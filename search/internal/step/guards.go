@@ -16,7 +16,7 @@ const (
 	// Scores are far noisier than lengths, and a dozen are looked at.
 	clearFall = 2.5
 	// leastGuardPairs is the fewest pairs that say anything of a guard.
-	leastGuardPairs = 5
+	leastGuardPairs = 10
 )
 
 // Figure returns what a guard measures of an answer to an example, if the answer says anything of it.
