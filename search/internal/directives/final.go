@@ -92,7 +92,8 @@ func (a *algorithm) expect(p posterior, m member) float64 {
 	merit := func(choice effects.Choice) float64 { return p.mean.Merit(space, choice.Padded(len(space.Directives))) }
 	expected, kind := merit(m.Draft.Choice), m.Layout.Form
 	if m.Operator != step.SeedOperator {
-		expected -= max(0, p.mean.Excess(m.Draft.Choice)-chanceExcess)
+		// A larger penalty would be taken for a surprise in the race, and lift the member's relatives.
+		expected -= min(seedSD, max(0, p.mean.Excess(m.Draft.Choice)-chanceExcess))
 	}
 	if kind == form.Composed || kind == form.Branches {
 		kind = form.List // which they are most like
