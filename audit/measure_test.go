@@ -38,8 +38,8 @@ func TestFiguresFollowTheBenchmarksDefinitions(t *testing.T) {
 		}},
 		"always met": {result.AlwaysMet.Pairwise, agreement(0.369942, 0.739884, 0.587156, 0)},
 		"experts": {result.Experts, audit.Experts{
-			Count: 3, Labels: 109, Rates: audit.Rates{Majority: 0.510638, Share: 0.570922, Ties: 0.106383},
-			Peers: audit.Peers{MacroF1: new(0.793934), Scores: []float64{0.748837, 0.814394, 0.819078}},
+			Count: 3, Labels: 109, Majority: 0.510638, Share: 0.570922, Ties: 0.106383,
+			MacroF1: new(0.793934), Scores: []float64{0.748837, 0.814394, 0.819078},
 		}},
 		// No expert has enough labels on one theme to be ranked.
 		"theme": {hedging, audit.Theme{Name: "hedging", Records: 24, Experts: audit.Peers{MacroF1: new(0.862093)},

@@ -103,7 +103,7 @@ func tallyOf(
 	for i := range examples * repeats {
 		example := &dataset.Example{ID: fmt.Sprint(i % examples), Rubric: rubric}
 		tally.Add(example, grade)
-		tally.Add(example, evaluator.Grade{Failure: evaluator.Failure{Missing: "lost"}})
+		tally.Add(example, evaluator.Grade{Missing: "lost"})
 	}
 	return tally.Result()
 }

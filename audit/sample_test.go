@@ -48,9 +48,7 @@ func gradedRun(t *testing.T, n int, answer string) string {
 		}
 		examples = append(examples, example)
 		evaluations = append(evaluations, evaluator.Evaluation{
-			Answer: evaluator.Answer{
-				ExampleID: example.ID, Prompt: "SECRET-prompt", Target: "SECRET-target", Text: answer,
-			},
+			ExampleID: example.ID, Prompt: "SECRET-prompt", Target: "SECRET-target", Text: answer,
 			Grades: []evaluator.Grade{grade},
 		})
 	}

@@ -199,7 +199,7 @@ func wordCount(r input.Record) (int, error) {
 
 // readSchema takes true for any JSON.
 func readSchema(r input.Record) (json.RawMessage, error) {
-	if any, _ := r.Bool(); any {
+	if anyJSON, _ := r.Bool(); anyJSON {
 		return json.RawMessage("{}"), nil
 	}
 	if !r.IsObject() {

@@ -170,7 +170,7 @@ func TestAJudgeThatIsTheTargetIsRefused(t *testing.T) {
 func TestEvaluationsComeBackAsWritten(t *testing.T) {
 	r, _ := open(t)
 	want := evaluator.Evaluation{
-		Answer: evaluator.Answer{ExampleID: "sprain", Text: "Rest.\u2028"},
+		ExampleID: "sprain", Text: "Rest.\u2028",
 		Grades: []evaluator.Grade{graded(1, 0, 0, 0)},
 	}
 	if err := evaluator.WriteEvaluations(r, []*dataset.Example{sprain()},

@@ -251,7 +251,7 @@ func (p *pageReader) checkValues(encoding format.Encoding) {
 	switch encoding {
 	case format.RLE: // of truth values
 		p.checkLevels(encoding, 1)
-	case format.PlainDictionary, format.RLEDictionary:
+	case format.PlainDictionary, format.RLEDictionary: //nolint:staticcheck // older writers still use the first
 		if len(p.data) > 0 {
 			p.checkRuns(p.data[1:], int(p.data[0]))
 		}
