@@ -99,7 +99,7 @@ func guardCase(g guard.Result) junitCase {
 	if g.Kind == guard.Length || g.Kind == guard.Cost {
 		format = func(x float64) string { return fmt.Sprintf("%.3g", x) }
 	}
-	c := junitCase{Name: g.Guard.String(), Output: fmt.Sprintf("%s on %s, from %s to %s",
+	c := junitCase{Name: g.String(), Output: fmt.Sprintf("%s on %s, from %s to %s",
 		format(g.Value), phrase.Counted(g.N, "pair"), format(g.Low), format(g.High))}
 	switch g.Finding {
 	case guard.Broken:

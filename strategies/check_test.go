@@ -137,48 +137,56 @@ func TestACheckReusesOnlyTheGradesOfAJudgeThatIsKnownToBeTheSame(t *testing.T) {
 	}
 }
 
+const luckSize, luckCriteria = 60, 6
+
+// luck makes up grades whose verdicts are all chance.
+type luck struct{ *rand.Rand }
+
+func (l luck) draw(chance float64) (grades [luckSize]evaluator.Grade) {
+	for i := range grades {
+		grades[i] = evaluator.Grade{Judge: "j", Verdicts: make([]evaluator.Verdict, luckCriteria)}
+		for c := range luckCriteria {
+			if l.Float64() < chance {
+				grades[i].Verdicts[c].Credit, grades[i].Score = 1, grades[i].Score+1.0/luckCriteria
+			}
+		}
+	}
+	return grades
+}
+
+// winner returns grades that beat those of an equal prompt in a test.
+func (l luck) winner() [luckSize]evaluator.Grade {
+	for {
+		a, b, gains := l.draw(0.7), l.draw(0.7), make([]float64, luckSize)
+		for i := range gains {
+			gains[i] = a[i].Score - b[i].Score
+		}
+		if e := stats.Mean(gains); e.P < stats.Alpha && e.Mean > 0 {
+			return a
+		} else if e.P < stats.Alpha {
+			return b
+		}
+	}
+}
+
 // In the worst case the stored answers won a test against an equal prompt by luck alone, and all of their noise stays
 // with them, as it does when no judge is involved.
 func TestAnUnchangedSystemSeldomFailsItsCheck(t *testing.T) {
-	const size, criteria = 60, 6
-	examples := make([]*dataset.Example, size)
+	examples := make([]*dataset.Example, luckSize)
 	for i := range examples {
 		examples[i] = &dataset.Example{ID: fmt.Sprint(i), Tags: []string{fmt.Sprint("theme:", i%3)}}
-		for c := range criteria {
+		for c := range luckCriteria {
 			criterion := dataset.Criterion{Points: 1, Tags: []string{fmt.Sprint("axis:", c%3)}}
 			examples[i].Rubric = append(examples[i].Rubric, criterion)
 		}
 	}
 	guards, err := guard.Limits{Fall: new(0.0)}.For(nil, examples)
 	same(t, "guards", []any{err, len(guards)}, []any{nil, 7})
-	rng := rand.New(rand.NewPCG(1, 2))
-	draw := func(chance float64) (grades [size]evaluator.Grade) {
-		for i := range grades {
-			grades[i] = evaluator.Grade{Judge: "j", Verdicts: make([]evaluator.Verdict, criteria)}
-			for c := range criteria {
-				if rng.Float64() < chance {
-					grades[i].Verdicts[c].Credit, grades[i].Score = 1, grades[i].Score+1.0/criteria
-				}
-			}
-		}
-		return grades
-	}
-	winner := func() [size]evaluator.Grade {
-		for a, b := draw(0.7), draw(0.7); ; a, b = draw(0.7), draw(0.7) {
-			gains := make([]float64, size)
-			for i := range gains {
-				gains[i] = a[i].Score - b[i].Score
-			}
-			if e := stats.Mean(gains); e.P < stats.Alpha && e.Mean > 0 {
-				return a
-			} else if e.P < stats.Alpha {
-				return b
-			}
-		}
-	}
-	check := func(today, stored [size]evaluator.Grade) RetestResult {
+	luck := luck{rand.New(rand.NewPCG(1, 2))}
+	draw := luck.draw
+	check := func(today, stored [luckSize]evaluator.Grade) RetestResult {
 		g := layout{prompts: two, targets: one, judges: judged}.grid()
-		g.kind, g.retests, g.guards, g.sample.Planned = KindCheck, []retested{{0, 1}}, guards, size
+		g.kind, g.retests, g.guards, g.sample.Planned = KindCheck, []retested{{0, 1}}, guards, luckSize
 		tally := newTally(g, new(looks))
 		for i, example := range examples {
 			g.clusters[example.ID] = example.ID
@@ -193,7 +201,8 @@ func TestAnUnchangedSystemSeldomFailsItsCheck(t *testing.T) {
 		stored := draw(0.7)
 		unchanged := check(draw(0.7), stored)
 		for counter, test := range map[*int]RetestResult{
-			&plain: unchanged, &lucky: check(draw(0.7), winner()), &seen: check(draw(0.7-unchanged.Detectable), stored),
+			&plain: unchanged, &lucky: check(draw(0.7), luck.winner()), &seen: check(draw(0.7-unchanged.Detectable),
+				stored),
 		} {
 			if test.Verdict == Failed {
 				*counter++

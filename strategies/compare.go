@@ -66,7 +66,7 @@ func prepare(r *run.Run, kind string, config Config) (*comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{grid: g, progress: progress{run: r}, provenance: g.describe()}
+	c := &comparison{grid: g, run: r, provenance: g.describe()}
 	if err := readComparison(r.Dir(), &c.earlier); err != nil {
 		return nil, err
 	}

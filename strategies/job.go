@@ -88,7 +88,7 @@ func (g *grid) jobs(example *dataset.Example) []*job {
 
 // newJob gives a job an ID that does not depend on what else the grid holds.
 func (g *grid) newJob(entrant, repeat, judge int, model *llm.Model, estimate budget.Amount) *job {
-	j := &job{Job: run.Job{Model: model, Estimate: estimate}, entrant: entrant, repeat: repeat, judge: judge}
+	j := &job{Model: model, Estimate: estimate, entrant: entrant, repeat: repeat, judge: judge}
 	if judge != noJudge {
 		j.Use = g.judges[judge].name
 	}

@@ -86,7 +86,7 @@ func TestRunsWithTheSameNamesAreToldApart(t *testing.T) {
 	}
 	names := run.Names(dirs)
 	mean := (means[0] + means[1] + means[2]) / 3
-	sd := math.Sqrt((math.Pow(means[0]-mean, 2) + math.Pow(means[1]-mean, 2) + math.Pow(means[2]-mean, 2)) / 2)
+	sd := math.Hypot(math.Hypot(means[0]-mean, means[1]-mean), means[2]-mean) / math.Sqrt2
 	for range 2 { // the second time, from the run that graded them
 		result := g.must(Grade, Config{Stored: storedAt(t, nil, dirs...)}, budget.Amount{})
 		last := result.Outputs[2].Entrant

@@ -165,7 +165,7 @@ func (s *Stored) read(path, name string) error {
 	if path == "-" {
 		name = "stdin"
 	}
-	from := &source{Source: Source{Name: name}, entrants: map[Entrant]int{}, met: map[string]bool{}}
+	from := &source{Name: name, entrants: map[Entrant]int{}, met: map[string]bool{}}
 	read := s.readFile
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		read = s.readRun

@@ -248,7 +248,7 @@ func (s *Stored) noteEntrant(entrant Entrant, about *storedEntrant, from Source)
 		s.runs = append(s.runs, from)
 	}
 	for _, served := range about.served {
-		s.served.Add(evaluator.Evaluation{Answer: evaluator.Answer{Target: entrant.servedName(), Served: served}})
+		s.served.Add(evaluator.Evaluation{Target: entrant.servedName(), Served: served})
 	}
 }
 

@@ -37,7 +37,7 @@ func (l layout) grid() *grid {
 		}
 	}
 	for _, judge := range l.judges {
-		g.judges = append(g.judges, gridJudge{Judge: evaluator.Judge{Model: &llm.Model{Name: judge}}, name: judge})
+		g.judges = append(g.judges, gridJudge{Model: &llm.Model{Name: judge}, name: judge})
 	}
 	return g
 }
@@ -96,8 +96,8 @@ func TestARowWorkedByHand(t *testing.T) {
 			grade.Verdicts = append(grade.Verdicts, evaluator.Verdict{Credit: credit})
 		}
 		grade.Score, _ = evaluator.Score(example.Rubric, grade.Verdicts)
-		return evaluator.Evaluation{Answer: evaluator.Answer{Text: strings.Repeat("é", characters),
-			ToolCalls: toolCalls}, Grades: []evaluator.Grade{grade}}
+		return evaluator.Evaluation{Text: strings.Repeat("é", characters),
+			ToolCalls: toolCalls, Grades: []evaluator.Grade{grade}}
 	}
 	g := layout{prompts: one, targets: one, judges: judged}.grid()
 	g.lengthPenalty = 0.1
@@ -109,8 +109,8 @@ func TestARowWorkedByHand(t *testing.T) {
 
 	point := func(mean float64) Estimate { return Estimate{N: 1, Mean: mean, Low: mean, High: mean, P: 1} }
 	same(t, "rows", report(t, tally).Rows, []Row{{
-		Output: Output{Entrant: Entrant{Prompt: "m", Target: "m"}, Answers: 2, Characters: 2500, ToolCalls: 1},
-		Judge:  "j", N: 1, Score: 0, Mean: -0.2, Low: -0.2, High: -0.2, Rank: 1, Coverage: 1,
+		Prompt: "m", Target: "m", Answers: 2, Characters: 2500, ToolCalls: 1,
+		Judge: "j", N: 1, Score: 0, Mean: -0.2, Low: -0.2, High: -0.2, Rank: 1, Coverage: 1,
 		LengthAdjusted: point(-0.3),
 		Tags: []TagScore{
 			{"axis:x", 0.5, point(0.5), true}, {"axis:y", 0, point(-1.25), true}, {"theme:t", 0, point(-0.2), true},

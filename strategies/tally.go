@@ -85,7 +85,7 @@ func newTally(g *grid, taken *looks) *tally {
 	for j, judge := range g.judges {
 		columns := make([]*column, len(g.entrants))
 		for e := range columns {
-			columns[e] = &column{Row: Row{Judge: judge.name}, tags: map[string]series{}, measures: map[string]series{}}
+			columns[e] = &column{Judge: judge.name, tags: map[string]series{}, measures: map[string]series{}}
 		}
 		t.columns = append(t.columns, columns)
 		for earlier := range j {
