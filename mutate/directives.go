@@ -16,7 +16,7 @@ const (
 	rephraseInstruction = `Rephrase each instruction below in two ways: one firmer, and one more concrete. ` +
 		`Each must ask for the same behaviour under the same conditions, no more and no less.`
 	shortenInstruction = `Shorten each instruction below, if it has words that do no work. The new one must ask ` +
-		`for all that the old one does, with every condition and exception, and be a whole sentence. ` +
+		`for all that the old one does, with every condition and exception, and be a whole sentence that reads well. ` +
 		`Leave out any instruction that cannot be shortened without loss: the list may be empty.`
 	fuseInstruction = `The two instructions below overlap. ` +
 		`Merge them into one that asks for both and is shorter than the two together.`

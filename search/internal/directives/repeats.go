@@ -13,18 +13,18 @@ import (
 // The writer finds the directives that repeat others in different words, which would split their evidence,
 // and those that contradict others or the user's text. No prompt has both of either pair.
 
-// poolChecks schedules the two checks.
+// poolChecks schedules the two checks. Neither waits for the other, which a growing pool would keep due.
 type poolChecks struct {
 	Repeats   checkState `json:"repeats"`
 	Opposites checkState `json:"opposites"`
-	Pending   bool       `json:"pending"`
 	// Contenders were found at the review after ReviewedAt evaluations.
 	Contenders []int `json:"contenders"`
 	ReviewedAt int   `json:"reviewed_at"`
 }
 
 type checkState struct {
-	CheckedAt int `json:"checked_at"` // the pool's size when it last was
+	CheckedAt int  `json:"checked_at"` // the pool's size when it last was
+	Pending   bool `json:"pending"`
 	// Believed counts the writer's replies that passed their test, and Failures those in a row that did not.
 	Believed int `json:"believed"`
 	Failures int `json:"failures"`
@@ -37,7 +37,7 @@ type checkState struct {
 func (c *checkState) next(all listing, size int, settled bool, contenders []int) (due listing) {
 	isNew := func(j int) bool { return !slices.Contains(c.Vetted, j) }
 	switch {
-	case c.Failures >= poolCheckAttempts+min(c.Believed, poolCheckAttempts):
+	case c.Pending, c.Failures >= poolCheckAttempts+min(c.Believed, poolCheckAttempts):
 	case size >= c.CheckedAt+poolCheckEvery || settled && size > c.CheckedAt:
 		c.CheckedAt = size
 		return all
@@ -87,12 +87,9 @@ func (c repeatCheck) nominal(s *step.Search) budget.Amount {
 
 func (a *algorithm) nextRepeatCheck() (repeatCheck, bool) {
 	c, size, settled := &a.Repeats, len(a.Pool.Directives), a.Editor.Reflecting == 0
-	if c.Pending {
-		return repeatCheck{}, false
-	}
 	contenders := a.contenders()
 	if due := c.Repeats.next(a.Pool.listing(), size, settled, contenders); len(due.Texts) > 1 {
-		c.Pending = true
+		c.Repeats.Pending = true
 		return repeatCheck{listing: due}, true
 	}
 	// A sharper wording asks for more than the first, so it can contradict what the first does not.
@@ -101,8 +98,9 @@ func (a *algorithm) nextRepeatCheck() (repeatCheck, bool) {
 	}
 	check := a.oppositesCheck()
 	check.listing = c.Opposites.next(check.listing, size, settled, contenders)
-	c.Pending = len(check.Texts) > 1 || len(check.Texts) == 1 && check.Base != ""
-	return check, c.Pending
+	due := len(check.Texts) > 1 || len(check.Texts) == 1 && check.Base != ""
+	c.Opposites.Pending = c.Opposites.Pending || due
+	return check, due
 }
 
 // contenders returns the directives that may end in the winner, as of the last review. Early on it returns none.
@@ -152,14 +150,14 @@ func (a *algorithm) tellRepeatCheck(check repeatCheck, others []int) {
 		state = &a.Repeats.Opposites
 	}
 	state.note(others != nil)
-	a.Repeats.Pending, a.space = false, nil
+	state.Pending, a.space = false, nil
 	for i, other := range others {
 		if other == mutate.Unlinked {
 			continue
 		}
 		switch j, k := check.Indexes[i], p.current(check.Indexes[other]); {
 		case check.Opposites && other == i:
-			p.Directives[k].Contradicts = true
+			p.Directives[j].Contradicts = true
 		case !check.Opposites && p.fold(j, k):
 			a.Links.fold(p, j)
 		case !a.isUsers(j) || !a.isUsers(k):

@@ -100,8 +100,8 @@ func TestADirectiveIsShortenedOnceFromItsOriginalAndKeepsItsWordings(t *testing.
 func TestOppositesNeverStandTogetherOrAgainstTheUsersText(t *testing.T) {
 	a := withDirectives(askAge, noAsking, listAll)
 	repeats, _ := a.nextRepeatCheck()
-	a.tellRepeatCheck(repeats, slices.Repeat([]int{mutate.Unlinked}, 4))
 	check, due := a.nextRepeatCheck()
+	a.tellRepeatCheck(repeats, slices.Repeat([]int{mutate.Unlinked}, 4))
 	if !due || check.Base != "Keep it short." || !slices.Equal(check.Texts, []string{askAge, noAsking, listAll}) {
 		t.Fatalf("asks %+v", check)
 	}
