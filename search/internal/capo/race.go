@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"hone/budget"
-	"hone/evaluator"
 	"hone/internal/stats"
 	"hone/search/internal/step"
 )
@@ -44,7 +43,7 @@ func (a *algorithm) extendRace() bool {
 func (a *algorithm) record(t step.Trial, o step.Outcome) {
 	for i, e := range t.Entrants {
 		m := a.Members[slices.IndexFunc(a.Members, func(m *member) bool { return m.ID == e.Name })]
-		result := step.Score{Failure: evaluator.Failure{Missing: "the budget ran out"}}
+		result := step.Score{Missing: "the budget ran out"}
 		if !o.Refused {
 			result = o.Scores[i]
 			result.Remark, result.Answer = "", ""

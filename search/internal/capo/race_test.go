@@ -67,7 +67,7 @@ func TestElimination(t *testing.T) {
 				m.Scores[i].Missing = "the server is down"
 			}
 		}},
-		{name: "always a little worse", mean: 0.5, others: 10, leaves: true, change: func(a *algorithm, m *member) {
+		{name: "always a little worse", mean: 0.5, others: 10, leaves: true, change: func(a *algorithm, _ *member) {
 			for _, other := range a.Members[1:] {
 				other.Scores = scoring("", 0.51, 0.2).Scores
 			}
