@@ -25,7 +25,8 @@ type Amount struct {
 
 // Add returns a + b. Dollars are kept to a billionth, so a sum does not depend on its order.
 func (a Amount) Add(b Amount) Amount {
-	return Amount{roundUSD(a.USD + b.USD), a.Tokens + b.Tokens, a.Calls + b.Calls, a.Evaluations + b.Evaluations, a.Time + b.Time}
+	return Amount{roundUSD(a.USD + b.USD), a.Tokens + b.Tokens, a.Calls + b.Calls, a.Evaluations + b.Evaluations,
+		a.Time + b.Time}
 }
 
 // Sub returns a − b.
@@ -36,7 +37,8 @@ func (a Amount) Sub(b Amount) Amount {
 // Scale returns a × factor, rounding whole units towards zero.
 func (a Amount) Scale(factor float64) Amount {
 	scale := func(n int64) int64 { return int64(float64(n) * factor) }
-	return Amount{roundUSD(a.USD * factor), scale(a.Tokens), scale(a.Calls), scale(a.Evaluations), time.Duration(scale(int64(a.Time)))}
+	return Amount{roundUSD(a.USD * factor), scale(a.Tokens), scale(a.Calls), scale(a.Evaluations),
+		time.Duration(scale(int64(a.Time)))}
 }
 
 // Share returns the largest fraction that a takes of any cap that is set. Above 1, a does not fit.
@@ -105,7 +107,8 @@ func ifSet[T comparable](limit, value T) (zero T) {
 // Check returns an error unless a can serve as a run's caps.
 func (a Amount) Check() error {
 	if a == (Amount{}) {
-		return fault.WithHint(fault.Misusef("a run needs a budget"), "set a cap in usd, tokens, calls, evaluations or time")
+		return fault.WithHint(fault.Misusef("a run needs a budget"),
+			"set a cap in usd, tokens, calls, evaluations or time")
 	}
 	for _, limit := range a.units() {
 		if !(limit >= 0) || math.IsInf(limit, 0) {

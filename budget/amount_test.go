@@ -23,7 +23,8 @@ func TestAmountNamesOnlyItsSetUnits(t *testing.T) {
 }
 
 func TestCapsMustBeSetAndPositive(t *testing.T) {
-	for _, caps := range []Amount{{}, {USD: -1}, {USD: math.NaN()}, {USD: math.Inf(1)}, {USD: 1, Calls: -1}, {Time: -time.Second}} {
+	for _, caps := range []Amount{{}, {USD: -1}, {USD: math.NaN()}, {USD: math.Inf(1)}, {USD: 1, Calls: -1},
+		{Time: -time.Second}} {
 		if err := caps.Check(); !fault.IsMisuse(err) {
 			t.Errorf("%#v: got %v, want misuse", caps, err)
 		}

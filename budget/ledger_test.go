@@ -72,7 +72,8 @@ func TestClockGoesOnFromEarlierSittings(t *testing.T) {
 			t.Error(err)
 		}
 		time.Sleep(time.Minute)
-		if err := l.Reserve(t.Context(), Amount{Calls: 1}); !errors.Is(err, ErrExhausted) || l.Spent().Time != time.Hour {
+		if err := l.Reserve(t.Context(), Amount{Calls: 1}); !errors.Is(err, ErrExhausted) ||
+			l.Spent().Time != time.Hour {
 			t.Errorf("got %v after %v, want ErrExhausted after an hour", err, l.Spent().Time)
 		}
 	})

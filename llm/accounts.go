@@ -211,7 +211,7 @@ func (as *accounts) update(c *call, also *entries, change func(a *account, also 
 	defer as.mu.Unlock()
 	a := as.byKey[key]
 	if a == nil {
-		a = &account{Account: Account{Role: c.request.Role, Model: c.model.Name}}
+		a = &account{Role: c.request.Role, Model: c.model.Name}
 		as.byKey[key] = a
 	}
 	if provider, says := c.model.Provider.(interface{ Simulated() bool }); says && provider.Simulated() {

@@ -63,7 +63,8 @@ func TestBillNeverPassesTheCapUnderConcurrencyAndRetries(t *testing.T) {
 		caps := []budget.Amount{{USD: 0.3}, {Tokens: 100_000}, {Calls: 90}}[seed%3]
 		concurrency, faults := []int{1, 8, 200}[seed/3%3], []float64{0, 0.3}[seed/9%2]
 		synctest.Test(t, func(t *testing.T) {
-			s, c := dearServer(seed, faults), newTestClient(t, newMemory(), Options{Caps: caps, Concurrency: concurrency})
+			s, c := dearServer(seed, faults), newTestClient(t, newMemory(),
+				Options{Caps: caps, Concurrency: concurrency})
 			err := errors.Join(callAll(t.Context(), c, s.model(), 200, picky)...)
 			total := spent(c)
 			switch {
@@ -95,7 +96,8 @@ func TestEveryRoleAndProbeIsOnTheAccounts(t *testing.T) {
 			got = append(got, fmt.Sprint(a.Role, " ", a.Model, ": ", a.Spent, ", ", a.Usage.Output, " out"))
 		}
 		each := ": $0.00012, 30 tokens, 1 call, 10 out"
-		if want := "judge m" + each + "|target other" + each + "|writer m" + each; strings.Join(got, "|") != want || spent(c) != s.bill {
+		if want := "judge m" + each + "|target other" + each + "|writer m" + each; strings.Join(got, "|") != want ||
+			spent(c) != s.bill {
 			t.Errorf("accounts %q, total %v, bill %v", got, spent(c), s.bill)
 		}
 	})
@@ -114,8 +116,10 @@ func TestWhatOneAttemptIsCharged(t *testing.T) {
 	}{
 		"no usage":        {reporting(budget.Usage{}, 0), worst, true},
 		"no output count": {reporting(budget.Usage{Input: 20}, 0), testPrice.Ceiling(20, 100), true},
-		"under a token":   {always(Reply{Message: Message{Text: "No"}, Usage: budget.Usage{Input: 20}}, nil), testPrice.Cost(budget.Usage{Input: 20}), false},
-		"absurd counts":   {reporting(budget.Usage{Input: 20, Cached: 90, Output: 10}, 0), testPrice.Cost(budget.Usage{Input: 20, Cached: 20, Output: 10}), false},
+		"under a token": {always(Reply{Message: Message{Text: "No"}, Usage: budget.Usage{Input: 20}}, nil),
+			testPrice.Cost(budget.Usage{Input: 20}), false},
+		"absurd counts": {reporting(budget.Usage{Input: 20, Cached: 90, Output: 10}, 0),
+			testPrice.Cost(budget.Usage{Input: 20, Cached: 20, Output: 10}), false},
 		"a stated charge": {reporting(testUsage, 0.00007), budget.Amount{USD: 0.00007, Tokens: 30, Calls: 1}, false},
 		"not billed":      {failing(Rejected), budget.Amount{}, false},
 		"maybe billed":    {always(Reply{}, &Error{Class: Rejected, MaybeBilled: true}), worst, true},
@@ -125,7 +129,8 @@ func TestWhatOneAttemptIsCharged(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			c := newTestClient(t, newMemory(), Options{Caps: budget.Amount{Calls: 1}})
 			_, _ = c.Call(t.Context(), test.server.model(), req)
-			if a := c.Accounts()[0]; spent(c) != test.want || a.Spent != test.want || (a.Unconfirmed.Calls > 0) != test.unconfirmed {
+			if a := c.Accounts()[0]; spent(c) != test.want || a.Spent != test.want ||
+				(a.Unconfirmed.Calls > 0) != test.unconfirmed {
 				t.Errorf("%s: charged %+v, want %+v", name, a, test.want)
 			}
 		})
@@ -150,7 +155,8 @@ func TestCallLostToACrashCountsAsSpentUntilItsInputIsKnown(t *testing.T) {
 		reply := mustCall(t, c, m, req)
 		shrunk := testPrice.Ceiling(testUsage.Input, int64(req.MaxTokens))
 		for _, c := range []*Client{c, newTestClient(t, crashed, Options{})} {
-			if a := c.Accounts()[0]; spent(c) != shrunk.Add(reply.Cost) || a.Unconfirmed != shrunk || a.Wasted != shrunk {
+			if a := c.Accounts()[0]; spent(c) != shrunk.Add(reply.Cost) || a.Unconfirmed != shrunk ||
+				a.Wasted != shrunk {
 				t.Errorf("after the repeat: %+v, want %+v lost", a, shrunk)
 			}
 		}
@@ -217,7 +223,8 @@ func TestDollarCapNeedsAPrice(t *testing.T) {
 func TestTimeCapEndsEveryWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newTestClient(t, newMemory(), Options{Caps: budget.Amount{Time: time.Hour}, Elapsed: 59 * time.Minute})
-		_, err := c.Call(t.Context(), always(Reply{}, &Error{Class: RateLimited, RetryAfter: 5 * time.Minute}).model(), asking("q"))
+		_, err := c.Call(t.Context(), always(Reply{}, &Error{Class: RateLimited, RetryAfter: 5 * time.Minute}).model(),
+			asking("q"))
 		if !errors.Is(err, budget.ErrExhausted) || c.Spent().Time != time.Hour {
 			t.Errorf("got %v after %v", err, c.Spent().Time)
 		}
@@ -229,7 +236,8 @@ func TestAddressOfAFailedRequestIsNotReported(t *testing.T) {
 		c := newTestClient(t, newMemory(), Options{})
 		s := always(Reply{}, &url.Error{Op: "Post", URL: "https://example.com/?key=secret", Err: errors.New("reset")})
 		err := c.Probe(t.Context(), Judge, s.model())
-		if said := err.Error() + c.Traffic().LastError; strings.Contains(said, "secret") || !strings.Contains(said, "reset") {
+		if said := err.Error() + c.Traffic().LastError; strings.Contains(said, "secret") ||
+			!strings.Contains(said, "reset") {
 			t.Errorf("reported %q", said)
 		}
 	})

@@ -207,7 +207,7 @@ func asFailure(err error) *failure {
 	if request, is := errors.AsType[*url.Error](err); is {
 		err = request.Err // the address may hold a key
 	}
-	return &failure{Error: Error{Class: Transient, Message: err.Error(), MaybeBilled: true}}
+	return &failure{Class: Transient, Message: err.Error(), MaybeBilled: true}
 }
 
 // tidy returns a provider's reply exactly as the journal
@@ -233,7 +233,7 @@ func (r Reply) isVoid() bool {
 // inspect returns why a reply cannot be the call's result, or nil.
 func (c *call) inspect(req Request, reply Reply) *failure {
 	unusable := func(cause Cause, message string) *failure {
-		return &failure{Error: Error{Class: Unusable, Cause: cause, Message: message}, safeWords: message}
+		return &failure{Class: Unusable, Cause: cause, Message: message, safeWords: message}
 	}
 	silent := reply.Usage.Input > 0 && reply.Usage.Output == 0 // by the server's own count
 	switch {
@@ -256,7 +256,7 @@ func (c *call) inspect(req Request, reply Reply) *failure {
 	if err == nil {
 		return nil
 	}
-	failed := &failure{Error: Error{Class: Unusable, Message: err.Error()}}
+	failed := &failure{Class: Unusable, Message: err.Error()}
 	switch reply.Finish {
 	case CutOff:
 		failed.safeWords = fmt.Sprintf("the reply was cut off at max_tokens, %d", req.MaxTokens)

@@ -32,7 +32,8 @@ func TestCancellingFinishesAndKeepsWhatIsInFlight(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		time.AfterFunc(time.Second/2, cancel)
 		errs := callAll(ctx, c, s.model(), 10, asking)
-		if cancelled := count(errs, func(err error) bool { return errors.Is(err, context.Canceled) }); cancelled != 6 || s.bill.Calls != 4 {
+		if cancelled := count(errs, func(err error) bool { return errors.Is(err, context.Canceled) }); cancelled != 6 ||
+			s.bill.Calls != 4 {
 			t.Errorf("%d calls were cancelled and %d finished, want 6 and 4", cancelled, s.bill.Calls)
 		}
 		if err := errors.Join(callAll(t.Context(), c, s.model(), 10, asking)...); err != nil || s.count() != 10 {
@@ -100,7 +101,8 @@ func TestFirstRequestWithALongPrefixGoesAlone(t *testing.T) {
 			c := newTestClient(t, newMemory(), Options{Concurrency: 10})
 			callAll(t.Context(), c, test.server.model(), 10, test.request)
 			if rounds := int(c.Spent().Time / time.Second); rounds != test.rounds || test.server.peak < test.peak {
-				t.Errorf("%s: %d rounds with up to %d in flight, want %d with %d", name, rounds, test.server.peak, test.rounds, test.peak)
+				t.Errorf("%s: %d rounds with up to %d in flight, want %d with %d", name, rounds, test.server.peak,
+					test.rounds, test.peak)
 			}
 		})
 	}

@@ -16,7 +16,8 @@ func TestOnlyALongSharedPrefixIsEstimatedAsCached(t *testing.T) {
 		first  bool
 		usd    float64
 	}{{493, false, 0.505}, {1993, true, 4.005}, {1993, false, 0.205}} {
-		req := llm.Request{Messages: []llm.Message{{Text: strings.Repeat("word", c.tokens), EndsPrefix: true}, {Text: "word"}}}
+		req := llm.Request{Messages: []llm.Message{{Text: strings.Repeat("word", c.tokens), EndsPrefix: true},
+			{Text: "word"}}}
 		if got := model.EstimateShared(req, 0, c.first).USD; got != c.usd {
 			t.Errorf("%+v: got $%v", c, got)
 		}

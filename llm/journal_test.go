@@ -36,7 +36,8 @@ func TestFinishedCallIsNeverPaidForAgain(t *testing.T) {
 func TestIdenticalCallsMadeTogetherShareOneRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for s, fails := range map[*server]bool{{}: false, failing(Rejected): true} {
-			errs := callAll(t.Context(), newTestClient(t, newMemory(), Options{}), s.model(), 20, func(any) Request { return asking("q") })
+			errs := callAll(t.Context(), newTestClient(t, newMemory(), Options{}), s.model(), 20,
+				func(any) Request { return asking("q") })
 			if s.count() != 1 || Missing(errs[0]) != fails || Missing(errs[19]) != fails {
 				t.Errorf("%d requests, errors %v", s.count(), errors.Join(errs...))
 			}
@@ -48,7 +49,8 @@ func TestEachRepeatGetsItsOwnReply(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, m, again := newTestClient(t, newMemory(), Options{}), new(server).model(), asking("q")
 		again.Repeat = 1
-		if first, second := mustCall(t, c, m, asking("q")), mustCall(t, c, m, again); first.Message.Text == second.Message.Text {
+		if first, second := mustCall(t, c, m, asking("q")),
+			mustCall(t, c, m, again); first.Message.Text == second.Message.Text {
 			t.Errorf("both repeats got %q", first.Message.Text)
 		}
 	})
@@ -85,7 +87,10 @@ func TestKeyCoversWhatCanChangeTheReplyAndNothingElse(t *testing.T) {
 		"tool call":    func(_ *Model, r *Request) { r.Messages[0].ToolCalls = []ToolCall{{ID: "1"}} },
 		"call id":      func(_ *Model, r *Request) { r.Messages[0].Text, r.Messages[0].ToolCallID = "a", "b" },
 		"state":        func(_ *Model, r *Request) { r.Messages[0].ProviderState = json.RawMessage(`1`) },
-		"turns":        func(_ *Model, r *Request) { r.Messages = []Message{{Role: User, Text: "a"}, {Role: User, Text: "b"}} },
+		"turns": func(_ *Model, r *Request) {
+			r.Messages = []Message{{Role: User, Text: "a"},
+				{Role: User, Text: "b"}}
+		},
 	} {
 		key := keyWith(change)
 		if other, clash := seen[key]; clash {
@@ -95,7 +100,8 @@ func TestKeyCoversWhatCanChangeTheReplyAndNothingElse(t *testing.T) {
 	}
 
 	if base != keyWith(func(m *Model, r *Request) {
-		m.Price, m.Endpoint, m.RPM, m.TPM, m.Timeout, m.Provider = &testPrice, "elsewhere", 1, 1, time.Second, new(server)
+		m.Price, m.Endpoint, m.RPM, m.TPM, m.Timeout, m.Provider = &testPrice, "elsewhere", 1, 1, time.Second,
+			new(server)
 		r.Messages[0].EndsPrefix = true
 	}) {
 		t.Error("the key depends on something that cannot change the reply")
@@ -146,7 +152,8 @@ func TestJournalHoldsNoRequest(t *testing.T) {
 func TestMeterIsTheSameFreshOrReplayed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		journal := newMemory()
-		s := &server{answer: func(n int, _ Request) (Reply, error) { return saying(strings.Repeat("x", n-1)), nil }} // empty at first
+		// empty at first
+		s := &server{answer: func(n int, _ Request) (Reply, error) { return saying(strings.Repeat("x", n-1)), nil }}
 		want := testPrice.Cost(testUsage).Add(budget.Amount{Evaluations: 1})
 		for _, sitting := range []string{"fresh", "replayed"} {
 			c := newTestClient(t, journal, Options{})
@@ -186,7 +193,8 @@ func TestEvaluationIsCountedOnceAcrossResumes(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if err := c.CountEvaluation(t.Context(), "c"); !errors.Is(err, budget.ErrExhausted) || c.Spent().Evaluations != 2 {
+		if err := c.CountEvaluation(t.Context(), "c"); !errors.Is(err, budget.ErrExhausted) ||
+			c.Spent().Evaluations != 2 {
 			t.Errorf("got %v with %v spent, want ErrExhausted at 2", err, spent(c))
 		}
 	}
@@ -195,7 +203,8 @@ func TestEvaluationIsCountedOnceAcrossResumes(t *testing.T) {
 func TestOnceKeepsTheFirstSuccess(t *testing.T) {
 	journal, broken := newMemory(), errors.New("broken")
 	once := func(result string, err error) (string, error) {
-		got, err := newTestClient(t, journal, Options{}).Once(t.Context(), "k", func(context.Context) ([]byte, error) { return []byte(result), err })
+		got, err := newTestClient(t, journal, Options{}).Once(t.Context(), "k",
+			func(context.Context) ([]byte, error) { return []byte(result), err })
 		return string(got), err
 	}
 	if _, err := once("", broken); !errors.Is(err, broken) {

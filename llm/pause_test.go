@@ -65,7 +65,8 @@ func TestOutageThatShowsAsEmptyRepliesLosesNoCall(t *testing.T) {
 			}
 			return saying("fine"), nil
 		}}
-		if err := errors.Join(callAll(t.Context(), newTestClient(t, newMemory(), Options{}), s.model(), 30, asking)...); err != nil {
+		if err := errors.Join(callAll(t.Context(), newTestClient(t, newMemory(), Options{}), s.model(), 30,
+			asking)...); err != nil {
 			t.Error(err)
 		}
 	})
@@ -81,7 +82,8 @@ func TestLongOutagePausesWithEverythingKept(t *testing.T) {
 		}
 		time.Sleep(time.Hour)
 		c = newTestClient(t, journal, Options{})
-		if err := errors.Join(callAll(t.Context(), c, s.model(), 50, asking)...); err != nil || s.bill.Calls != 50 || spent(c) != s.bill {
+		if err := errors.Join(callAll(t.Context(), c, s.model(), 50, asking)...); err != nil || s.bill.Calls != 50 ||
+			spent(c) != s.bill {
 			t.Errorf("resumed: %v, with a bill of %v and %v spent", err, s.bill, spent(c))
 		}
 	})
@@ -231,7 +233,8 @@ func TestAttemptThatHangsTimesOutAndIsCharged(t *testing.T) {
 		m, c := new(server).model(), newTestClient(t, newMemory(), Options{Caps: budget.Amount{Calls: 1}})
 		m.Timeout = time.Millisecond
 		_, err := c.Call(t.Context(), m, asking("q"))
-		if last := c.Traffic().LastError; !errors.Is(err, budget.ErrExhausted) || spent(c) != m.WorstCase(asking("q")) || !strings.Contains(last, "no reply within 1ms") {
+		if last := c.Traffic().LastError; !errors.Is(err, budget.ErrExhausted) ||
+			spent(c) != m.WorstCase(asking("q")) || !strings.Contains(last, "no reply within 1ms") {
 			t.Errorf("got %v with %v spent, after %q", err, spent(c), last)
 		}
 	})
@@ -241,7 +244,8 @@ func TestProbeIsPaidOnceAndAnyReplyPasses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		journal, s := newMemory(), always(Reply{Finish: CutOff, Usage: testUsage}, nil)
 		for range 2 {
-			if err := newTestClient(t, journal, Options{}).Probe(t.Context(), Judge, s.model()); err != nil || s.count() != 2 {
+			if err := newTestClient(t, journal, Options{}).Probe(t.Context(), Judge, s.model()); err != nil ||
+				s.count() != 2 {
 				t.Errorf("got %v after %d requests", err, s.count())
 			}
 		}
@@ -252,7 +256,8 @@ func TestProbeFailsFast(t *testing.T) {
 	for _, class := range []Class{Transient, Rejected, Misconfigured} {
 		synctest.Test(t, func(t *testing.T) {
 			c := newTestClient(t, newMemory(), Options{})
-			if err := c.Probe(t.Context(), Judge, failing(class).model()); !paused(err) || c.Spent().Time > 10*time.Second {
+			if err := c.Probe(t.Context(), Judge, failing(class).model()); !paused(err) ||
+				c.Spent().Time > 10*time.Second {
 				t.Errorf("%s: got %v after %v", class, err, c.Spent().Time)
 			}
 		})
@@ -285,7 +290,8 @@ func TestRunPausesWhenNearlyAllIsDeclined(t *testing.T) {
 		"blocked":                declining(nearlyAll, Reply{}, guardrail),
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			errs := callAll(t.Context(), newTestClient(t, newMemory(), Options{Concurrency: 8}), s.model(), 1000, asking)
+			errs := callAll(t.Context(), newTestClient(t, newMemory(), Options{Concurrency: 8}), s.model(), 1000,
+				asking)
 			if count(errs, paused) < 800 || !strings.Contains(errs[slices.IndexFunc(errs, paused)].Error(), want) {
 				t.Errorf("%s: %d calls paused after %d requests", want, count(errs, paused), s.count())
 			}
@@ -366,7 +372,8 @@ func TestEmptyRepliesOfAServerThatCountsTokensAreFree(t *testing.T) {
 			return saying("fine"), nil
 		}}
 		c := newTestClient(t, newMemory(), Options{Concurrency: 1})
-		if err := errors.Join(callAll(t.Context(), c, s.model(), 5, asking)...); err != nil || spent(c).USD != s.bill.USD {
+		if err := errors.Join(callAll(t.Context(), c, s.model(), 5, asking)...); err != nil ||
+			spent(c).USD != s.bill.USD {
 			t.Errorf("got %v, with %v spent and a bill of %v", err, spent(c), s.bill)
 		}
 	})

@@ -82,7 +82,7 @@ func TestResumeRefusesAnotherPrice(t *testing.T) {
 			})
 			_, err := newTestClient(t, journal, options).Call(t.Context(), test.after, asking("q"))
 			if test.refusal == "" && err != nil ||
-				test.refusal != "" && !(fault.IsMisuse(err) && strings.Contains(err.Error(), test.refusal)) {
+				test.refusal != "" && (!fault.IsMisuse(err) || !strings.Contains(err.Error(), test.refusal)) {
 				t.Errorf("%s: got %v, want %q", name, err, test.refusal)
 			}
 		})

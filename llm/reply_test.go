@@ -13,7 +13,8 @@ import (
 func TestCapSpentOnThinkingNamesTheSettingToRaise(t *testing.T) {
 	for _, text := range []string{"", "<think>first, let me"} {
 		synctest.Test(t, func(t *testing.T) {
-			s := always(Reply{Message: Message{Text: text}, Finish: CutOff, Usage: budget.Usage{Input: 20, Output: 100}}, nil)
+			s := always(Reply{Message: Message{Text: text}, Finish: CutOff,
+				Usage: budget.Usage{Input: 20, Output: 100}}, nil)
 			c := newTestClient(t, newMemory(), Options{})
 			req := asking("q")
 			req.Role = Target
@@ -45,7 +46,8 @@ func TestWhichRepliesAreResults(t *testing.T) {
 			s := always(test.reply, nil)
 			_, err := newTestClient(t, newMemory(), Options{}).Call(t.Context(), s.model(), asking("q"))
 			failed, _ := errors.AsType[*Error](err)
-			if test.usable && (err != nil || s.count() != 1) || !test.usable && (!Missing(err) || failed.Class != Unusable || s.count() != 3) {
+			if test.usable && (err != nil || s.count() != 1) || !test.usable &&
+				(!Missing(err) || failed.Class != Unusable || s.count() != 3) {
 				t.Errorf("%s: got %v after %d requests", name, err, s.count())
 			}
 		})

@@ -95,7 +95,8 @@ func TestFullDiskIsAClearErrorAndKeepsWhatWasSynced(t *testing.T) {
 		disk, e := storetest.NewDisk(t), new(echo)
 		disk.FailAt(k, syscall.ENOSPC)
 		finished, err := session(t.Context(), disk.Dir, dollar, e, n)
-		if !errors.Is(err, syscall.ENOSPC) || !strings.Contains(fault.Hint(err), "make room") || run.StopFor(err) != run.Failed {
+		if !errors.Is(err, syscall.ENOSPC) || !strings.Contains(fault.Hint(err), "make room") ||
+			run.StopFor(err) != run.Failed {
 			t.Fatalf("write %d: got %v with the hint %q", k, err, fault.Hint(err))
 		}
 		disk.Reboot()
@@ -172,15 +173,18 @@ func TestResumeAfterAKillSaysWhatItRestored(t *testing.T) {
 		t.Fatalf("the process said %q", line)
 	}
 
-	if status, err := run.ReadStatus(dir); err != nil || !status.Live || status.Kind != "test" || status.PID != victim.Process.Pid {
+	if status, err := run.ReadStatus(dir); err != nil || !status.Live || status.Kind != "test" ||
+		status.PID != victim.Process.Pid {
 		t.Errorf("while live: %+v, %v", status, err)
 	}
-	if _, err := run.Open(dir, dollar); !fault.IsMisuse(err) || !strings.Contains(err.Error(), "in use by another process") {
+	if _, err := run.Open(dir, dollar); !fault.IsMisuse(err) ||
+		!strings.Contains(err.Error(), "in use by another process") {
 		t.Errorf("a second process got %v", err)
 	}
 	must(t, victim.Process.Kill())
 	_ = victim.Wait()
-	if status, err := run.ReadStatus(dir); err != nil || status.Live || !status.Killed || status.Stopped != run.Interrupted {
+	if status, err := run.ReadStatus(dir); err != nil || status.Live || !status.Killed ||
+		status.Stopped != run.Interrupted {
 		t.Errorf("once killed: %+v, %v", status, err)
 	}
 

@@ -47,7 +47,8 @@ func (e *echo) Complete(_ context.Context, req llm.Request) (llm.Reply, error) {
 func (e *echo) model() *llm.Model { return &llm.Model{Name: "echo", Provider: e, Price: &price} }
 
 func asking(text any) llm.Request {
-	return llm.Request{Role: llm.Target, Messages: []llm.Message{{Role: llm.User, Text: fmt.Sprint(text)}}, MaxTokens: 50}
+	return llm.Request{Role: llm.Target, Messages: []llm.Message{{Role: llm.User, Text: fmt.Sprint(text)}},
+		MaxTokens: 50}
 }
 
 func open(t testing.TB, dir string, options run.Options) *run.Run {

@@ -55,7 +55,8 @@ func (r *Run) Freeze(kind string, settings any) error {
 		return r.report(true)
 	}
 	if stored.Kind != kind {
-		return fault.WithHint(fault.Misusef("%s holds a run of %s, not of %s", r.dir, stored.Kind, kind), "name a new folder")
+		return fault.WithHint(fault.Misusef("%s holds a run of %s, not of %s", r.dir, stored.Kind, kind),
+			"name a new folder")
 	}
 	before, after := generic(stored.Settings), generic(encoded)
 	dropUncompared(before, after, stored.Format < Format)
@@ -68,7 +69,8 @@ func (r *Run) Freeze(kind string, settings any) error {
 	if extra := len(changes) - mostChangesNamed; extra > 0 {
 		changes = append(changes[:mostChangesNamed], fmt.Sprintf("and %d more", extra))
 	}
-	return fault.WithHint(fault.Misusef("the run in %s began with other settings or data: %s", r.dir, strings.Join(changes, "; ")),
+	return fault.WithHint(fault.Misusef("the run in %s began with other settings or data: %s", r.dir,
+		strings.Join(changes, "; ")),
 		"put them back to resume it, or start a new run in another folder")
 }
 
@@ -120,7 +122,8 @@ func differences(path string, before, after any) (changes []string) {
 		fields := maps.Clone(oldFields)
 		maps.Copy(fields, newFields)
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			changes = append(changes, differences(strings.TrimPrefix(path+"."+name, "."), oldFields[name], newFields[name])...)
+			changes = append(changes, differences(strings.TrimPrefix(path+"."+name, "."), oldFields[name],
+				newFields[name])...)
 		}
 	case wasList && isList && len(oldItems) == len(newItems):
 		for i := range oldItems {

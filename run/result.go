@@ -97,7 +97,7 @@ func (r *Run) Summarize(stopped Stop) Summary {
 // spending adds up accounts, so that a summary agrees with itself while calls go on.
 func (r *Run) spending(accounts []llm.Account) Spending {
 	spent := r.Spent()
-	total := Spending{Amount: budget.Amount{Evaluations: spent.Evaluations, Time: spent.Time}}
+	total := Spending{Evaluations: spent.Evaluations, Time: spent.Time}
 	for _, a := range accounts {
 		total.Amount = total.Add(a.Spent)
 		total.Unconfirmed, total.Wasted = total.Unconfirmed.Add(a.Unconfirmed), total.Wasted.Add(a.Wasted)

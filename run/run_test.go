@@ -23,7 +23,8 @@ import (
 
 func TestNoBudgetNoRun(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "run")
-	for _, options := range []run.Options{{}, {Budget: budget.Amount{USD: -1}}, {Budget: dollar.Budget, Concurrency: -1}} {
+	for _, options := range []run.Options{{}, {Budget: budget.Amount{USD: -1}},
+		{Budget: dollar.Budget, Concurrency: -1}} {
 		if _, err := run.Open(dir, options); !fault.IsMisuse(err) {
 			t.Errorf("%+v: got %v, want misuse", options, err)
 		}
@@ -70,7 +71,8 @@ func TestTimeCapCoversAllSittingsButNotTheBreaks(t *testing.T) {
 }
 
 func TestFolderThatIsNoRunsIsLeftAlone(t *testing.T) {
-	for name, wantErr := range map[string]string{"notes.txt": "is not empty", "store": "is not empty", ".DS_Store": ""} {
+	for name, wantErr := range map[string]string{"notes.txt": "is not empty", "store": "is not empty",
+		".DS_Store": ""} {
 		dir := t.TempDir()
 		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
 		_, err := session(t.Context(), dir, dollar, new(echo), 0)
@@ -78,7 +80,8 @@ func TestFolderThatIsNoRunsIsLeftAlone(t *testing.T) {
 			must(t, err)
 			continue
 		}
-		if entries, _ := os.ReadDir(dir); !fault.IsMisuse(err) || !strings.Contains(err.Error(), wantErr) || len(entries) != 1 {
+		if entries, _ := os.ReadDir(dir); !fault.IsMisuse(err) || !strings.Contains(err.Error(), wantErr) ||
+			len(entries) != 1 {
 			t.Errorf("%s: got %v, leaving %v", name, err, entries)
 		}
 		if _, err := run.Open(filepath.Join(dir, name), dollar); !fault.IsMisuse(err) {
@@ -126,11 +129,13 @@ func TestChangedSettingsAreRefusedByName(t *testing.T) {
 	r = open(t, dir, dollar)
 	must(t, r.Freeze("search", settings{1 << 60, hash, []*llm.Model{{Name: "m", RPM: 5, Endpoint: "new"}}, []string{}}))
 	err := r.Freeze("search", settings{1<<60 + 1, hash + "b", []*llm.Model{{Name: "m", MaxTokens: 9}}, nil})
-	want := "data_hash changed; seed was 1152921504606846976, is now 1152921504606846977; targets[0].max_tokens was unset, is now 9"
+	want := "data_hash changed; seed was 1152921504606846976, is now 1152921504606846977; " +
+		"targets[0].max_tokens was unset, is now 9"
 	if !fault.IsMisuse(err) || !strings.HasSuffix(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)
 	}
-	if err := r.Freeze("compare", nil); !fault.IsMisuse(err) || !strings.Contains(err.Error(), "search, not of compare") {
+	if err := r.Freeze("compare", nil); !fault.IsMisuse(err) ||
+		!strings.Contains(err.Error(), "search, not of compare") {
 		t.Errorf("another kind: got %v", err)
 	}
 }
@@ -179,9 +184,11 @@ func TestFileNamesAreSafeAndDistinct(t *testing.T) {
 	}
 	seen := map[string]bool{}
 	long := strings.Repeat("x", 300)
-	for _, text := range []string{"", ".", "..", "a/b", "a-b", "a:b", "A-B", "../a", "-a", "a.", "nul", "NUL.txt", "模型", "模", long, long + "y", run.FileName("a/b")} {
+	for _, text := range []string{"", ".", "..", "a/b", "a-b", "a:b", "A-B", "../a", "-a", "a.", "nul", "NUL.txt", "模型",
+		"模", long, long + "y", run.FileName("a/b")} {
 		name := run.FileName(text)
-		if seen[strings.ToLower(name)] || !filepath.IsLocal(name) || len(name) > 80 || strings.ContainsAny(name, `/\:`) ||
+		if seen[strings.ToLower(name)] || !filepath.IsLocal(name) || len(name) > 80 ||
+			strings.ContainsAny(name, `/\:`) ||
 			strings.Trim(name, ".-") != name || strings.HasPrefix(name, "nul") {
 			t.Errorf("%q became %q", text, name)
 		}
@@ -191,7 +198,8 @@ func TestFileNamesAreSafeAndDistinct(t *testing.T) {
 
 func TestStopForEachKindOfError(t *testing.T) {
 	for err, want := range map[error]run.Stop{
-		budget.ErrExhausted: run.Budget, llm.ErrPaused: run.Paused, context.Canceled: run.Interrupted, io.EOF: run.Failed,
+		budget.ErrExhausted: run.Budget, llm.ErrPaused: run.Paused, context.Canceled: run.Interrupted,
+		io.EOF: run.Failed,
 	} {
 		if got := run.StopFor(fmt.Errorf("step: %w", err)); got != want || run.StopFor(nil) != run.Done {
 			t.Errorf("%v: got %q, want %q", err, got, want)

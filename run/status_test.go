@@ -42,11 +42,13 @@ func TestStatusFileFollowsALiveRun(t *testing.T) {
 		time.Sleep(time.Second)
 		synctest.Wait()
 		got := readStatus(t, r.Dir())
-		if !got.Live || got.Stopped != run.Running || got.Activity != activity || got.Progress != 0.25 || got.CallsPerSecond != 5 || got.Restored != nil {
+		if !got.Live || got.Stopped != run.Running || got.Activity != activity || got.Progress != 0.25 ||
+			got.CallsPerSecond != 5 || got.Restored != nil {
 			t.Errorf("while live: %+v", got)
 		}
 		must(t, r.Close())
-		if got := readStatus(t, r.Dir()); got.Live || got.Killed || got.Stopped != run.Interrupted || got.Spent.Calls != 5 {
+		if got := readStatus(t, r.Dir()); got.Live || got.Killed || got.Stopped != run.Interrupted ||
+			got.Spent.Calls != 5 {
 			t.Errorf("closed without a result: %+v", got)
 		}
 	})
@@ -84,7 +86,8 @@ func TestSummarySplitsTheCostByRoleAndRemembersSimulation(t *testing.T) {
 
 	got := open(t, r.Dir(), run.Options{}).Summarize(run.Done)
 	writer := run.RoleCost{Role: llm.Writer, Model: "w", Calls: 1, Tokens: 30, USD: oneCall.USD, Usage: usage}
-	if !got.Simulated || len(got.ByRole) != 2 || got.ByRole[0].Calls != 2 || got.ByRole[1] != writer || got.Spent.Calls != 3 {
+	if !got.Simulated || len(got.ByRole) != 2 || got.ByRole[0].Calls != 2 || got.ByRole[1] != writer ||
+		got.Spent.Calls != 3 {
 		t.Errorf("got %+v", got)
 	}
 }

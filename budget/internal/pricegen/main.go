@@ -89,7 +89,8 @@ func generate(source io.Reader, day time.Time) ([]byte, error) {
 	var lines []string
 	for _, maker := range makers {
 		for _, model := range maker.Models {
-			if chat := known.Chat[maker.ID]; chat == nil || !chat.MatchString(model.ID) || known.Skip.MatchString(model.ID) {
+			if chat := known.Chat[maker.ID]; chat == nil || !chat.MatchString(model.ID) ||
+				known.Skip.MatchString(model.ID) {
 				continue
 			}
 			e, err := model.entry(day)

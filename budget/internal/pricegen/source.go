@@ -71,7 +71,7 @@ func (m sourceModel) entry(day time.Time) (entry, error) {
 	if standard.Input.Base <= 0 || standard.Output.Base <= 0 {
 		return entry{}, errors.New("no price for text: add the id to skip in facts.yaml")
 	}
-	e := entry{Listing: budget.Listing{Price: standard.price()}, Tiers: map[string]float64{}}
+	e := entry{Price: standard.price(), Tiers: map[string]float64{}}
 
 	byTier := map[string][]period{}
 	var inBatch []period

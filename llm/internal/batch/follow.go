@@ -93,7 +93,7 @@ func (q *Queue) collect(f *flight, refusal error) (results []Result, _, err erro
 	}
 	if IsNotFound(err) && q.cancelling.Err() != nil { // the user has given it up
 		f.markLost(results, f.Size)
-		return results, nil, nil
+		refusal, err = nil, nil
 	}
 	return results, refusal, err
 }

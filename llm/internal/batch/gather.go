@@ -172,7 +172,7 @@ func (q *Queue) launch(l *lane, calls []candidate) {
 	q.mu.Lock()
 	for _, c := range calls {
 		if l.waiting[c.Key] == c.waiter {
-			c.costs.Key = []byte(c.waiter.Key)
+			c.costs.Key = []byte(c.Key)
 			f.Lines, f.waiters = append(f.Lines, c.costs.Line), append(f.waiters, c.waiter)
 			f.Worst, f.Bytes = f.Worst.Add(c.costs.Worst.Cost), f.Bytes+len(c.request)
 			requests = append(requests, c.request)

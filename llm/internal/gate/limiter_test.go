@@ -69,10 +69,13 @@ func TestLimiterFindsTheServersRate(t *testing.T) {
 		duration time.Duration
 		atLeast  float64
 	}{
-		"a second's burst":     {func() server { return tokenBucket(rate.NewLimiter(150, 150), time.Second) }, time.Minute, 142},
-		"no Retry-After":       {func() server { return tokenBucket(rate.NewLimiter(150, 150), 0) }, time.Minute, 142},
-		"hardly any burst":     {func() server { return tokenBucket(rate.NewLimiter(100, 10), time.Second) }, 2 * time.Minute, 65},
-		"a minute's burst":     {func() server { return tokenBucket(rate.NewLimiter(8, 480), 125*time.Millisecond) }, 20 * time.Minute, 7.6},
+		"a second's burst": {func() server { return tokenBucket(rate.NewLimiter(150, 150), time.Second) },
+			time.Minute, 142},
+		"no Retry-After": {func() server { return tokenBucket(rate.NewLimiter(150, 150), 0) }, time.Minute, 142},
+		"hardly any burst": {func() server { return tokenBucket(rate.NewLimiter(100, 10), time.Second) },
+			2 * time.Minute, 65},
+		"a minute's burst": {func() server { return tokenBucket(rate.NewLimiter(8, 480), 125*time.Millisecond) },
+			20 * time.Minute, 7.6},
 		"a count each minute":  {func() server { return perMinute(500) }, 20 * time.Minute, 7.5},
 		"a few calls a minute": {func() server { return perMinute(15) }, 3 * time.Hour, 0.22},
 	} {
