@@ -189,7 +189,8 @@ func (r *Run) checkWhole(elapsed time.Duration) error {
 	}
 	cause := fmt.Errorf("it ends before the run did, which had spent %v", previous.Spent.Amount)
 	return fault.WithHint(store.Damaged(r.dir, cause), "restore the folder from a copy; or delete "+
-		filepath.Join(r.dir, statusFile)+" to go on from what is left, and pay for the lost calls again, outside the budget")
+		filepath.Join(r.dir, statusFile)+" to go on from what is left, "+
+		"and pay for the lost calls again, outside the budget")
 }
 
 // Close waits for the calls in flight, makes everything durable and releases the folder.

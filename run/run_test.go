@@ -184,8 +184,8 @@ func TestFileNamesAreSafeAndDistinct(t *testing.T) {
 	}
 	seen := map[string]bool{}
 	long := strings.Repeat("x", 300)
-	for _, text := range []string{"", ".", "..", "a/b", "a-b", "a:b", "A-B", "../a", "-a", "a.", "nul", "NUL.txt", "模型",
-		"模", long, long + "y", run.FileName("a/b")} {
+	for _, text := range []string{"", ".", "..", "a/b", "a-b", "a:b", "A-B", "../a", "-a", "a.", "nul", "NUL.txt",
+		"模型", "模", long, long + "y", run.FileName("a/b")} {
 		name := run.FileName(text)
 		if seen[strings.ToLower(name)] || !filepath.IsLocal(name) || len(name) > 80 ||
 			strings.ContainsAny(name, `/\:`) ||

@@ -125,7 +125,10 @@ func (s simulated) Complete(ctx context.Context, req llm.Request) (llm.Reply, er
 // say returns the simulator's text. It knows a request by its schema, so one that has lost that gets each in turn.
 func (s simulated) say(ctx context.Context, req llm.Request) string {
 	req.Tools = nil // it would take them for a forecast's
-	for _, form := range []string{"verdict", "verdicts", "instructions", "links", "repeats", "prompt"} {
+	for _, form := range []string{
+		"verdict", "verdicts", "instructions", "links", "repeats", "opposites", "same", "kept", "added", "places",
+		"composition", "example", "prompt",
+	} {
 		reply, _ := s.model.Provider.Complete(ctx, req)
 		if req.Accept == nil || req.Accept(reply) == nil {
 			return reply.Message.Text

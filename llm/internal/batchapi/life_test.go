@@ -185,6 +185,7 @@ func TestWhatABatchLeavesUndoneIsBoughtLater(t *testing.T) {
 
 func TestCancellingPaysForWhatWasDoneAndLeavesNothing(t *testing.T) {
 	together(t, []string{"cancel"}, func(r *rig, _ string) {
+		r.endless = true
 		r.killAt(func(step string, _ bool) bool { return step == "poll" })
 		opened := r.open()
 		r.must(opened.Client().CancelBatches(r.t.Context(), r.model("target")))
@@ -192,6 +193,9 @@ func TestCancellingPaysForWhatWasDoneAndLeavesNothing(t *testing.T) {
 			r.t.Errorf("booked %v of a bill of %v, and left %v", spent, r.bill, r.kept())
 		}
 		r.must(opened.Close())
+		r.mu.Lock()
+		r.endless = false
+		r.mu.Unlock()
 		r.finish(probes + 2*firsts)
 	})
 }

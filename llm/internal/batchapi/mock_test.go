@@ -32,6 +32,8 @@ type mock struct {
 	fate func(line int) string
 	// refuse, if set, is the error code with which the first batch is turned down.
 	refuse string
+	// endless has batches run until they are cancelled.
+	endless bool
 
 	mu      sync.Mutex
 	at      func(step string, done bool) (dead bool) // called before and after each request
@@ -197,7 +199,7 @@ func (m *mock) add(label string, lines []line, view func(*stored) object) any {
 
 // advance brings a batch one poll nearer to its end. A cancelled one has done every other line.
 func (m *mock) advance(b *stored) {
-	if b.polls++; b.ended || b.failed || b.polls < 2 {
+	if b.polls++; b.ended || b.failed || b.polls < 2 || m.endless && !b.cancelled {
 		return
 	}
 	b.ended = true
