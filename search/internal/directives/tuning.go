@@ -91,7 +91,7 @@ const (
 // Guesses about races. Shares are of a round's allowance.
 const (
 	// The final race takes finalShare, or more when a form has beaten the list. It begins within finalSlack of that.
-	finalShare, extendedFinalShare, finalSlack = 0.08, 0.2, 0.04
+	finalShare, extendedFinalShare, finalSlack = 0.05, 0.2, 0.04
 	// It breeds this many times, but not after the share lastBreeding of it.
 	generations, lastBreeding = 2, 0.8
 	// compositions is how many times the writer is asked to write the leader out, in about writingTokens each.
@@ -112,7 +112,7 @@ const (
 	decisive = 2.5
 	// A directive has no evidence for it when fewer trials have varied it, or when its effect is under
 	// leastEffect and not ahead of zero.
-	leastTrials, leastEffect = 2, 0.001
+	leastTrials, leastEffect = 2, 0.0005
 )
 
 // Guesses about forms.
