@@ -40,8 +40,7 @@ func Parse(prompt string, pinned []string, maxParts int) Outline {
 	o := Outline{prompt: prompt}
 	previous := 0
 	for _, s := range spans(prompt) {
-		p := piece{kind: s.kind, before: prompt[previous:s.start], level: s.level}
-		p.Text = prompt[s.start:s.end]
+		p := piece{kind: s.kind, before: prompt[previous:s.start], level: s.level, Text: prompt[s.start:s.end]}
 		if s.kind == item {
 			p.marker = itemMarker.FindString(p.Text)
 			p.Text = p.Text[len(p.marker):]

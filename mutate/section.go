@@ -12,10 +12,11 @@ var (
 	formatRule    = regexp.MustCompile("(?im)^\\s*```|" + `\b(json|xml|yaml|csv|markdown|plain text|bullet|` +
 		`numbered (list|steps)|headings|(this|these|the following|exactly|two|three|four|five) (\w+ )?` +
 		`(form|format|template|structure|parts|sections|fields)\b|` +
-		`(reply|respond|answer|output|return)\b[^.\n]{0,30}\b(only with|with only|(one|a single) (word|line|sentence)))`)
+		`(reply|respond|answer|output|return)\b[^.\n]{0,30}\b` +
+		`(only with|with only|(one|a single) (word|line|sentence)))`)
 
 	urgentTopic    = regexp.MustCompile(`(?i)\b(emergenc|escalat|crisis|life-threatening)`)
-	generalHeading = regexp.MustCompile(`(?i)\b(how to|answers?|answering|style|tone|guid|instructions|behaviou?r|rules)`)
+	generalHeading = regexp.MustCompile(`(?i)\b(how to|answer|style|tone|guid|instructions|behaviou?r|rules)`)
 )
 
 // DictatesFormat reports whether a text says how answers are to be laid out.

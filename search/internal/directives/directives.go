@@ -142,7 +142,8 @@ func (a *algorithm) Ask() (step.Step, bool) {
 func (a *algorithm) advance() bool {
 	s := a.search
 	switch {
-	case a.Stage == exploring && (len(s.Pending) == 0 || s.Round.Converged != "" || s.Used() > 1-a.finalShare()-finalSlack):
+	case a.Stage == exploring && (len(s.Pending) == 0 || s.Round.Converged != "" ||
+		s.Used() > 1-a.finalShare()-finalSlack):
 		a.beginFinal()
 		a.Stage = finishing
 	case len(s.Pending) > 0:

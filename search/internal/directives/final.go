@@ -45,7 +45,7 @@ func (a *algorithm) beginFinal() {
 	}
 	p := a.sample(finalDraws)
 	best, _ := a.review(p)
-	a.Final = finalRace{population: population{Until: 1}, Since: s.Issued, From: s.Used()}
+	a.Final = finalRace{Until: 1, Since: s.Issued, From: s.Used()}
 	f := &a.Final
 	if f.Race.Variance = answerVariance; s.Round.Converged != "" {
 		f.Until = min(1, s.Used()*(1+a.finalShare()))
@@ -106,7 +106,8 @@ func (a *algorithm) expect(p posterior, m member) float64 {
 		}
 	}
 	if like != none {
-		expected += f.surprise(like) - f.surprise(f.Winner)
+		// A lead that was too unsure to take over with must be shown again.
+		expected += min(0, f.surprise(like)-f.surprise(f.Winner))
 	}
 	if f.Forgotten > 0 && like == 0 {
 		// The model now values directives as the form has them followed. A long list was seen to do far less.
@@ -198,13 +199,13 @@ func (a *algorithm) breed() {
 }
 
 // ranking returns the members that may lead and that keep the guards, the best first. A variant must be ahead of
-// the model's leader, and further if it brings a new form, which changes every answer.
+// the model's leader, and further if it would be the first to leave the list.
 // A composed prompt reads best, so it need only not be behind.
 func (a *algorithm) ranking() (members []int) {
 	s, f := a.search, &a.Final
 	p, standing := f.Race.Posterior(), map[int]float64{}
 	for i, m := range f.Members {
-		if !a.mayLead(s.Candidate(m.ID).Prompt) || m.Guards.Breaks(s) || a.Pool.isUnsound(m.Draft) {
+		if !a.mayLead(s.Candidate(m.ID).Prompt) || f.breaksGuards(s, m) || a.Pool.isUnsound(m.Draft) {
 			continue
 		}
 		mean, sd := p.Lead(i, f.Leader)
@@ -212,7 +213,7 @@ func (a *algorithm) ranking() (members []int) {
 		case m.Layout.Form == form.Composed:
 			mean += ahead * sd
 		case m.Operator == step.SeedOperator:
-		case m.Layout.Form != a.Pool.Layout.Form && m.Layout.Form != form.List:
+		case a.Forms.Winner == 0 && m.Layout.Form != form.List:
 			mean -= hopeful * sd
 		default:
 			mean -= ahead * sd
@@ -266,7 +267,7 @@ func (a *algorithm) decide() {
 	unproven := func(i int) bool {
 		m := f.Members[i]
 		vouched := m.Layout.Form == a.Pool.Layout.Form || m.Layout.Form == form.Composed
-		return !f.Race.Ran(i) || !vouched && !m.Guards.Holds(s)
+		return !f.Race.Ran(i) || !vouched && (s.Candidate(m.ID).N < leastHeats || !m.Guards.Holds(s))
 	}
 	winner := slices.Concat(slices.DeleteFunc(a.ranking(), unproven), a.ranking(), []int{0})[0]
 	scores, bestSeed := f.Race.Posterior().Scores, math.Inf(-1)

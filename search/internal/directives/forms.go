@@ -121,7 +121,8 @@ func (a *algorithm) advanceForms() {
 	}
 }
 
-// beginForms enters the leading list, and against it each form with a few directives and with all.
+// beginForms enters the leading list, and against it each form with a few directives
+// and, unless the target ignores them in any case, with all.
 func (a *algorithm) beginForms() {
 	s, f, p := a.search, &a.Forms, a.sample(reviewDraws)
 	leader, space := a.review(p)
@@ -158,7 +159,7 @@ func (a *algorithm) beginForms() {
 		if kind != form.Branches {
 			enter(few, kind, fewDirectives)
 		}
-		if kind.Template() {
+		if kind.Template() && !f.Ignored {
 			enter(all, kind, 0)
 		}
 	}
@@ -171,8 +172,9 @@ func (a *algorithm) chooseShared(p posterior, space effects.Space) effects.Choic
 	f.Shared, f.Worth, f.Examples = nil, 0, nil
 	for _, j := range a.Pool.Layout.Order {
 		w := p.mean.BestWording(space, j)
-		if len(f.Shared) < fewDirectives && !choice.Has(j) && !a.Pool.Directives[j].Role && space.Admits(choice, j, w) &&
-			form.AsksForContent(a.Pool.text(j, w)) && p.effect(space, choice, j, w).High > 0 {
+		if len(f.Shared) < fewDirectives && !choice.Has(j) && !a.Pool.Directives[j].Role &&
+			space.Admits(choice, j, w) && form.AsksForContent(a.Pool.text(j, w)) &&
+			p.effect(space, choice, j, w).High > 0 {
 			choice[j], f.Shared, f.Worth = w, append(f.Shared, j), f.Worth+space.Directives[j].Reach*space.Weight
 		}
 	}
@@ -210,7 +212,7 @@ func (f *formRace) priors() priors {
 func (f *formRace) leading(s *step.Search, z, margin float64) (members []int) {
 	p := f.Race.Posterior()
 	for i := 1; i < len(f.Members); i++ {
-		if mean, sd := p.Lead(i, 0); mean+z*sd > margin && !f.Members[i].Guards.Breaks(s) {
+		if mean, sd := p.Lead(i, 0); mean+z*sd > margin && !f.breaksGuards(s, f.Members[i]) {
 			members = append(members, i)
 		}
 	}
@@ -242,7 +244,7 @@ func (a *algorithm) formsAreSettled() bool {
 	winners, p := f.leading(a.search, -decisive, 0), f.Race.Posterior()
 	isClose := func(i int) bool {
 		mean, sd := p.Lead(winners[0], i)
-		return mean < ahead*sd
+		return i != winners[0] && mean < hopeful*sd
 	}
 	return f.Told >= 2*leastHeats && len(winners) > 0 && !slices.ContainsFunc(f.leading(a.search, 0, 0), isClose)
 }
@@ -357,8 +359,8 @@ func (p *population) estimates(s *step.Search, leader string) (found []step.Form
 		}
 		mean, sd := posterior.Lead(i, list)
 		found = append(found, step.FormEstimate{
-			Form: string(m.Layout.Form), Directives: len(m.Draft.Choice) - count(m.Draft.Choice, 0), N: s.Candidate(m.ID).N,
-			Gain: step.Interval{Mean: mean, Low: mean - stats.Z*sd, High: mean + stats.Z*sd},
+			Form: string(m.Layout.Form), Directives: len(m.Draft.Choice) - count(m.Draft.Choice, 0),
+			N: s.Candidate(m.ID).N, Gain: step.Interval{Mean: mean, Low: mean - stats.Z*sd, High: mean + stats.Z*sd},
 		})
 	}
 	return found

@@ -177,7 +177,9 @@ func (p *pool) space(s *step.Search) effects.Space {
 		if d.Fixed {
 			space.Required = append(make(effects.Choice, j), 1)
 		}
-		described := effects.Directive{Excludes: slices.Clone(d.Excludes), Barred: d.Retired || d.Barred || d.Contradicts}
+		described := effects.Directive{
+			Excludes: slices.Clone(d.Excludes), Barred: d.Retired || d.Barred || d.Contradicts,
+		}
 		for _, w := range d.Wordings {
 			described.Words = append(described.Words, w.Words)
 		}

@@ -145,6 +145,14 @@ func (p *population) record(s *step.Search, t step.Trial, scores []step.Score) (
 	return members, counted
 }
 
+// breaksGuards reports whether a member is clearly past a guard. One with few answers is taken
+// to be when another of its form is, unless that is a list, which the model keeps within them.
+func (p *population) breaksGuards(s *step.Search, m member) bool {
+	relativeBreaks := func(other member) bool { return other.Layout.Form == m.Layout.Form && other.Guards.Breaks(s) }
+	return m.Guards.Breaks(s) || m.Layout.Form != form.List &&
+		s.Candidate(m.ID).N < 2*leastHeats && slices.ContainsFunc(p.Members, relativeBreaks)
+}
+
 // addScores gives the race the whole scores of a heat.
 func (p *population) addScores(members []int, scores []step.Score) {
 	values := make([]float64, len(scores))

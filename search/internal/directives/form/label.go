@@ -15,13 +15,13 @@ var (
 		`you (should|must|need to)) )+`)
 	// preamble is a condition or an aside before the main clause.
 	preamble = regexp.MustCompile(`(?i)^(if|when|whenever|where|before|after|for|in|as|with|without|unless)\b[^,.]*, `)
-	manner   = regexp.MustCompile(`(?i)^(do not|don['’]t|never|avoid|be|stay|keep|use|write|reply|respond|answer|speak|` +
-		`follow|match|fit|adapt|tailor|base|leave|omit|skip|put|organi[sz]e|format|structure|double-check)\b`)
+	manner   = regexp.MustCompile(`(?i)^(do not|don['’]t|never|avoid|be|stay|keep|use|write|reply|respond|answer|` +
+		`speak|follow|match|fit|adapt|tailor|base|leave|omit|skip|put|organi[sz]e|format|structure|double-check)\b`)
 	// saying is a verb that adds nothing to a label, with the words that lead to its object.
-	saying = regexp.MustCompile(`(?i)^(say|tell|state|give|list|name|describe|explain|mention|offer|suggest|recommend|` +
-		`provide|include|add|cite|note|present|cover|consider|discuss|identify|outline|flag|(lay|set|point) (out|to)|` +
-		`go through|(start|begin|lead|open|end|close) with) ((them|the (person|user|patient)|plainly|clearly|briefly) )*` +
-		`((the|an?|any) )?`)
+	saying = regexp.MustCompile(`(?i)^(say|tell|state|give|list|name|describe|explain|mention|offer|suggest|` +
+		`recommend|provide|include|add|cite|note|present|cover|consider|discuss|identify|outline|flag|` +
+		`(lay|set|point) (out|to)|go through|(start|begin|lead|open|end|close) with) ` +
+		`((them|the (person|user|patient)|plainly|clearly|briefly) )*((the|an?|any) )?`)
 	enumeration = regexp.MustCompile(`^(\w+, ){1,3}\w+,? (and|or) \w+`)
 	clauseEnd   = regexp.MustCompile(`\s*[,;:(]|\.(\s|$)|[!?。]`)
 
