@@ -15,7 +15,8 @@ import (
 const (
 	repeatsInstruction = `Some of the instructions below say the same thing in different words. For each ` +
 		`instruction, give the number of an earlier one that asks for the same behaviour, so that a prompt would ` +
-		`need only one of the two, or 0 if there is none. Instructions that merely share a subject are not the same.`
+		`need only one of the two, or 0 if there is none. Instructions that merely share a subject are not the same, ` +
+		`and a narrower case of another is the same only if it asks for nothing more.`
 	oppositesInstruction = `Some of the instructions below contradict each other: a careful reader of a prompt ` +
 		`with both would not know which to obey. For each instruction, give the number of another that ` +
 		`contradicts it, or 0 if there is none. A rule and its stated exception do not contradict each other, ` +

@@ -13,12 +13,13 @@ import (
 const Unlinked = -1
 
 const (
-	linkInstruction = `For each criterion, give the number of the one instruction that does most to decide whether ` +
-		`an answer meets it, or 0 if none bears on it directly. Many criteria ask for a particular fact that no ` +
-		`general instruction supplies: give those 0.`
+	linkInstruction = `For each criterion, give the number of the one instruction that most helps an answer to ` +
+		`meet it or, if it describes a fault, to avoid it. Of instructions that help alike, give the first. ` +
+		`Give 0 if none helps directly, as when a criterion asks for a fact that no general instruction supplies.`
 	placeInstruction = `The instructions below will be added to a prompt with these sections. For each instruction, ` +
 		`give the number of the section at whose end its author would put it, or 0 if it belongs in none. ` +
-		`Never choose a section whose heading would change what the instruction means.`
+		`Never choose a section whose heading would change what the instruction means. ` +
+		`An item that already stands in a section belongs there.`
 	numbersRule = "\nReply with one JSON object that maps each number from 1 to %d to the number that you give it, " +
 		"and nothing else."
 )

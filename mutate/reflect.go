@@ -12,6 +12,7 @@ import (
 const (
 	casesRule = `Each block "case" has excerpts of a conversation and of an answer to it, and what answers failed ` +
 		`on: a criterion with positive points was missed, and one with negative points is a fault that was made. ` +
+		`Answers were graded whole, so a failure may not show in the excerpt. ` +
 		`The block "prompt" is the best prompt so far.
 `
 	reflectInstruction = casesRule + `The block "instructions" lists others that have been tried.
