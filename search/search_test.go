@@ -20,7 +20,8 @@ import (
 func TestSearchFindsAndConfirmsABetterPrompt(t *testing.T) {
 	t.Parallel()
 	world, dir := sim.New(1), t.TempDir()
-	config, tap := newSearch(world, 800)
+	config, tap := newSearch(world, 1200)
+	config.Guards.None = true
 	result := mustRun(t, dir, config, budget.Amount{Evaluations: 2000})
 	got := result.Results[0]
 

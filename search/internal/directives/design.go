@@ -18,6 +18,8 @@ type design struct {
 	Suspicion [][]float64 `json:"suspicion"`
 	// Leader is the prompt that led at the last review.
 	Leader draft `json:"leader"`
+	// Shortlist is all that a leader may still be made of, once a limit on an amount has closed the choice.
+	Shortlist *draft `json:"shortlist,omitempty"`
 	// Wordings holds each directive's best wording under the last draw.
 	Wordings effects.Choice `json:"wordings"`
 	DrawsDue float64        `json:"draws_due"` // draws

@@ -99,7 +99,7 @@ func (a *algorithm) reopen() {
 	if a.Stage == finishing || a.Stage == decided {
 		a.Stage = exploring
 	}
-	a.Final, a.Review.Due, a.Design.Wave.Raced = finalRace{}, 0, ""
+	a.Final, a.Review.Due, a.Design.Wave.Raced, a.Design.Shortlist = finalRace{}, 0, "", nil
 	if a.Forms.Winner == 0 {
 		a.Forms = formRace{Following: a.Forms.Following}
 	}

@@ -28,8 +28,8 @@ func (a *algorithm) sample(n int) posterior {
 	for i := range draws {
 		draws[i] = a.believe()
 	}
-	// Readers look at the extremes of a sorted list, so the intervals hold for all directives
-	// at once: Bonferroni's correction.
+	// Readers look at the extremes of a sorted list, so the intervals are widened for
+	// the number of directives: Bonferroni's correction.
 	tail := stats.Alpha / 2 / float64(max(1, len(a.Pool.listing().Indexes)))
 	p := posterior{draws, effects.Mean(draws), distuv.UnitNormal.Quantile(1 - tail)}
 	a.keepMargins(p)

@@ -37,7 +37,7 @@ func (a *algorithm) finalPriors() priors {
 	return priors{form: formSD, count: layoutSD, order: layoutSD, own: variantSD}
 }
 
-// beginFinal enters the best seed or two, the leader, and a mutation of it in each of its traits.
+// beginFinal enters the leading seed or two, the leader, and a mutation of it in each of its traits.
 func (a *algorithm) beginFinal() {
 	s := a.search
 	if a.Forms.Stage == racingForms {
@@ -263,10 +263,11 @@ func (a *algorithm) decide() {
 	for i, m := range f.Members {
 		f.Race.Expected[i] = a.expect(p, m)
 	}
-	// The model vouches for the guards in the trials' form. Any other must have been seen to keep them.
+	// The model has no term for a form, so it vouches for the guards only in a list. Any other must
+	// have been seen to keep them.
 	unproven := func(i int) bool {
 		m := f.Members[i]
-		vouched := m.Layout.Form == a.Pool.Layout.Form || m.Layout.Form == form.Composed
+		vouched := a.Forms.Winner == 0 && (m.Layout.Form == form.List || m.Layout.Form == form.Composed)
 		return !f.Race.Ran(i) || !vouched && (s.Candidate(m.ID).N < leastHeats || !m.Guards.Holds(s))
 	}
 	winner := slices.Concat(slices.DeleteFunc(a.ranking(), unproven), a.ranking(), []int{0})[0]

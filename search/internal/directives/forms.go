@@ -308,6 +308,7 @@ func (a *algorithm) endForms() {
 	winner := f.Members[f.Winner]
 	a.Pool.Layout, a.space = winner.Layout, nil
 	a.Pool.keep(winner.Draft.Base)
+	a.Design.Shortlist = nil
 	a.Review.Leader, a.Review.Due = winner.ID, s.Used()+reviewShare
 	// Where the form does more than the list did, what was learned under lists says little.
 	followed, _ := f.Following.estimate()

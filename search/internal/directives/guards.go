@@ -171,7 +171,7 @@ func (a *algorithm) limit(belief effects.Belief, g guard.Guard, seed int) effect
 	case guard.Cost:
 		return figure.Over(g.Limit, unit)
 	}
-	return figure.Over(figure.At(baseline)-g.Limit, -fallUnit)
+	return figure.Over(figure.At(baseline)-max(g.Limit, leastFall), -fallUnit)
 }
 
 // keepMargins sets the limits of the posterior mean, against the seed that it makes the strongest.
@@ -180,11 +180,15 @@ func (a *algorithm) keepMargins(p posterior) {
 	if len(a.search.Guards) == 0 {
 		return
 	}
-	space, best := a.currentSpace(), p.mean.Best(a.trialSpace())
+	space, open := a.currentSpace(), a.trialSpace()
+	if list := a.Design.Shortlist; list != nil && a.Pool.Bases != nil {
+		open = a.spaceOn(list.Base)
+	}
+	best := p.mean.Best(a.shortlisted(open))
 	seed := slices.MaxFunc(a.baselines(), func(i, j int) int {
 		return cmp.Compare(p.mean.Merit(space, a.Pool.Seeds[i].Choice), p.mean.Merit(space, a.Pool.Seeds[j].Choice))
 	})
-	if a.Stage == finishing {
+	if a.Stage == finishing || a.Design.Shortlist != nil {
 		seed = a.baseline() // to which the finalists were fitted
 	}
 	for i, g := range a.search.Guards {
@@ -204,6 +208,41 @@ func (a *algorithm) keepMargins(p posterior) {
 			}
 		}
 	}
+}
+
+// closeChoice fixes, late in a round, the directives that a leader may have if a limit on an amount binds it.
+// A choice that stayed open would go on picking those whose length is underrated, and the trials that hold the
+// leader would never have measured the last one.
+func (a *algorithm) closeChoice(p posterior, leader draft, space effects.Space) {
+	if a.Design.Shortlist != nil || a.search.Used() < shortlistFrom {
+		return
+	}
+	loose, binds := p.mean, false
+	loose.Limits = slices.Clone(loose.Limits)
+	for i, g := range a.search.Guards {
+		if isAmount(g) {
+			binds = binds || loose.Limits[i].At(leader.Choice) > -shortlistSlack
+			loose.Limits[i].Constant -= shortlistSlack
+		}
+	}
+	if binds {
+		shortlist := draft{leader.Base, loose.Best(space)}
+		for j, wording := range leader.Choice {
+			shortlist.Choice[j] = max(shortlist.Choice[j], wording)
+		}
+		a.Design.Shortlist = &shortlist
+	}
+}
+
+// shortlisted bars from a space what the shortlist lacks.
+func (a *algorithm) shortlisted(space effects.Space) effects.Space {
+	if list := a.Design.Shortlist; list != nil {
+		space.Directives = slices.Clone(space.Directives)
+		for j := range space.Directives {
+			space.Directives[j].Barred = space.Directives[j].Barred || !list.Choice.Has(j)
+		}
+	}
+	return space
 }
 
 // prohibitive is an excess that nothing makes up for.

@@ -25,6 +25,9 @@ func (a *algorithm) bestDraft(p posterior) (best draft, space effects.Space) {
 	}
 	highest := math.Inf(-1)
 	for _, base := range a.Pool.Bases {
+		if list := a.Design.Shortlist; list != nil && list.Base != base {
+			continue
+		}
 		on := a.spaceOn(base)
 		choice := p.mean.Best(on)
 		if a.search.EditAny {
@@ -41,6 +44,7 @@ func (a *algorithm) bestDraft(p posterior) (best draft, space effects.Space) {
 // supported returns the best prompt of the directives that have evidence for them: trials have varied each,
 // and the model or those trials themselves show it to help. Those that the space requires need none.
 func (a *algorithm) supported(p posterior, space effects.Space) effects.Choice {
+	space = a.shortlisted(space)
 	space.Directives = slices.Clone(space.Directives)
 	for j, d := range a.Pool.Directives {
 		space.Directives[j].Barred = space.Directives[j].Barred || d.Trials < leastTrials
@@ -136,6 +140,7 @@ func (a *algorithm) review(p posterior) (draft, effects.Space) {
 	leader, space := a.bestDraft(p)
 	leader.Choice = a.supported(p, space)
 	r.Seeds, r.Required, r.Evaluations = a.rankSeeds(p.mean), space.Required, s.Evaluations
+	a.closeChoice(p, leader, space)
 
 	parents := []string{r.Leader}
 	if s.Candidate(r.Leader).Operator == step.SeedOperator {

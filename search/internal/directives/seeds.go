@@ -148,7 +148,8 @@ func (p *pool) outline(s *step.Search, i int) *mutate.Outline {
 // unless guards have been steered against the model's first. Trials in another form say nothing of a seed.
 func (a *algorithm) rankSeeds(belief effects.Belief) []string {
 	s := a.search
-	if !a.Pool.Dissolved && (s.Earlier != nil || len(a.Opening.Members) > 0) || a.Forms.Winner > 0 {
+	if !a.Pool.Dissolved && (s.Earlier != nil || len(a.Opening.Members) > 0) || a.Forms.Winner > 0 ||
+		a.Design.Shortlist != nil {
 		return a.Review.Seeds
 	}
 	space, final := a.currentSpace(), a.Final.scores()

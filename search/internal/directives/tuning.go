@@ -74,6 +74,9 @@ const (
 const (
 	// fallUnit is the fall in a score that counts as much as answers longer by their usual length.
 	fallUnit = 0.1
+	// leastFall is the fall that steering allows however strict the guard: the estimate of a figure that does not
+	// move is below zero half the time. The confirmation tests the limit itself.
+	leastFall = 0.01
 	// leastHarm is the smallest fall that is laid to one directive, however strict the guard.
 	leastHarm = 0.03
 	// Guards that each cover less than rareShare of the examples get the share rareTrials of the trials between them,
@@ -83,6 +86,9 @@ const (
 	chanceExcess = 0.04
 	// One trial in anchorEvery holds the baseline and the leader, and every trial after the last edit.
 	anchorEvery = 6
+	// From the share shortlistFrom of a round, a leader within shortlistSlack of a limit on an amount is chosen
+	// among the directives of the best prompt under a limit that is so much looser.
+	shortlistFrom, shortlistSlack = 0.7, 0.15
 	// The trade shows prompts whose answers are shorter and longer than the leader's by this factor,
 	// and guards that cost at least leastGuardCost.
 	tradeStep, leastGuardCost = 1.3, 0.001

@@ -19,7 +19,7 @@ type Candidate struct {
 	Score    float64  `json:"score"` // their mean
 }
 
-// Progress is the leader's estimated gain over the best seed at one point of the search.
+// Progress is the leader's estimated gain over the leading seed at one point of the search.
 type Progress struct {
 	USD         float64 `json:"usd"`
 	Evaluations int     `json:"evaluations"`
@@ -47,7 +47,7 @@ func (c *Candidate) Add(value float64) {
 	c.Score += (value - c.Score) / float64(c.N)
 }
 
-// NoteProgress records the leader's estimated gain over the best seed.
+// NoteProgress records the leader's estimated gain over the leading seed.
 func (s *Search) NoteProgress(gain float64) {
 	spent := s.Spending.Spent.Add(s.Spending.Overhead)
 	s.Progress = append(s.Progress, Progress{USD: spent.USD, Evaluations: s.Evaluations, Gain: gain})

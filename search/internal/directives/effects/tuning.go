@@ -8,7 +8,7 @@ var (
 	ownMean     = normal{0.14, 0.08}
 	generalMean = normal{0, 0.0007}
 	missedShare = normal{0.35, 0.2}
-	lengthCost  = normal{-0.012, 0.005} // of a hundred words
+	lengthCost  = normal{-0.006, 0.005} // of a hundred words
 )
 
 // Fitted on a simulator.
