@@ -20,7 +20,7 @@ var searchCommand = engineCommand{
 	use:   "search",
 	short: "Find the best system prompt for a model",
 	long: `Search evolves a system prompt for each target, as scored by a separate judge, and then confirms
-the winner against the best seed prompt on examples that it never saw.
+the winner against your baseline, or the seed prompts, on examples that it never saw.
 
 It never spends more than the budget. Stop it at any moment, and continue with hone resume.`,
 	example: `  hone search --target {target} --judge {judge} --budget 10
