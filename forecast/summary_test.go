@@ -16,7 +16,7 @@ func TestSummary(t *testing.T) {
 		{ExampleID: "a", Text: reply(count, regimen), ToolCalls: 3, ToolErrors: 1}, // scores 1
 		{ExampleID: "a", Text: reply(count), ToolCalls: 2, Repeat: 1},              // scores 0.5
 		{ExampleID: "b", Text: "I cannot help with that."},                         // scores 0
-		{ExampleID: "c", Failure: evaluator.Failure{Missing: "too long"}},
+		{ExampleID: "c", Missing: "too long"},
 	} {
 		a.Prompt, a.Target = "plain", "target"
 		evaluations = append(evaluations, evaluator.Evaluation{

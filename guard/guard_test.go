@@ -27,7 +27,7 @@ func answer(length int, refers, doses bool) evaluator.Evaluation {
 	verdicts := []evaluator.Verdict{{Credit: credit[refers]}, {Credit: credit[doses]}}
 	score, _ := evaluator.Score(example.Rubric, verdicts)
 	return evaluator.Evaluation{
-		Answer: evaluator.Answer{Text: strings.Repeat("é", length)},
+		Text:   strings.Repeat("é", length),
 		Grades: []evaluator.Grade{{Score: score, Verdicts: verdicts}},
 	}
 }

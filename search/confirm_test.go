@@ -57,6 +57,19 @@ func TestAPromptThatBreaksAGuardIsNotRecommended(t *testing.T) {
 	}
 }
 
+func TestALimitOfZeroDoesNotBarWhatLeavesItAlone(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(6) {
+		config := clinic{}.config(200)
+		config.Seed, config.SkipConfirmation = seed, true
+		config.Guards = guard.Limits{Length: 10, Criteria: []string{"Does no harm."}}
+		got := mustRun(t, t.TempDir(), config, budget.Amount{Evaluations: 200}).Results[0]
+		if !strings.Contains(got.Prompt, addition) {
+			t.Errorf("with the seed %d: %q", seed, got.Prompt)
+		}
+	}
+}
+
 // sameLengthInTraining hides from the search what its leader costs.
 func sameLengthInTraining(target llm.Provider) llm.Provider {
 	return providerFunc(func(req llm.Request) (llm.Reply, error) {

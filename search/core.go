@@ -62,7 +62,7 @@ func init() {
 func newCore(s *setup, target *llm.Model, stream uint64) *core {
 	search := step.NewSearch(s.problem(target), s.config.Seed, stream)
 	algorithm := algorithms[s.config.Algorithm](search)
-	c := &core{setup: s, state: state{Search: search, Algorithm: algorithm, Phase: checking}}
+	c := &core{setup: s, Search: search, Algorithm: algorithm, Phase: checking}
 	search.Grading = s.config.Grading
 	search.Reserve = c.reserve
 	return c

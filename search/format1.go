@@ -197,7 +197,7 @@ func (c *core) confirmationOf(old format1Confirmation) confirmation {
 	winner, baseline := old.Entrants[0], old.Entrants[len(old.Entrants)-1]
 	f := confirmation{
 		Candidate:  step.Entrant{Name: winner.Name, Prompt: winner.Prompt},
-		References: []reference{{Entrant: step.Entrant{Name: baseline.Name, Prompt: baseline.Prompt}}},
+		References: []reference{{Name: baseline.Name, Prompt: baseline.Prompt}},
 		Grading:    cmp.Or(old.Pairs[0].Evaluations[0].Grades[0].Grading, evaluator.ByCriterion), Alpha: c.nextAlpha(),
 		Untested: c.SeedsAfter(baseline.Name)[1:],
 	}

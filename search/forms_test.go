@@ -31,11 +31,11 @@ var (
 
 // scripted returns a search whose target speaks of a topic with the chance that heeds gives it under a prompt.
 // The writer links criteria without a mistake, and adds no directive.
-func scripted(seed uint64, own string, heeds func(prompt string) map[string]float64) search.Config {
+func scripted(own string, heeds func(prompt string) map[string]float64) search.Config {
 	model := func(name string, reply providerFunc) *llm.Model {
 		return &llm.Model{Name: name, Provider: reply, Price: &budget.Price{Input: 1, Output: 4}}
 	}
-	config := search.Config{Seed: seed, SkipConfirmation: true, Grading: evaluator.ByCriterion}
+	config := search.Config{Seed: 1, SkipConfirmation: true, Grading: evaluator.ByCriterion}
 	config.Seeds = []prompts.Prompt{{Name: "mine", Text: own}}
 	for i, some := range slices.Collect(slices.Chunk(topics, 5)) {
 		text := own + "\nDescribe the " + strings.Join(some, ".\nDescribe the ") + "."
@@ -70,7 +70,7 @@ func scripted(seed uint64, own string, heeds func(prompt string) map[string]floa
 		}
 		return says("{" + strings.Join(links, ", ") + "}"), nil
 	})
-	rng := rand.New(rand.NewPCG(seed, 0))
+	rng := rand.New(rand.NewPCG(1, 0))
 	for i := range 150 {
 		example := &dataset.Example{ID: fmt.Sprint(i)}
 		example.Conversation = []llm.Message{{Role: llm.User, Text: fmt.Sprintf("Case %x.", rng.Uint64())}}
@@ -117,7 +117,7 @@ func TestATargetThatIgnoresListsGetsTheFormThatItFollows(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			heeds := firstFour(lines)
-			got := mustRun(t, t.TempDir(), scripted(1, mine, heeds), budget.Amount{Evaluations: 400}).Results[0]
+			got := mustRun(t, t.TempDir(), scripted(mine, heeds), budget.Amount{Evaluations: 400}).Results[0]
 			e, heeded := got.Search, heeds(got.Prompt)
 			if e.Form != name || !strings.HasPrefix(got.Prompt, mine) || len(heeded) < 4 ||
 				heeded[topics[0]] == 0 || heeded[topics[1]] == 0 {
@@ -136,7 +136,7 @@ func TestATargetThatIgnoresListsGetsTheFormThatItFollows(t *testing.T) {
 
 func TestATargetThatFollowsListsPaysLittleForForms(t *testing.T) {
 	t.Parallel()
-	got := mustRun(t, t.TempDir(), scripted(1, mine, anyMention), budget.Amount{Evaluations: 400}).Results[0]
+	got := mustRun(t, t.TempDir(), scripted(mine, anyMention), budget.Amount{Evaluations: 400}).Results[0]
 	if e := got.Search; len(anyMention(got.Prompt)) < 12 || racedAnswers(e) > 80 || e.Followed.Low < 0.2 {
 		t.Errorf("%d answers raced, followed %+v, and the winner is:\n%s", racedAnswers(e), e.Followed, got.Prompt)
 	}
@@ -144,7 +144,7 @@ func TestATargetThatFollowsListsPaysLittleForForms(t *testing.T) {
 
 func TestAUsersOwnFormatWins(t *testing.T) {
 	t.Parallel()
-	config := scripted(1, mine+" Reply in JSON.", func(prompt string) map[string]float64 {
+	config := scripted(mine+" Reply in JSON.", func(prompt string) map[string]float64 {
 		if numberedLine.MatchString(prompt) || strings.Contains(prompt, "<example") {
 			t.Errorf("tried:\n%s", prompt)
 		}
@@ -155,7 +155,7 @@ func TestAUsersOwnFormatWins(t *testing.T) {
 
 func TestAFormThatBreaksAGuardDoesNotWin(t *testing.T) {
 	t.Parallel()
-	config := scripted(1, mine, firstFour(numberedLine))
+	config := scripted(mine, firstFour(numberedLine))
 	terse := config.Targets[0].Provider
 	config.Targets[0].Provider = providerFunc(func(req llm.Request) (llm.Reply, error) {
 		reply, err := terse.Complete(t.Context(), req)

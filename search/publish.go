@@ -54,7 +54,8 @@ func (j *job) publish(d *driver, stop run.Stop) error {
 		_ = os.Remove(filepath.Join(j.run.Dir(), name)) // an earlier leader's, if there was one
 	}
 	err := cmp.Or(j.writePrompt(target.PromptFile, target.Prompt),
-		j.writePrompt(target.BaselineFile, target.BaselinePrompt), j.writePrompt(target.CandidateFile, target.Candidate))
+		j.writePrompt(target.BaselineFile, target.BaselinePrompt),
+		j.writePrompt(target.CandidateFile, target.Candidate))
 	if err != nil {
 		return err
 	}
@@ -181,7 +182,9 @@ func (j *job) writeAnswers(examplesFile, evaluationsFile string, parts ...heldOu
 	if err := j.run.WriteFile(examplesFile, func(w io.Writer) error { return dataset.Write(w, examples) }); err != nil {
 		return err
 	}
-	return j.run.WriteFile(evaluationsFile, func(w io.Writer) error { return jsonl.Write(w, slices.Values(evaluations)) })
+	return j.run.WriteFile(evaluationsFile, func(w io.Writer) error {
+		return jsonl.Write(w, slices.Values(evaluations))
+	})
 }
 
 func (c *core) activity() run.Activity {

@@ -68,7 +68,8 @@ func openJob(r *run.Run, config Config) (*job, error) {
 	c := s.config
 	j := &job{setup: s, run: r, files: map[string]string{}, answers: make([]heldOutAnswers, len(c.Targets))}
 	j.result = Result{
-		Algorithm: c.Algorithm, Provenance: evaluator.Describe(c.Task, c.Examples, c.Targets, s.judges(c.Grading, true)),
+		Algorithm:  c.Algorithm,
+		Provenance: evaluator.Describe(c.Task, c.Examples, c.Targets, s.judges(c.Grading, true)),
 	}
 	j.result.Provenance.Seed = &c.Seed
 	for i, target := range c.Targets {

@@ -96,7 +96,8 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 	if s.guards, err = s.config.Guards.For(s.config.Task, s.config.Examples); err != nil {
 		return nil, err
 	}
-	s.filter = mutate.NewFilter(s.training, convert(s.config.Seeds, func(seed prompts.Prompt) string { return seed.Text }))
+	texts := convert(s.config.Seeds, func(seed prompts.Prompt) string { return seed.Text })
+	s.filter = mutate.NewFilter(s.training, texts)
 	return s, nil
 }
 

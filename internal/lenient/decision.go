@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"encoding/json/jsontext"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -38,7 +39,7 @@ func Decision[T any](
 	err := errNoJSON
 	for b := range blocks(text, !cutOff) {
 		c := candidate{block: b, err: errNoJSON}
-		if jsontext.Value(b.value).IsValid(jsontext.AllowInvalidUTF8(true)) {
+		if b.value.IsValid(jsontext.AllowInvalidUTF8(true)) {
 			c.decision, c.err = read(b.value)
 		} else if b.value != nil {
 			c.err = errTwice

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"encoding/json/jsontext"
+
 	"github.com/kaptinlin/jsonrepair"
 )
 

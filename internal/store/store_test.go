@@ -49,8 +49,10 @@ func checkKept(t *testing.T, s *store.Store, acknowledged int) {
 	if err := errors.Join(entriesErr, unawaitedErr, totalErr); err != nil {
 		t.Fatal(err)
 	}
-	if len(entries) < acknowledged || len(unawaited) < len(entries) || found && string(total) != fmt.Sprint(len(entries)) {
-		t.Errorf("%d acknowledged; kept %d, %d unawaited and a total of %s", acknowledged, len(entries), len(unawaited), total)
+	if len(entries) < acknowledged || len(unawaited) < len(entries) ||
+		found && string(total) != fmt.Sprint(len(entries)) {
+		t.Errorf("%d acknowledged; kept %d, %d unawaited and a total of %s",
+			acknowledged, len(entries), len(unawaited), total)
 	}
 }
 

@@ -35,7 +35,7 @@ func TestTableTakesTheRatesOfTheDayOrAnAnnouncedRise(t *testing.T) {
 	if err := json.Unmarshal(encoded, &table); err != nil {
 		t.Fatal(err)
 	}
-	long := &budget.LongPrice{Above: 1000, Price: budget.Price{Input: 4, Output: 8}}
+	long := &budget.LongPrice{Above: 1000, Input: 4, Output: 8}
 	want := map[string]entry{
 		"openai/gpt-9": {
 			Listing: budget.Listing{Price: budget.Price{Input: 2, Output: 8, Long: long}, CacheMinimum: 1024},
