@@ -35,7 +35,7 @@ var flagHelp = map[string]string{
 	"objective":        "the `FIGURE` to raise: score (default), length-adjusted, axis:NAME or theme:NAME",
 	"test":             "confirm on this `DATA`, in place of a split of the other",
 	"holdout":          "confirm on at most `N` examples (default 500); 0 skips confirmation",
-	"holdout_share":    "the `SHARE` of the budget set aside for confirmation (default 0.4)",
+	"holdout_share":    "the `SHARE` of the budget set aside for confirmation (default: 0.25 to 0.6, by the budget)",
 	"max_words":        "keep prompts within `N` words (default 400, or more for long seeds)",
 	"steer_by_mean":    "steer by the mean of all judges, not by the first",
 	"spend_all":        "keep searching when more is unlikely to pay",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"hone/dataset"
@@ -55,7 +56,8 @@ func newSetup(config Config, r *run.Run) (*setup, error) {
 	}
 	if format == 1 {
 		// A search keeps the defaults that it began with.
-		s.config.Edit, s.config.Guards = cmp.Or(config.Edit, EditAny), guard.Limits{None: true}
+		s.config.Edit = cmp.Or(config.Edit, EditAny)
+		s.config.Guards.None = config.Guards.None || reflect.ValueOf(config.Guards).IsZero()
 		s.config.HoldoutShare = cmp.Or(config.HoldoutShare, usualHoldoutShare)
 	}
 	if err := s.config.check(); err != nil {

@@ -14,8 +14,8 @@ func newResumeCommand() *cobra.Command {
 		Long: `Resume continues a run with the settings that it keeps, and pays for no finished call again.
 For a run that has finished it prints the result.
 
---budget is the new total, not an addition. Concurrency may change too, and through --config so
-may each model's address, key variable and rate limits. Any other change is refused.`,
+--budget is the new total, not an addition. Concurrency and --batch may change too, and through
+--config so may each model's address, key variable and rate limits. A setting that shapes results may not.`,
 		Example: `  hone resume runs/first
   hone resume runs/first --budget 20
   hone resume runs/first --config new-server.yaml --concurrency 16`,
