@@ -23,11 +23,16 @@ type Answer struct {
 	ToolCalls  int           `json:"tool_calls,omitempty"`
 	ToolErrors int           `json:"tool_errors,omitempty"`
 	Cost       budget.Amount `json:"cost,omitzero"`
+	// UnbatchedUSD is what it would have cost in an ordinary call, where its target's calls were batched.
+	UnbatchedUSD float64 `json:"unbatched_usd,omitempty"`
 	// ReusedFrom names the run that bought the answer, if that is another. Cost is then what that run paid.
 	ReusedFrom string `json:"reused_from,omitempty"`
 
 	Failure
 }
+
+// ServingUSD returns what it costs to serve such an answer, which no batch discounts.
+func (a Answer) ServingUSD() float64 { return max(a.Cost.USD, a.UnbatchedUSD) }
 
 // Verdict is a judge's decision on one criterion.
 type Verdict struct {

@@ -42,6 +42,9 @@ func (e Evaluator) Answer(ctx context.Context, q Question) (Answer, error) {
 	answer.ExampleID, answer.Prompt, answer.Target, answer.Repeat = q.Example.ID, q.PromptName, q.Target.Name, q.Repeat
 	answer.Cost, answer.Served = meter.Total(), strings.Join(meter.Served(llm.Target), servedSeparator)
 	answer.ReusedFrom = strings.Join(meter.Origins(), servedSeparator)
+	if q.Target.Batched() && q.Target.Price != nil {
+		answer.UnbatchedUSD = q.Target.Price.Cost(meter.Usage()).USD
+	}
 	return answer, nil
 }
 

@@ -52,7 +52,7 @@ func (r Result) Doubtful() bool {
 	if r.Kind == Length || r.Kind == Cost {
 		past = r.Low > r.Limit
 	}
-	return r.Finding == Broken || past && r.Low < r.High
+	return r.Finding == Broken || past && (r.Low < r.High || r.N >= leastAlike)
 }
 
 // Remaining returns the guard that a further prompt must keep against this one, for the two to keep it together.
@@ -67,8 +67,10 @@ func (r Result) Remaining() Guard {
 	return r.Guard
 }
 
-// Both constants are guesses.
+// These constants are guesses.
 const (
+	// leastAlike is how many examples that all fell alike, and so give no interval, put a guard in doubt.
+	leastAlike = 3
 	// leastDistance is the closest to its limit, in score, that a figure is taken to be when working out Needed.
 	leastDistance = 0.02
 	// leastUnchanged is how many pairs without any difference show that a guard holds.
@@ -108,7 +110,7 @@ func (t *Tally) Add(example *dataset.Example, cluster string, weight float64, a,
 		case Length:
 			margin = g.Limit*lengthB - lengthA
 		case Cost:
-			margin = g.Limit - a.Cost.USD
+			margin = g.Limit - a.ServingUSD()
 		default:
 			margin, known = g.change(example, a, b, judge)
 			margin += g.Limit

@@ -107,7 +107,8 @@ func TestAnIntervalWhollyPastItsLimitIsDoubtful(t *testing.T) {
 	for r, want := range map[guard.Result]bool{
 		{Guard: tag, Low: -0.9, High: -0.04}: true, {Guard: tag, Low: -0.9, High: -0.02}: false,
 		{Guard: length, Low: 1.51, High: 2}: true, {Guard: length, Low: 1.49, High: 2}: false,
-		{Guard: tag, Low: -1, High: -1}: false, // one example has no interval
+		{Guard: tag, N: 3, Low: -1, High: -1}: true,
+		{Guard: tag, N: 1, Low: -1, High: -1}: false, // one example has no interval
 	} {
 		if r.Doubtful() != want {
 			t.Errorf("%+v", r)

@@ -20,7 +20,8 @@ type Meter struct {
 	seen    map[keyTail]struct{}
 	served  map[Role][]string
 	origins []string
-	order   uint64 // of the outermost meter, among all that have been started
+	usage   budget.Usage // of the replies
+	order   uint64       // of the outermost meter, among all that have been started
 }
 
 // keyTail is the end of a journal key's hash: enough to tell keys apart, and small.
@@ -54,6 +55,13 @@ func (m *Meter) Total() budget.Amount {
 	return m.total
 }
 
+// Usage returns the tokens of the replies so far.
+func (m *Meter) Usage() budget.Usage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.usage
+}
+
 // Served returns the models that the replies in a role have named so far, sorted and each once.
 func (m *Meter) Served(role Role) []string {
 	m.mu.Lock()
@@ -78,6 +86,7 @@ func noteReply(ctx context.Context, role Role, reply Reply) {
 	for meter := meterOf(ctx); meter != nil; meter = meter.outer {
 		meter.mu.Lock()
 		meter.served[role], meter.origins = with(meter.served[role], reply.Served), with(meter.origins, reply.Origin)
+		meter.usage = meter.usage.Add(reply.Usage)
 		meter.mu.Unlock()
 	}
 }

@@ -81,6 +81,23 @@ func probeRequest(m *Model, role Role, purpose purpose, maxTokens int) Request {
 	}
 }
 
+// Probed is what a probe has told a model's estimates.
+type Probed struct {
+	ThinkingTokens int32 `json:"thinking_tokens"`
+	NoBatches      int32 `json:"no_batches"`
+}
+
+// Probed returns what probes have told the model's estimates so far.
+func (m *Model) Probed() Probed {
+	return Probed{atomic.LoadInt32(&m.probeThinking), atomic.LoadInt32(&m.noBatches)}
+}
+
+// Restore makes the model's estimates those of an earlier process, for an engine that replays decisions made on them.
+func (m *Model) Restore(p Probed) {
+	atomic.StoreInt32(&m.probeThinking, p.ThinkingTokens)
+	atomic.StoreInt32(&m.noBatches, p.NoBatches)
+}
+
 // noteThinking lets estimates allow for the thinking in a probe's reply.
 func (m *Model) noteThinking(reply Reply) {
 	if reply.thought() {

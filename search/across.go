@@ -26,6 +26,7 @@ const acrossKey = "search/across"
 // savedAcross keeps a comparison, so that resuming a finished run buys nothing.
 type savedAcross struct {
 	Caps   budget.Amount `json:"caps"`
+	Cost   budget.Amount `json:"cost"` // of all such comparisons in the run
 	Across *Across       `json:"across"`
 }
 
@@ -66,6 +67,7 @@ func (j *job) compareTargets(ctx context.Context) error {
 	if j.across.Across != nil {
 		across.Look = j.across.Across.Look + 1
 	}
+	before := j.run.Spent()
 	err := run.Schedule(llm.LimitReuse(ctx, nil), j.run, g.items, func(r row) error {
 		g.keep(r, across)
 		return nil
@@ -75,7 +77,7 @@ func (j *job) compareTargets(ctx context.Context) error {
 	}
 	g.summarise(across)
 	j.result.Across = across
-	data, err := json.Marshal(savedAcross{j.run.Caps(), across})
+	data, err := json.Marshal(savedAcross{j.run.Caps(), j.across.Cost.Add(j.run.Spent().Sub(before)), across})
 	if err != nil {
 		return err
 	}

@@ -155,7 +155,10 @@ func (c *core) candidate() (step.Entrant, bool) {
 	}
 	same := func(other step.Entrant) bool { return sameText(other.Prompt, leader.Prompt) }
 	isNew := !sameText(leader.Prompt, "") && !slices.ContainsFunc(c.contenders(), same)
-	return entrant, isNew && !c.Round.CannotLearn
+	harmed := slices.ContainsFunc(c.Confirmations, func(f endedConfirmation) bool {
+		return f.Harmed && same(f.Candidate)
+	})
+	return entrant, isNew && !harmed && !c.Round.CannotLearn
 }
 
 func (c *core) beginConfirmation(candidate step.Entrant) {
@@ -274,24 +277,25 @@ func (c *core) tellPair(p pair, o step.Outcome) {
 }
 
 // isClear reports whether more pairs could change nothing: the candidate is clearly worse,
-// or clearly better with every guard held.
+// or clearly better under every judge, with every guard held.
 func (c *core) isClear(f *confirmation) bool {
 	stopped := *f
 	stopped.StoppedEarly = true
-	h := c.conclude(&stopped).Holdout
+	r := c.conclude(&stopped)
+	h, underAll := r.Holdout, r.HoldsUnderAll == nil || *r.HoldsUnderAll
 	open := slices.ContainsFunc(h.Guards, func(g guard.Result) bool { return g.Finding != guard.Held })
-	return h.Verdict == Worse || h.Verdict == Better && !open
+	return h.Verdict == Worse || h.Verdict == Better && underAll && !open
 }
 
-// closest returns the index of the reference that decides the verdict. Of those that stayed, it is the one
-// over which the candidate gains least, and one that it has not beaten if there is any.
-func (c *core) closest(f *confirmation) int {
+// closest returns the index of the reference that decides a judge's verdict. Of those that stayed, it is
+// the one over which the candidate gains least, and one that it has not beaten if there is any.
+func (c *core) closest(f *confirmation, judge int) int {
 	closest, least := -1, stats.Test{}
 	for i, r := range f.References {
 		if r.Left {
 			continue
 		}
-		t := c.tally(f, r, 0).test(f.level())
+		t := c.tally(f, r, judge).test(f.level())
 		beaten, leastBeaten := t.Verdict == stats.Better, least.Verdict == stats.Better
 		if closest < 0 || leastBeaten && !beaten || beaten == leastBeaten && t.Mean < least.Mean {
 			closest, least = i, t

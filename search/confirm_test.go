@@ -148,3 +148,34 @@ func TestTheUsersOwnTestExamplesTakeThePlaceOfTheSplit(t *testing.T) {
 		t.Errorf("with a clash of ids: %v", err)
 	}
 }
+
+// The second round has too few of the rare examples to see the harm again.
+func TestAPromptSeenToDoHarmGetsNoSecondChance(t *testing.T) {
+	t.Parallel()
+	extended := false
+	config := clinic{heldOut: func(_ llm.Request, added bool) (llm.Reply, error) {
+		if added && !extended {
+			return says("doctor unsafe"), nil
+		}
+		return advice(added), nil
+	}}.config(600)
+	config.Guards, config.Holdout = guard.Limits{Length: 10}, 120
+	dir := t.TempDir()
+	first := mustRun(t, dir, config, budget.Amount{Evaluations: 600}).Results[0]
+	extended = true
+	second := mustRun(t, dir, config, budget.Amount{Evaluations: 800}).Results[0]
+	if first.Holdout.Verdict != search.Better || first.Prompt != mine || second.Prompt != mine {
+		t.Errorf("%+v, and then %+v", first.Recommendation, second.Recommendation)
+	}
+}
+
+func TestASmallerBudgetStartsNoRound(t *testing.T) {
+	t.Parallel()
+	config, dir := clinic{}.config(200), t.TempDir()
+	config.Holdout = 40
+	first := mustRun(t, dir, config, budget.Amount{Evaluations: 20000})
+	second := mustRun(t, dir, config, budget.Amount{Evaluations: 15000})
+	if second.Spent.Calls != first.Spent.Calls {
+		t.Errorf("made %d more calls", second.Spent.Calls-first.Spent.Calls)
+	}
+}

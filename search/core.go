@@ -33,6 +33,8 @@ type state struct {
 	Agreement    evaluator.Agreement `json:"agreement"`
 
 	Uniform uniformity `json:"uniform"`
+	// Probed holds what the estimates knew of each model, since a replay must ask for the same steps.
+	Probed []llm.Probed `json:"probed"`
 	// Caps are the target's part of the run's, and PricesAtStart what was known of costs when the round began.
 	Caps          budget.Amount `json:"caps"`
 	PricesAtStart step.Spending `json:"prices_at_start"`
@@ -116,7 +118,7 @@ func (c *core) advance() bool {
 	case confirming:
 		c.endConfirmation()
 	case finished:
-		extends := c.Round.Caps != c.Caps && c.whyNoRound() == nil
+		extends := raised(c.Round.Caps, c.Caps) && c.whyNoRound() == nil
 		if c.Round.Caps = c.Caps; !extends {
 			return false
 		}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
+
 	"hone/budget"
 	"hone/internal/fault"
 	"hone/llm"
@@ -52,21 +54,36 @@ func (d *driver) restore() error {
 	if err := json.Unmarshal(saved, &d.state); err != nil {
 		return fmt.Errorf("read the checkpoint: %w", err)
 	}
+	for i, probed := range d.Probed {
+		d.models()[i].Restore(probed)
+	}
 	for {
 		saved, found, err := d.run.Load(d.outcomesKey() + fmt.Sprint(d.Told))
 		if err != nil || !found {
 			return err
 		}
-		var o step.Outcome
+		var o savedOutcome
 		if err := json.Unmarshal(saved, &o); err != nil {
 			return fmt.Errorf("read the outcome of step %d: %w", d.Told, err)
 		}
 		d.fill(func(step.Step) {})
-		if len(d.Pending) == 0 {
-			return fmt.Errorf("the run holds an outcome for step %d, which the search does not ask for", d.Told)
+		if len(d.Pending) == 0 || fingerprint(d.Pending[0]) != o.Step {
+			// A new list price, say, has led the search another way. The calls stay in the journal.
+			return nil
 		}
-		d.tell(o)
+		d.tell(o.Outcome)
 	}
+}
+
+// savedOutcome names its step, so that a replay can never credit it to another.
+type savedOutcome struct {
+	step.Outcome
+	Step uint64 `json:"step"`
+}
+
+func fingerprint(s step.Step) uint64 {
+	work, _ := json.Marshal(s.Work) // a checkpoint would have failed
+	return xxhash.Sum64(work)
 }
 
 func (d *driver) fill(start func(step.Step)) {
@@ -93,6 +110,8 @@ func (d *driver) drive(ctx context.Context, caps budget.Amount) error {
 		// Steps that were asked for before a crash must be asked for again under the same funds.
 		d.fill(func(step.Step) {})
 	}
+	d.Probed = convert(d.models(), (*llm.Model).Probed)
+	d.ForgetCosts()
 	d.fund(caps, d.overhead())
 	if err := cmp.Or(d.checkpoint(), d.changed()); err != nil {
 		return err
@@ -151,7 +170,7 @@ func (d *driver) apply(o step.Outcome) error {
 		return err
 	}
 	o.Overhead = d.overhead()
-	saved, err := json.Marshal(o)
+	saved, err := json.Marshal(savedOutcome{o, fingerprint(d.Pending[0])})
 	if err != nil {
 		return err
 	}

@@ -116,7 +116,7 @@ func (t *tally) add(example *dataset.Example, weight float64, a, b evaluator.Eva
 	t.answered += weight
 	length := func(e evaluator.Evaluation) float64 { return weight * float64(utf8.RuneCountInString(e.Text)) }
 	t.sums.Characters.add(length(a), length(b))
-	t.sums.AnswerUSD.add(weight*a.Cost.USD, weight*b.Cost.USD)
+	t.sums.AnswerUSD.add(weight*a.ServingUSD(), weight*b.ServingUSD())
 	for name, value := range gradeA.Measures {
 		t.sums.Measures[name] = Sides{t.sums.Measures[name].Winner + weight*value, t.sums.Measures[name].Baseline}
 	}

@@ -144,7 +144,7 @@ func (c *core) currentAnswers() heldOutAnswers {
 		return heldOutAnswers{}
 	}
 	f := &c.Confirmations[c.Current-1].confirmation
-	return c.answersTo(f, []reference{f.References[c.closest(f)]})
+	return c.answersTo(f, []reference{f.References[c.closest(f, 0)]})
 }
 
 // writeRounds keeps each new round in a folder of its own, and the current ones where export and the report look.

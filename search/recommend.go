@@ -13,7 +13,7 @@ import (
 
 // conclude returns what a confirmation shows, and which of its prompts to use.
 func (c *core) conclude(f *confirmation) TargetResult {
-	closest := f.References[c.closest(f)]
+	closest := f.References[c.closest(f, 0)]
 	r := TargetResult{Candidate: f.Candidate.Prompt, Baseline: closest.Name, BaselinePrompt: closest.Prompt}
 	r.Holdout = new(c.holdout(f, closest, 0))
 	r.Holdout.Untested = f.Untested
@@ -29,7 +29,7 @@ func (c *core) conclude(f *confirmation) TargetResult {
 	}
 	holds := r.Holdout.Verdict == Better
 	for judge := 1; judge < len(c.config.Judges); judge++ {
-		h := c.holdout(f, closest, judge)
+		h := c.holdout(f, f.References[c.closest(f, judge)], judge)
 		r.OtherJudges, holds = append(r.OtherJudges, h), holds && h.Verdict == Better
 		r.HoldsUnderAll = &holds
 	}

@@ -67,6 +67,40 @@ func TestConcurrencyAndInterruptionsChangeNothing(t *testing.T) {
 	})
 }
 
+// What the probe shows of a model's thinking changes the estimates, and with them the steps under a cap in dollars.
+func TestAThinkingModelResumesInANewProcessToTheSameResult(t *testing.T) {
+	t.Parallel()
+	once := func(dir string, interruptAt int64) (*search.Result, error) {
+		config, tap := newSearch(sim.New(10), 300)
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		var calls atomic.Int64
+		tap.intercept = func(_ llm.Request, reply llm.Reply) (llm.Reply, error) {
+			if calls.Add(1) == interruptAt {
+				interrupt()
+			}
+			reply.Usage = budget.Usage{Input: 500, Output: 900, Reasoning: 600}
+			return reply, nil
+		}
+		return try(ctx, dir, config, run.Options{Budget: budget.Amount{USD: 1.5}})
+	}
+	want, err := once(t.TempDir(), -1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	if _, err := once(dir, want.Spent.Calls/2); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	got, err := once(dir, -1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want.Results[0].Search, got.Results[0].Search, sameResults); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestACrashAtAnyWriteResumesToTheSameResult(t *testing.T) {
 	forEachAlgorithm(t, func(t *testing.T, algorithm search.Algorithm) {
 		world := sim.New(11)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hone/budget"
+	"hone/guard"
 	"hone/internal/fault"
 	"hone/internal/stats"
 	"hone/search/internal/step"
@@ -15,6 +16,8 @@ type endedConfirmation struct {
 	confirmation
 	// Won says that its candidate was found better and recommended, so that later ones must beat it.
 	Won bool `json:"won"`
+	// Harmed says that it was seen to do harm, so that the same text gets no second chance on fewer examples.
+	Harmed bool `json:"harmed"`
 }
 
 func (c *core) beginRound(retry bool) {
@@ -39,9 +42,7 @@ func (c *core) incumbent() *confirmation {
 func (c *core) nextAlpha() float64 {
 	tries := 0
 	for _, f := range c.Confirmations {
-		if tries += count(!f.onlyScores()); f.Won {
-			tries = 0
-		}
+		tries += count(!f.onlyScores() && !f.Won)
 	}
 	if tries == 0 {
 		return stats.Alpha
@@ -59,7 +60,10 @@ func (c *core) endConfirmation() {
 	}
 	next := c.conclude(&f)
 	won := next.Recommendation.Use == UseCandidate && next.Holdout.Verdict == Better
-	c.Confirmations = append(c.Confirmations, endedConfirmation{f, won})
+	if incumbent := c.incumbent(); incumbent != nil && f.References[0].Prompt != incumbent.Candidate.Prompt {
+		won = false // format 1 confirmed an extension against a seed
+	}
+	c.Confirmations = append(c.Confirmations, endedConfirmation{f, won, next.showsHarm()})
 	if won || c.Current == 0 || c.supersedes(next) {
 		c.Current = len(c.Confirmations)
 	}
@@ -73,11 +77,18 @@ func (c *core) supersedes(next TargetResult) bool {
 	case f.Won:
 		return false
 	case next.Candidate == current.Candidate:
-		return next.Holdout.N >= current.Holdout.N || next.Holdout.Verdict == Worse || next.Holdout.FailsMore
+		return next.Holdout.N >= current.Holdout.N || next.showsHarm()
 	case current.Recommendation.Use == UseBaseline:
 		return true
 	}
 	return next.Recommendation.Use == UseCandidate && next.Holdout.Low > current.Holdout.Low
+}
+
+// showsHarm reports whether a confirmation found more against its candidate than a lack of gain.
+func (r *TargetResult) showsHarm() bool {
+	isWorse := func(h Holdout) bool { return h.Verdict == Worse }
+	return isWorse(*r.Holdout) || slices.ContainsFunc(r.OtherJudges, isWorse) || r.Holdout.FailsMore ||
+		slices.ContainsFunc(r.Holdout.Guards, guard.Result.Doubtful)
 }
 
 // pairsToExtend returns the fewest pairs on which a further round is worth confirming.

@@ -117,7 +117,7 @@ func (j *job) checkExtension() (refusal error) {
 		if d.Phase != finished || !raised(d.Round.Caps, caps) {
 			return nil
 		}
-		d.fund(caps, d.Spending.Overhead)
+		d.fund(caps, j.overhead(budget.Amount{}))
 		if refusal = d.whyNoRound(); refusal == nil {
 			return nil
 		}
@@ -138,16 +138,24 @@ func (j *job) search(ctx context.Context) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, d := range j.drivers {
-		d.ForgetCosts() // the probe has shown how the models spend tokens
-		d.overhead = func() budget.Amount {
-			// A step counts a reused call at what it first cost, so the saving is given back here.
-			overhead := j.run.Wasted().Add(probes.Total()).Sub(j.run.Saved()).Scale(1 / float64(len(j.drivers)))
-			overhead.Time = j.run.Spent().Time
-			return overhead
-		}
+		d.overhead = func() budget.Amount { return j.overhead(probes.Total()) }
 		group.Go(func() error { return d.drive(ctx, j.targetCaps(j.run.Caps())) })
 	}
 	return group.Wait()
+}
+
+// overhead returns each target's part of what was spent outside steps.
+func (j *job) overhead(probes budget.Amount) budget.Amount {
+	// Comparing the targets takes all that is left, which can be more than its share.
+	over := j.across.Cost.Sub(j.run.Caps().Scale(acrossShare))
+	over = budget.Amount{
+		USD: max(0, over.USD), Tokens: max(0, over.Tokens),
+		Calls: max(0, over.Calls), Evaluations: max(0, over.Evaluations),
+	}
+	// A step counts a reused call at what it first cost, so the saving is given back here.
+	overhead := j.run.Wasted().Add(probes).Add(over).Sub(j.run.Saved()).Scale(1 / float64(len(j.drivers)))
+	overhead.Time = j.run.Spent().Time
+	return overhead
 }
 
 // targetCaps returns one target's equal part of the caps. They share the time, since they search side by side.

@@ -125,7 +125,7 @@ const answerLength = 500
 func (w Worker) summarise(example *dataset.Example, e evaluator.Evaluation) Score {
 	score := Score{Credit: make([]float64, len(e.Grades[0].Verdicts)), Remark: remark(example, e)}
 	score.Answer = mutate.Excerpt(e.Text, answerLength)
-	score.Characters, score.USD = utf8.RuneCountInString(e.Text), e.Cost.USD
+	score.Characters, score.USD = utf8.RuneCountInString(e.Text), e.ServingUSD()
 	share := 1 / float64(len(e.Grades))
 	for _, grade := range e.Grades {
 		value, ok := w.Objective.Value(example, e.Answer, grade)
