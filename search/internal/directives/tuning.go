@@ -88,7 +88,7 @@ const (
 	anchorEvery = 6
 	// From the share shortlistFrom of a round, a leader within shortlistSlack of a limit on an amount is chosen
 	// among the directives of the best prompt under a limit that is so much looser.
-	shortlistFrom, shortlistSlack = 0.7, 0.15
+	shortlistFrom, shortlistSlack = 0.7, 0.3
 	// The trade shows prompts whose answers are shorter and longer than the leader's by this factor,
 	// and guards that cost at least leastGuardCost.
 	tradeStep, leastGuardCost = 1.3, 0.001

@@ -11,7 +11,7 @@ import (
 const (
 	// GuardMargin is how many standard errors a length or a cost is kept under its limit, since a
 	// confirmation that finds it over loses the whole gain.
-	GuardMargin = 1.3
+	GuardMargin = 0.9
 	// clearFall is how many standard errors past its limit a score must fall to count in a race.
 	// Scores are far noisier than lengths, and a dozen are looked at.
 	clearFall = 2.5
