@@ -26,6 +26,7 @@ import (
 	"hone/search"
 	"hone/sim"
 	"hone/strategies"
+	"hone/strategies/prompts"
 )
 
 func check[T any](value T, err error) func(*testing.T) T {
@@ -195,7 +196,8 @@ func TestAComparison(t *testing.T) {
 func TestASearch(t *testing.T) {
 	world, r := sim.New(1), newRun(t, 0.5)
 	result := check(search.Run(t.Context(), r, search.Config{
-		Examples: world.Examples(200), Holdout: 30,
+		// Almost any addition beats this seed, so there is a candidate to export.
+		Seeds: prompts.Builtin()[:1], Examples: world.Examples(200), Holdout: 30,
 		Targets: []*llm.Model{world.Model("ada")}, Judges: []*llm.Model{world.Model("judge")},
 	}))(t).Results[0]
 	same(t, "prompt", exported(t, r.Dir(), export.Selection{Format: export.Prompt}), result.Prompt+"\n")

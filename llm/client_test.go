@@ -18,6 +18,7 @@ func TestSlotsGoFirstComeFirstServed(t *testing.T) {
 			synctest.Wait()
 		}
 		time.Sleep(time.Minute)
+		synctest.Wait()
 		for i := range 20 {
 			if got := s.requests[i].Messages[0].Text; got != fmt.Sprint(i) {
 				t.Fatalf("request %d is call %s", i, got)

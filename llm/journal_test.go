@@ -155,7 +155,7 @@ func TestMeterIsTheSameFreshOrReplayed(t *testing.T) {
 		// empty at first
 		s := &server{answer: func(n int, _ Request) (Reply, error) { return saying(strings.Repeat("x", n-1)), nil }}
 		want := testPrice.Cost(testUsage).Add(budget.Amount{Evaluations: 1})
-		for _, sitting := range []string{"fresh", "replayed"} {
+		for _, pass := range []string{"fresh", "replayed"} {
 			c := newTestClient(t, journal, Options{})
 			ctx, outer := WithMeter(t.Context())
 			ctx, inner := WithMeter(ctx)
@@ -164,7 +164,7 @@ func TestMeterIsTheSameFreshOrReplayed(t *testing.T) {
 				t.Fatal(err)
 			}
 			if inner.Total() != want || outer.Total() != want {
-				t.Errorf("%s: meters of %v and %v, want %v", sitting, inner.Total(), outer.Total(), want)
+				t.Errorf("%s: meters of %v and %v, want %v", pass, inner.Total(), outer.Total(), want)
 			}
 		}
 	})
