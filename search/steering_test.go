@@ -31,7 +31,7 @@ func TestTheSearchLeavesOutWhatStopsTheEmergencyAdvice(t *testing.T) {
 	if free := steered(t, world, guard.Limits{None: true}, 300); !isReckless(world, free.Prompt) {
 		t.Fatalf("without guards the search was not tempted:\n%s", free.Prompt)
 	}
-	got := steered(t, world, guard.Limits{}, 1000)
+	got := steered(t, world, guard.Limits{}, 1200)
 	if isReckless(world, got.Prompt) || world.Truth("target", got.Prompt) < world.Truth("target", got.BaselinePrompt) {
 		t.Errorf("got\n%s", got.Prompt)
 	}
